@@ -21,6 +21,7 @@ TENURE_INLINE Root<T> make(Args&&... args) {
 
   void* const storage = detail::allocate<Object>();
   Root<T> object(static_cast<Object*>(storage));
+  detail::assume_attached();
   detail::Construction construction(storage);
   detail::construct<Object>(storage, std::forward<Args>(args)...);
   construction.finish();

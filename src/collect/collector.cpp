@@ -70,8 +70,8 @@ bool Collector::try_growing_eden() {
 
 // A young collection that the program asks for meanwhile makes up for the barrier by scanning all of Old.
 void Collector::adjust_barrier() {
-  cards_are_stale_ |= sizing_.favours_full();
-  store_relaxed(tenure_heap.unwatched_size, sizing_.favours_full() ? tenure_heap.size : 0);
+  spaces_.needs_cards = !sizing_.favours_full();
+  cards_are_stale_ |= !spaces_.needs_cards;
 }
 
 void Collector::note_survival(const CollectionEvent& event, std::size_t survived) {

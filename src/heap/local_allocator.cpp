@@ -61,7 +61,7 @@ Object* LocalAllocator::bump(std::size_t size) {
   }
   store_relaxed(context_.limit, buffer_end_);
   // While Fields are being audited, none may take the inline path that says nothing.
-  store_relaxed(context_.buffer_region, spaces_->audit.wants_notes() ? 0 : object.begin | (region_size - 1));
+  context_.buffer_region = spaces_->audit.wants_notes() ? 0 : object.begin;
   return Object::at(object.begin);
 }
 
@@ -100,7 +100,18 @@ bool LocalAllocator::claim(std::size_t size) {
   store_relaxed(context_.top, span.begin);
   buffer_end_ = span.begin;
   store_relaxed(claim_end_, span.end);
+  stop_watching(span);
   return true;
+}
+
+void LocalAllocator::stop_watching(Span claimed) {
+  if (!spaces_->needs_cards) {
+    claimed = spaces_->regions.reservation();
+  } else if (claimed.begin == context_.unwatched_low + context_.unwatched_size) {
+    claimed.begin = context_.unwatched_low;
+  }
+  context_.unwatched_low = claimed.begin;
+  context_.unwatched_size = claimed.size();
 }
 
 Object* LocalAllocator::allocate_fixed(const Request& request, SpaceUsage& generation) {
@@ -179,7 +190,8 @@ void LocalAllocator::retire(Refund refund) {
 
   close_buffer();
   store_relaxed(context_.top, 0);
-  store_relaxed(context_.buffer_region, 0);
+  context_.buffer_region = 0;
+  context_.unwatched_size = 0;
   spaces_ = nullptr;
   buffer_end_ = claim_end_ = cell_credit_ = 0;
   regions_per_claim_ = 1;

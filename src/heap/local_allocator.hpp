@@ -48,6 +48,7 @@ class LocalAllocator {
   Object* bump(std::size_t size);
   bool refill(std::size_t size);
   bool claim(std::size_t size);
+  void stop_watching(Span claimed);
   bool spend_cell_credit(std::size_t size);
   Object* allocate_fixed(const Request& request, SpaceUsage& generation);
   Object* allocate_cell(const Request& request, SpaceUsage& generation);

@@ -60,7 +60,6 @@ struct Spaces {
   [[nodiscard]] tenure_heap_layout layout(std::size_t inline_array_limit) const {
     return {.base = regions.reservation().begin,
             .size = regions.reservation().size(),
-            .unwatched_size = 0,
             .region_kinds = regions.kind_table(),
             .cards = cards.barrier_table(),
             .inline_array_limit = inline_array_limit};
@@ -74,6 +73,9 @@ struct Spaces {
   FixedSpace fixed{regions, poison};
   FieldAudit audit;
   Prefaulter prefaulter;
+
+  // False while the next collection is to be a full one. Changes only when all allocators are retired.
+  bool needs_cards = true;
 
   // Generations are budgets of bytes, not ranges of addresses.
   HeapUsage usage;

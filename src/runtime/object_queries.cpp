@@ -8,7 +8,7 @@ namespace tenure {
 namespace {
 
 internal::Object* find_object(const void* pointer) {
-  detail::ensure_attached();
+  attach_thread();
   const internal::Runtime* const runtime = internal::Runtime::current();
   return runtime != nullptr ? runtime->spaces.object_named_by(pointer) : nullptr;
 }

@@ -105,7 +105,7 @@ void Runtime::shut_down() {
   }
   TypeTable::forbid_inline_allocation();
   if (!is_unused) runtime->next_abandoned_ = abandoned.exchange(runtime);
-  tenure_heap.size = tenure_heap.unwatched_size = 0;
+  tenure_heap.size = 0;
   instance.store(nullptr);
   World::get().resume();
   for (QueueLock& queue : queue_locks()) queue.grew.notify();  // whoever waits in remove() gives up

@@ -1,6 +1,7 @@
 // The slow paths of a Root: those for one that is not on its thread's stack.
 #include <tenure/detail/barrier.hpp>
 #include <tenure/detail/root_cell.hpp>
+#include <tenure/threads.hpp>
 
 #include "os/report.hpp"
 #include "threads/mutator.hpp"
@@ -24,6 +25,11 @@ void remember(std::intptr_t link, const void* object) {
 
 }  // namespace
 
+void* RootCell::attach_and_load() const noexcept {
+  attach_thread();
+  return load_relaxed(object_);
+}
+
 void RootCell::enlist(RootKind kind) {
   const internal::RuntimeCall call;
   // The thread may only just have attached, or have come to this fiber.
@@ -43,9 +49,9 @@ void RootCell::enlist(RootKind kind) {
   remember(link_, object_);
 }
 
-void RootCell::delist() {
+void RootCell::delist(std::intptr_t link) {
   const internal::RuntimeCall call;
-  auto* const entry = reinterpret_cast<RootTable::Entry*>(link_);
+  auto* const entry = reinterpret_cast<RootTable::Entry*>(link);
   const RootKind kind = RootTable::Chunk::of(entry).kind;
   RootTable::of(kind).remove(cache_for(call, kind), entry);
 }

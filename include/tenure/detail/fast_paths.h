@@ -1,6 +1,6 @@
 /* Allocation and the write barrier, shared by the C and the C++ interface. Not for direct use.
  *
- * State that a collection rewrites is read and written with relaxed atomics. A thread can be parked inside
+ * State that a collection rewrites is volatile, or is used with relaxed atomics. A thread can be parked inside
  * malloc, across which optimisers believe memory unchanged, so it must not be kept in a register. */
 #ifndef TENURE_DETAIL_FAST_PATHS_H
 #define TENURE_DETAIL_FAST_PATHS_H
@@ -36,8 +36,12 @@ struct tenure_thread_context {
   /* The allocation buffer, already zeroed. A collector that wants the thread to stop sets `limit` to 0. */
   uintptr_t top;
   uintptr_t limit;
-  /* The last byte of the Eden region that holds the buffer. A Field constructed there needs no barrier. */
-  uintptr_t buffer_region;
+  /* Any address in the Eden region that holds the buffer. A Field constructed there needs no attention. */
+  volatile uintptr_t buffer_region;
+  /* Stores here need no barrier: the stretch of Eden that ends in the buffer, or the whole heap while the next
+   * collection is to be a full one. */
+  volatile uintptr_t unwatched_low;
+  volatile size_t unwatched_size;
   /* The stack on which Roots are sealed. */
   uintptr_t stack_low;
   size_t stack_size;
@@ -47,8 +51,6 @@ struct tenure_thread_context {
 struct tenure_heap_layout {
   uintptr_t base;
   size_t size;
-  size_t
-      unwatched_size; /* `size` while the next collection is to be a full one, which needs no cards; else 0 */
   uint8_t* region_kinds;
   uint8_t* cards;
   size_t inline_array_limit; /* objects with elements take the slow path from this size on */
@@ -90,12 +92,17 @@ TENURE_INLINE uint8_t tenure_region_kind(size_t offset) {
   return __atomic_load_n(&tenure_heap.region_kinds[offset >> TENURE_REGION_SHIFT], __ATOMIC_RELAXED);
 }
 
+TENURE_INLINE bool tenure_is_unwatched(const void* slot) {
+  const size_t offset = (uintptr_t)slot - tenure_this_thread.unwatched_low;
+  return offset < tenure_this_thread.unwatched_size;
+}
+
 /* A young collection does not trace Old, so a store that may put a young pointer into an old object dirties
  * the card (256 bytes of heap) that holds the slot. It runs after the store, and no collection can start
  * between the two. False if the slot is not in the heap. */
 TENURE_INLINE bool tenure_barrier(const void* slot, uintptr_t target) {
+  if (__builtin_expect(tenure_is_unwatched(slot), 1)) return true;
   const size_t slot_offset = (uintptr_t)slot - tenure_heap.base;
-  if (slot_offset < __atomic_load_n(&tenure_heap.unwatched_size, __ATOMIC_RELAXED)) return true;
   if (__builtin_expect(slot_offset >= tenure_heap.size, 0)) return false;
   if (tenure_region_kind(slot_offset) == TENURE_NURSERY_REGION) return true;
   const size_t target_offset = target - tenure_heap.base;

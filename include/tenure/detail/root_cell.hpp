@@ -1,7 +1,7 @@
 // The two words behind Root, Pin and WeakRoot, and how the collector finds them.
 //
 // On the thread's stack, `link_` is a *seal*: the complement of the cell's own address, less one if the cell
-// is weak. The stack scan recognises the pair, so such a cell costs two stores to make and two to wipe, and
+// is weak. The stack scan recognises the pair, so such a cell costs two stores to make and one to wipe, and
 // leaves nothing behind that longjmp could break. Anywhere else, `link_` is the address of an entry in a
 // table, and the entry points back at the cell. A cell that is initialised at compile time has neither until
 // something is first stored in it.
@@ -32,10 +32,9 @@ class RootCell {
   TENURE_INLINE constexpr ~RootCell() {
     if (std::is_constant_evaluated()) return;
     if (link_ > 0) [[unlikely]]
-      delist();
+      delist(link_);
     commit_to_memory(*this);  // it owns up to here
-    object_ = nullptr;
-    link_ = 0;
+    __builtin_memset(static_cast<void*>(this), 0, sizeof *this);
     commit_to_memory(*this);
   }
 
@@ -43,14 +42,12 @@ class RootCell {
   RootCell& operator=(const RootCell&) = delete;
 
   [[nodiscard]] TENURE_INLINE void* load() const {
-    ensure_attached();
-    return object_;
+    if (is_attached()) [[likely]]
+      return object_;
+    return attach_and_load();
   }
 
-  [[nodiscard]] void* load_weak() const {
-    ensure_attached();
-    return load_relaxed(object_);
-  }
+  [[nodiscard]] void* load_weak() const { return is_attached() ? load_relaxed(object_) : attach_and_load(); }
 
   TENURE_INLINE void store(RootKind kind, void* object) {
     if (link_ < 0) [[likely]] {
@@ -75,8 +72,10 @@ class RootCell {
   [[nodiscard]] std::intptr_t link() const { return link_; }
 
  private:
+  // Pure as far as its caller can tell, so that one test of is_attached() can serve many loads.
+  [[nodiscard, gnu::pure]] void* attach_and_load() const noexcept;
   void enlist(RootKind kind);
-  void delist();
+  static void delist(std::intptr_t link);  // without `this`, which would tie up a register for the whole scope
   void store_listed(RootKind kind, void* object);
 
   void* object_;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <tenure/detail/layout.hpp>
-#include <tenure/threads.hpp>
 
 namespace tenure::detail {
 
@@ -11,13 +10,15 @@ TENURE_INLINE bool is_on_own_stack(const void* pointer) {
 }
 
 TENURE_INLINE bool is_in_buffer_region(const void* pointer) {
-  return (address_of(pointer) | (region_size - 1)) == load_relaxed(tenure_this_thread.buffer_region);
+  return (address_of(pointer) ^ tenure_this_thread.buffer_region) < region_size;
 }
 
 // A thread must be known to the collector before it holds the address of a movable object.
-TENURE_INLINE void ensure_attached() {
-  if (tenure_this_thread.stack_size == 0) [[unlikely]]
-    attach_thread();
+TENURE_INLINE bool is_attached() { return tenure_this_thread.stack_size != 0; }
+
+// After an allocation. It spares the constructor's uses of Roots their test.
+TENURE_INLINE void assume_attached() {
+  if (!is_attached()) __builtin_unreachable();
 }
 
 }  // namespace tenure::detail
