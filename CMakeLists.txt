@@ -56,7 +56,8 @@ else()
   target_link_libraries(tenure INTERFACE $<$<LINK_LANGUAGE:C>:stdc++> $<$<LINK_LANGUAGE:C>:m>)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  target_compile_options(tenure PRIVATE -mpopcnt) # compaction counts mark bits for every pointer it updates
+  # Compaction counts mark bits for every pointer it updates, and workers prefetch what they are about to lock.
+  target_compile_options(tenure PRIVATE -mpopcnt -mprfchw)
 endif()
 
 include(cmake/visible_addresses.cmake)

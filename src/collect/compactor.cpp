@@ -25,7 +25,7 @@ class alignas(64) Compactor::Updater final : public Tracer {
     const Header header = object->header();
     const Type& type = header.type();
     if (!type.traced_by_code) [[likely]] {
-      if (header.phase() == Phase::whole) type.slot_mask.visit_in(object->words(), direct_);
+      if (header.phase() == Phase::whole) type.slot_mask.for_each_in(object->words(), [&](Slot slot) { update(slot); });
     } else if (type.info->elements_are_slots && type.info->trace == nullptr) {
       scan_range(object, header, range, direct_);
     } else {

@@ -45,24 +45,17 @@ class CopyBuffer {
     allowance_ -= size;
     return true;
   }
-  void refund(std::size_t size) { allowance_ += size; }
 
   // Null if the generation is full.
   TENURE_INLINE Object* allocate(std::size_t size) {
     if (!try_charge(size)) return nullptr;
     if (size > free_.size() && !refill(size)) [[unlikely]] {
-      refund(size);
+      allowance_ += size;
       return nullptr;
     }
     __builtin_prefetch(Object::at(free_.begin + stream_prefetch_distance), 1);
     free_.begin += size;
     return Object::at(free_.begin - size);
-  }
-
-  // Takes back the last allocation, when another worker copied the object first.
-  void undo(std::size_t size) {
-    free_.begin -= size;
-    refund(size);
   }
 
   // After the workers have stopped. Returns the bytes that this one added to the generation.

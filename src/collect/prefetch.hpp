@@ -18,6 +18,12 @@ TENURE_INLINE void prefetch_object(Address start) {
   __builtin_prefetch(Object::at(start + 3 * word_size));
 }
 
+// What was allocated or copied together tends to be reached together, in either direction.
+TENURE_INLINE void prefetch_around(Address address) {
+  __builtin_prefetch(Object::at(address - stream_prefetch_distance), 1);
+  __builtin_prefetch(Object::at(address + stream_prefetch_distance), 1);
+}
+
 // Where work waits while its object is fetched.
 template <class Entry>
 class PrefetchQueue {

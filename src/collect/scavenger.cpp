@@ -4,7 +4,6 @@
 
 #include "collect/prefetch.hpp"
 #include "heap/scan.hpp"
-#include "os/race_detector.hpp"
 
 namespace tenure::internal {
 
@@ -14,7 +13,8 @@ Scavenger::Scavenger(Spaces& spaces, ScavengeRules& rules, const Discovery& disc
       spaces_(spaces),
       rules_(rules),
       survivors_(spaces, rules.survivor_budget),
-      promoted_(spaces, rules.old_budget) {}
+      promoted_(spaces, rules.old_budget),
+      held_(rules.locks) {}
 
 // For an object whose fate is decided.
 TENURE_INLINE Scavenger::Survivor Scavenger::outcome(Object* object, Header header) const {
@@ -22,52 +22,50 @@ TENURE_INLINE Scavenger::Survivor Scavenger::outcome(Object* object, Header head
   return {Object::at(header.forwardee()), kinds_.at(header.forwardee()) == RegionKind::nursery};
 }
 
-TENURE_INLINE Scavenger::Survivor Scavenger::evacuate(Object* object) {
-  Header header = object->header();
-  if (is_decided(header)) return outcome(object, header);
-  if (header.is_pinned()) [[unlikely]]
-    return keep_in_place(object);
+// Unless the header that it returns is decided, the object's fate is now this worker's to decide.
+TENURE_INLINE Header Scavenger::claim(const Object* object) {
+  if (shared && !is_decided(object->header())) held_.move_to(object->start());
+  return object->header();
+}
 
+// For a claimed object. The result has no object if neither generation has room.
+TENURE_INLINE Scavenger::Survivor Scavenger::copy_out(Object* object, Header header) {
   const std::size_t size = object->size(header.type());
   Object* copy = header.age() < rules_.tenuring_threshold ? survivors_.allocate(size) : nullptr;
   const bool is_young = copy != nullptr;
-  if (!is_young) copy = promoted_.allocate(size);
-  if (copy == nullptr) [[unlikely]]
-    return keep_in_place(object);
-
-  // The copy is complete before the claim, since a worker that visits a slot twice will read its header.
-  const Header settled =
-      is_young ? own_header(header).aged().with_stamp(rules_.stamp) : own_header(header).promoted();
-  {
-    // Another worker may claim the object and change it meanwhile. This copy then loses, and is undone.
-    const os::RacesOverlookedIf<os::is_checked_for_races> overlooked;
-    copy_object(object, copy, size);
-  }
-  copy->set_header(settled);
-  if (!shared) {
-    object->set_header(Header::forwarding_to(copy->start()));
-  } else if (!object->exchange_header(header, Header::forwarding_to(copy->start()))) {
-    is_young ? survivors_.undo(size) : promoted_.undo(size);
-    return outcome(object, header);
-  }
-
   if (is_young) {
-    bytes_by_age_[settled.age()] += size;
+    copy_object(object, copy, size);
+    copy->set_header(header.aged().with_stamp(rules_.stamp));
+    bytes_by_age_[header.aged().age()] += size;
   } else {
+    copy = promoted_.allocate(size);
+    if (copy == nullptr) [[unlikely]]
+      return {nullptr, true};
+    copy_object(object, copy, size);
+    copy->set_header(header.promoted());
     spaces_.cards.record_extent({copy->start(), copy->start() + size});
   }
+  object->set_header(Header::forwarding_to(copy->start()));
   if (header.age() != 0) resurvived_bytes_ += size;
-  if (header.is_awaited()) [[unlikely]]
-    release_ephemerons(header);
-  if (rules_.audits) [[unlikely]]
-    spaces_.audit.check(object, settled, whole_object);
-  scan(copy, settled, *this);
   return {copy, is_young};
+}
+
+Scavenger::Survivor Scavenger::evacuate(Object* object) {
+  const Header header = claim(object);
+  if (is_decided(header)) return outcome(object, header);
+  if (header.is_pinned()) return keep_in_place(object);
+
+  const Survivor copy = copy_out(object, own_header(header));
+  if (copy.object == nullptr) return keep_in_place(object);
+  if (header.is_awaited()) release_ephemerons(header);
+  if (rules_.audits) spaces_.audit.check(object, copy.object->header(), whole_object);
+  scan(copy.object, copy.object->header(), *this);
+  return copy;
 }
 
 // The object ages, and is charged to a generation, just as if it were copied.
 Scavenger::Survivor Scavenger::keep_in_place(Object* object) {
-  Header header = object->header();
+  const Header header = claim(object);
   if (is_decided(header)) return outcome(object, header);
 
   const bool is_movable = kinds_.at(object->start()) == RegionKind::nursery;
@@ -80,13 +78,7 @@ Scavenger::Survivor Scavenger::keep_in_place(Object* object) {
   if (stays_survivor) decided = decided.aged();
   if (is_promoted) decided = decided.promoted();
   if (!is_promoted || !is_movable) decided = decided.with_stamp(rules_.stamp);
-  if (!shared) {
-    object->set_header(decided);
-  } else if (!object->exchange_header(header, decided)) {
-    if (stays_survivor) survivors_.refund(size);
-    if (is_promoted) promoted_.refund(size);
-    return outcome(object, header);
-  }
+  object->set_header(decided);
 
   if (stays_survivor) bytes_by_age_[decided.age()] += size;
   if (!stays_survivor && !is_promoted) stranded_bytes_ += size;
@@ -103,52 +95,75 @@ void Scavenger::note_stayer(const Object* object) {
   store_relaxed(spaces_.regions.state(spaces_.regions.index_of(object->start())).has_stayers, true);
 }
 
-TENURE_INLINE bool Scavenger::update(Slot slot) {
+bool Scavenger::update(Slot slot) {
   // Acquire and release are for a second visit to this slot, which will read the header of the copy.
   const void* const word = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
   const Address target = untagged(word);
   const RegionKind kind = kinds_.at(target);
-  if (kind != RegionKind::nursery) [[unlikely]]
+  if (kind != RegionKind::nursery)
     return may_hold_young(kind) && keep_in_place(spaces_.fixed.place_at(target)).is_young;
   const Survivor survivor = evacuate(Object::at(target - header_size));
   __atomic_store_n(slot, retargeted(word, address_of(survivor.object->payload())), __ATOMIC_RELEASE);
   return survivor.is_young;
 }
 
-TENURE_INLINE void Scavenger::update_and_remember(Slot slot) {
-  if (!update(slot)) return;
+TENURE_INLINE void Scavenger::remember(Slot slot) const {
   const RegionKind holder = kinds_.at(address_of(slot));
   if (holder != RegionKind::nursery && holder != RegionKind::free) spaces_.cards.dirty(address_of(slot));
 }
 
-// A target close to the last one is probably in the cache, and taking it at once keeps children beside their
-// parents. Any other waits while it is fetched.
-std::size_t Scavenger::trace_batch() {
-  constexpr std::size_t nearby = 4096;
-  PrefetchQueue<Slot> queue;
-  Address last_target = 0;
-  for (std::size_t done = 0;; ++done) {
-    Slot slot = nullptr;
-    while (slot == nullptr && done < batch_size && !queue.full() && !stack.empty()) {
-      Slot const next = reinterpret_cast<Slot>(stack.pop_back());
-      const Address target = untagged(load_relaxed(*next));
-      if (target - last_target + nearby <= 2 * nearby) {
-        slot = next;
-      } else {
-        prefetch_object(target - header_size);
-        queue.push(next);
-      }
-    }
-    if (slot == nullptr) {
-      if (queue.empty()) return done;
-      slot = queue.pop();
-    }
-    last_target = untagged(load_relaxed(*slot));
-    // What was allocated or copied together tends to be reached together, in either direction.
-    __builtin_prefetch(Object::at(last_target - stream_prefetch_distance), 1);
-    __builtin_prefetch(Object::at(last_target + stream_prefetch_distance), 1);
-    update_and_remember(slot);
+// The usual case, and the hot loop of a young collection. False if it does not apply.
+TENURE_INLINE bool Scavenger::try_plain_copy(Link link, Cluster& cluster) {
+  Object* const object = Object::at(untagged(link.word) - header_size);
+  const Header header = object->header();
+  if ((header.bits() & rules_.unusual_bits) != 0 || header.type().traced_by_code) [[unlikely]]
+    return false;
+  const Survivor copy = copy_out(object, header);
+  if (copy.object == nullptr) [[unlikely]]
+    return false;
+
+  const Address distance = copy.object->start() - object->start();
+  __atomic_store_n(link.slot, reinterpret_cast<void*>(address_of(link.word) + distance), __ATOMIC_RELEASE);
+  if (copy.is_young) remember(link.slot);
+  // Reading the original does not have to wait for the copy.
+  header.type().slot_mask.for_each_in(object->words(), [&](Slot original) __attribute__((always_inline)) {
+    const Link child{reinterpret_cast<Slot>(address_of(original) + distance), *original};
+    if (child.word != nullptr && !cluster.try_add(child) && may_hold_young(kinds_.at(untagged(child.word))))
+      stack.push_back(address_of(child.slot));
+  });
+  return true;
+}
+
+TENURE_INLINE std::size_t Scavenger::trace_cluster(Slot slot) {
+  Link link{slot, __atomic_load_n(slot, __ATOMIC_ACQUIRE)};
+  const Address target = untagged(link.word);
+  if (kinds_.at(target) != RegionKind::nursery || is_decided(claim(Object::at(target - header_size)))) {
+    if (update(slot)) remember(slot);
+    return 1;
   }
+  Cluster cluster(target, backlog_);
+  for (std::size_t count = 1;; ++count) {
+    if (!try_plain_copy(link, cluster) && update(link.slot)) remember(link.slot);
+    if (!cluster.take(link)) return count;
+    prefetch_around(address_of(link.word));
+  }
+}
+
+std::size_t Scavenger::trace_batch() {
+  PrefetchQueue<Slot> queue;
+  std::size_t done = 0;
+  for (;; done += trace_cluster(queue.pop())) {
+    while (!queue.full() && done < batch_size && !stack.empty()) {
+      Slot const slot = reinterpret_cast<Slot>(stack.pop_back());
+      const Address target = untagged(load_relaxed(*slot));
+      prefetch_object(target - header_size);
+      if (shared) held_.prefetch(target);
+      queue.push(slot);
+    }
+    if (queue.empty()) break;
+  }
+  held_.release();
+  return done;
 }
 
 bool Scavenger::keep_if_reached(Slot slot) {
@@ -156,13 +171,20 @@ bool Scavenger::keep_if_reached(Slot slot) {
   const RegionKind kind = kinds_.at(target);
   if (!may_hold_young(kind)) return true;
   if (!is_decided(spaces_.object_named_by(target, kind)->header())) return false;
-  update_and_remember(slot);
+  if (update(slot)) remember(slot);
   return true;
 }
 
-bool Scavenger::update_root(Slot slot) { return update(slot); }
+bool Scavenger::update_root(Slot slot) {
+  const bool is_young = update(slot);
+  held_.release();
+  return is_young;
+}
 
-void Scavenger::keep_alive(Object* pinned) { keep_in_place(pinned); }
+void Scavenger::keep_alive(Object* pinned) {
+  keep_in_place(pinned);
+  held_.release();
+}
 
 void Scavenger::keep_resident(Object* old_resident) {
   note_stayer(old_resident);

@@ -2,7 +2,9 @@
 
 #include <array>
 
+#include "collect/cluster.hpp"
 #include "collect/copy_buffer.hpp"
+#include "collect/region_lock.hpp"
 #include "collect/trace.hpp"
 #include "heap/spaces.hpp"
 
@@ -13,8 +15,10 @@ struct ScavengeRules {
   Stamp stamp = Stamp::odd;
   unsigned tenuring_threshold = 0;
   bool audits = false;
+  std::uint64_t unusual_bits = 0;  // an object with any of these in its header needs more than a copy
   Budget survivor_budget;
   Budget old_budget;
+  RegionLocks locks;
 };
 
 struct ScavengeResult {
@@ -27,8 +31,8 @@ struct ScavengeResult {
 
 // A worker of a young collection. Its stack holds slots that point into young regions.
 //
-// Whoever changes an object's header first decides its fate: copied, or *staying* where it is, which is
-// what pinned, immovable and stranded objects do. That worker then scans it. Visiting a slot twice is
+// The first worker to reach an object decides its fate: copied, or *staying* where it is, which is what
+// pinned, immovable and stranded objects do. That worker then scans it. Visiting a slot twice is
 // harmless.
 class Scavenger final : public TraceWorker {
  public:
@@ -61,7 +65,11 @@ class Scavenger final : public TraceWorker {
     return header.is_forwarded() || header.is_old() || header.stamp() == rules_.stamp;
   }
 
-  void update_and_remember(Slot slot);
+  std::size_t trace_cluster(Slot slot);
+  void remember(Slot slot) const;
+  bool try_plain_copy(Link link, Cluster& cluster);
+  Header claim(const Object* object);
+  Survivor copy_out(Object* object, Header header);
   bool update(Slot slot);
   Survivor evacuate(Object* object);
   Survivor keep_in_place(Object* object);
@@ -74,6 +82,8 @@ class Scavenger final : public TraceWorker {
   ScavengeRules& rules_;
   CopyBuffer<Destination::survivor> survivors_;
   CopyBuffer<Destination::old> promoted_;
+  HeldRegion held_;  // nothing between calls, so that a worker never waits for one that is idle
+  Cluster::Backlog backlog_;
   std::array<std::size_t, max_age + 1> bytes_by_age_{};
   std::size_t stranded_bytes_ = 0;
   std::size_t resurvived_bytes_ = 0;

@@ -27,16 +27,7 @@ class Object {
   [[nodiscard]] Slot words() const { return static_cast<Slot>(payload()); }
 
   [[nodiscard]] Header header() const { return Header(__atomic_load_n(&header_, __ATOMIC_ACQUIRE)); }
-  void set_header(Header header) { store_relaxed(header_, header.bits()); }
-
-  // On failure, `expected` becomes the header found.
-  bool exchange_header(Header& expected, Header desired) {
-    std::uint64_t found = expected.bits();
-    const bool exchanged = __atomic_compare_exchange_n(&header_, &found, desired.bits(), false,
-                                                       __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
-    expected = Header(found);
-    return exchanged;
-  }
+  void set_header(Header header) { __atomic_store_n(&header_, header.bits(), __ATOMIC_RELEASE); }
 
   // Outside a pause, and so without disturbing a hash that another thread is setting.
   void set_phase(Phase phase) {

@@ -52,7 +52,7 @@ void scan_range(const Object* object, Header header, Span range, Visitor& visito
   }
   const Type& type = header.type();
   if (range.begin < address_of(object->payload()) + Type::max_masked_size)
-    type.slot_mask.visit_in(object->words(), visitor);
+    type.slot_mask.for_each_in(object->words(), [&](Slot slot) { visitor.visit(slot); });
   if (!type.traced_by_code) return;
   if (type.info->trace != nullptr) type.info->trace(object->payload(), visitor);
   if (type.has_elements) scan_elements(object, type, range, visitor);
@@ -64,7 +64,7 @@ template <class Visitor>
 TENURE_INLINE void scan(const Object* object, Header header, Visitor& visitor) {
   const Type& type = header.type();
   if (!type.traced_by_code && header.phase() == Phase::whole) [[likely]] {
-    type.slot_mask.visit_in(object->words(), visitor);
+    type.slot_mask.for_each_in(object->words(), [&](Slot slot) { visitor.visit(slot); });
   } else {
     scan_range(object, header, whole_object, visitor);
   }

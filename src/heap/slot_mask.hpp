@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
 
 #include "heap/address.hpp"
@@ -15,20 +14,19 @@ class SlotMask {
   constexpr SlotMask() = default;
 
   // Bit i says that word i is a slot.
-  constexpr explicit SlotMask(std::uint64_t bits) {
-    for (; bits != 0; bits &= bits - 1)
-      reversed_ |= std::uint64_t{1} << (words - 1) >> std::countr_zero(bits);
-  }
+  constexpr explicit SlotMask(std::uint64_t bits) : bits_(bits) {}
 
-  // Last slot first, so that a stack of work hands them back in their declared order.
-  template <class Visitor>
-  TENURE_INLINE void visit_in(Slot first_word, Visitor& visitor) const {
-    for (std::uint64_t rest = reversed_; rest != 0; rest &= rest - 1)
-      visitor.visit(first_word + (words - 1) - static_cast<unsigned>(std::countr_zero(rest)));
+  // It tests each bit rather than count zeroes. The processor can then guess where the slots are, and follow
+  // a pointer without waiting for the header, the type and the mask.
+  template <class Visit>
+  TENURE_INLINE void for_each_in(Slot word, Visit visit) const {
+    for (std::uint64_t rest = bits_; rest != 0; rest >>= 1, ++word) {
+      if ((rest & 1) != 0) visit(word);
+    }
   }
 
  private:
-  std::uint64_t reversed_ = 0;  // since the lowest bit is the cheapest to find and clear
+  std::uint64_t bits_ = 0;
 };
 
 }  // namespace tenure::internal

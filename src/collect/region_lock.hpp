@@ -1,0 +1,59 @@
+// Workers that share a young collection decide an object's fate only while they hold the lock of its region.
+//
+// Objects that are reached together mostly lie together, so one atomic operation serves many of them. A
+// compare-and-swap for each would cost as much as copying it.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <thread>
+
+#include "heap/address.hpp"
+#include "os/event.hpp"
+
+namespace tenure::internal {
+
+// Regions far apart may share a lock. That cannot deadlock, since a worker holds only one.
+class RegionLocks {
+ public:
+  std::atomic<bool>& of(Address address) { return locks_[(address >> region_shift) % locks_.size()].is_held; }
+
+ private:
+  struct alignas(64) Lock {
+    std::atomic<bool> is_held{false};
+  };
+
+  std::array<Lock, 1024> locks_;
+};
+
+// The one lock that a worker holds, if any.
+class HeldRegion {
+ public:
+  explicit HeldRegion(RegionLocks& locks) : locks_(locks) {}
+
+  TENURE_INLINE void prefetch(Address address) const { __builtin_prefetch(&locks_.of(address), 1); }
+
+  TENURE_INLINE void move_to(Address address) {
+    if (&locks_.of(address) == held_) return;
+    release();
+    held_ = &locks_.of(address);
+    while (held_->exchange(true, std::memory_order_acquire)) [[unlikely]]
+      wait();
+  }
+
+  TENURE_INLINE void release() {
+    if (held_ != nullptr) held_->store(false, std::memory_order_release);
+    held_ = nullptr;
+  }
+
+ private:
+  // The holder needs microseconds at most, unless it has lost its core.
+  [[gnu::noinline]] void wait() const {
+    while (!os::spin_until([&] { return !held_->load(std::memory_order_relaxed); })) std::this_thread::yield();
+  }
+
+  RegionLocks& locks_;
+  std::atomic<bool>* held_ = nullptr;
+};
+
+}  // namespace tenure::internal
