@@ -63,7 +63,7 @@ void Sizing::after_survey(bool much_survives) {
   if (!much_survives) return;
   const std::size_t survived = YoungForecast::high_survival(usage_.eden.used);
   const std::size_t live = usage_.old.used + survived;
-  forecast_.note_survival(
+  forecast_.note_survey(
       {.collected = usage_.eden.used, .survived = survived, .live = live, .free = total() - live});
   if (forecast_.favours_full()) divide(usage_.old.used);
 }
@@ -145,8 +145,11 @@ bool Sizing::old_stays_full(std::size_t request) const {
 std::size_t Sizing::survivor_size(std::size_t young) const {
   std::size_t size = young / (settings_.survivor_ratio + 2);
   if (!settings_.survivor_is_fixed && !settings_.young_is_fixed) {
-    if (ageing_ == Ageing::pays) size = std::max(size, std::min(survived_.padded(), young / 4));
-    if (ageing_ == Ageing::is_futile) size = std::max(young / 32, std::min(size, mib));
+    if (ageing_ == Ageing::is_futile || favours_full()) {
+      size = std::max(young / 32, std::min(size, mib));
+    } else if (ageing_ == Ageing::pays) {
+      size = std::max(size, std::min(std::max(survived_.padded(), 2 * forecast_.last_survived()), young / 4));
+    }
   }
   return young < 3 * space_alignment ? 0 : std::max(align_down(size, space_alignment), space_alignment);
 }
@@ -165,7 +168,8 @@ void Sizing::divide(std::size_t old_used) {
   std::size_t young = std::min(nominal_young_, free);
   to_space_ = survivor_size(young);
   if (!settings_.young_is_fixed) {
-    const std::size_t wanted = std::min(forecast_.wanted_size(), free);
+    const std::size_t wanted =
+        std::min({forecast_.wanted_size(), std::max(nominal_young_, forecast_.size_worth_memory()), free});
     const std::size_t reserve = copy_reserve(wanted, free);
     to_space_ = survivor_size(std::min(wanted, free - reserve));
     young = std::min(wanted, free - subtract_or_zero(reserve, to_space_));

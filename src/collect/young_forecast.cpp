@@ -1,6 +1,7 @@
 #include "collect/young_forecast.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "heap/address.hpp"
 
@@ -12,6 +13,9 @@ constexpr std::size_t cached_young_size = 10 * mib;
 
 // Copying a byte takes several times as long as allocating one, so this holds copying to a few percent.
 constexpr std::size_t allocated_per_survivor = 128;
+
+// At this, copying takes about as long as allocating.
+constexpr std::size_t least_allocated_per_survivor = 8;
 
 // The same for what a pause costs however little survives: stopping threads, and scanning roots and cards.
 constexpr double running_time_per_pause_time = 32;
@@ -33,10 +37,21 @@ void YoungForecast::note_survival(const Survival& survival) {
   const std::size_t wanted = std::max(
       {smallest_size_, wanted_size_ / 2, allocated_per_survivor * survival.survived, size_worth_pause_});
   wanted_size_ = std::min(wanted, survival.live + survival.free);
+  // One burst, such as a program's setting up, proves nothing. And memory once touched costs no more.
+  const std::size_t persistent = std::min(survival.survived, std::exchange(last_survived_, survival.survived));
+  size_worth_memory_ = std::max(size_worth_memory_, least_allocated_per_survivor * persistent);
   survival_rate_ = static_cast<double>(survival.survived) / static_cast<double>(survival.collected);
+  // For each byte allocated, full collections alone trace live / free. Young ones trace the survival rate, and
+  // bring on that share of the full ones. The two are level when that rate is the heap's occupancy.
+  const bool exceeds_occupancy = scaled(survival.live + survival.free, survival_rate_) > survival.live;
   favours_full_ = survival.collected >= telling_size &&
-                  survival.survived >= high_survival(survival.collected) && survival.live < survival.free &&
+                  survival.survived >= high_survival(survival.collected) && exceeds_occupancy &&
                   survival.live <= most_live_per_survivor * survival.survived;
+}
+
+void YoungForecast::note_survey(const Survival& survival) {
+  last_survived_ = survival.survived;
+  note_survival(survival);
 }
 
 void YoungForecast::note_pause(const CollectionEvent& event) {

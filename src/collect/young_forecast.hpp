@@ -11,6 +11,8 @@
 
 #include <tenure/stats.hpp>
 
+#include "os/units.hpp"
+
 namespace tenure::internal {
 
 // The outcome of a collection that came because Eden was full.
@@ -24,17 +26,24 @@ struct Survival {
 class YoungForecast {
  public:
   // Much survives of a smaller young generation for want of time to die, and copying it is cheap.
-  static constexpr std::size_t telling_size = std::size_t{32} << 20;
+  static constexpr std::size_t telling_size = 32 * mib;
 
   explicit YoungForecast(std::size_t initial_size);
 
   void note_survival(const Survival& survival);
+  // Before any collection. At least `survival.survived` would survive one.
+  void note_survey(const Survival& survival);
   void note_pause(const CollectionEvent& event);
 
   // For a collection that came for another reason. More may follow, and most are young ones.
   void trust_young_collections() { favours_full_ = false; }
 
   [[nodiscard]] std::size_t wanted_size() const { return wanted_size_; }
+
+  // How far it is worth growing into Old's share, which means touching more memory.
+  [[nodiscard]] std::size_t size_worth_memory() const { return size_worth_memory_; }
+
+  [[nodiscard]] std::size_t last_survived() const { return last_survived_; }
 
   // Rarely too low, since a smaller share survives of a larger generation.
   [[nodiscard]] std::size_t survivors_of(std::size_t young) const;
@@ -50,6 +59,8 @@ class YoungForecast {
   const std::size_t smallest_size_;
   std::size_t wanted_size_;
   std::size_t size_worth_pause_ = 0;
+  std::size_t size_worth_memory_ = 0;
+  std::size_t last_survived_ = 0;
   std::chrono::nanoseconds last_pause_end_{};
   double survival_rate_ = 0;
   bool favours_full_ = false;
