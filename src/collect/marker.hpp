@@ -17,8 +17,8 @@ class Marker final : public TraceWorker {
   // The young bytes that the workers of a survey have yet to find.
   using Quota = std::atomic<std::ptrdiff_t>;
 
-  // A survey changes nothing but the marks, and ends once its quota is met.
   void begin_collection();
+  // A survey changes nothing but the marks, and ends once its quota is met.
   void begin_survey(Quota& quota);
 
   // Returns the young bytes that this worker promoted.

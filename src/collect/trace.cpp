@@ -1,7 +1,6 @@
 #include "collect/trace.hpp"
 
 #include <atomic>
-#include <utility>
 
 namespace tenure::internal {
 
@@ -11,17 +10,15 @@ class Trace::Run {
       : trace_(trace), task_count_(task_count), task_(task), call_(call) {}
 
   void lead() {
-    trace_.leader().shared = false;
     trace_.exchange_.begin();
     work(trace_.leader());
-    if (std::exchange(trace_.leader().shared, false)) trace_.pool_.dismiss();
+    if (has_recruited_) trace_.pool_.dismiss();
+    trace_.leader().shared = false;
   }
 
   // A helper's job.
   void operator()(unsigned index) {
-    if (!trace_.exchange_.join()) return;
-    trace_.workers_[index]->shared = true;
-    work(*trace_.workers_[index]);
+    if (trace_.exchange_.join()) work(*trace_.workers_[index]);
   }
 
  private:
@@ -32,24 +29,27 @@ class Trace::Run {
     WorkExchange& exchange = trace_.exchange_;
     do {
       for (;;) {
-        while (!worker.stack.empty()) {
+        // Another worker waits only once the tasks have run out, so no newcomer can join a lone one.
+        worker.shared = has_recruited_ && !exchange.has_lone_worker();
+        if (!worker.stack.empty()) {
           note_progress(worker, worker.trace_batch());
           if (exchange.is_wanted()) exchange.give(worker.stack);
+          continue;
         }
         const std::size_t index = next_task_.fetch_add(1, std::memory_order_relaxed);
         if (index >= task_count_) break;
         note_progress(worker, call_(task_, worker, index));
       }
-    } while (worker.shared && exchange.take(worker.stack));
+    } while (has_recruited_ && exchange.take(worker.stack));
   }
 
-  void note_progress(TraceWorker& worker, std::size_t work) {
-    if (worker.shared) return;
+  void note_progress(const TraceWorker& worker, std::size_t work) {
+    if (has_recruited_) return;
     solo_work_ += work;
     if (!trace_.pool_.is_worth_recruiting(solo_work_)) return;
     if (worker.stack.size() < divisible_stack && next_task_.load(std::memory_order_relaxed) >= task_count_)
       return;
-    worker.shared = true;
+    has_recruited_ = true;
     trace_.pool_.recruit(*this);
   }
 
@@ -58,6 +58,7 @@ class Trace::Run {
   void* const task_;
   const TaskFunction call_;
   std::size_t solo_work_ = 0;
+  bool has_recruited_ = false;
   std::atomic<std::size_t> next_task_{0};
 };
 

@@ -11,6 +11,7 @@ constexpr std::size_t largest_gift = 2048;
 
 void WorkExchange::begin() {
   wanted_.store(false, std::memory_order_relaxed);
+  has_lone_worker_.store(false, std::memory_order_relaxed);
   busy_ = 1;
   idle_ = 0;
 }
@@ -29,6 +30,7 @@ void WorkExchange::give(WorkStack& stack) {
     const std::lock_guard lock(mutex_);
     offered_.append({stack.begin(), count});
     wanted_.store(false, std::memory_order_relaxed);
+    has_lone_worker_.store(false, std::memory_order_relaxed);
   }
   changed_.notify();
 
@@ -49,6 +51,7 @@ bool WorkExchange::take(WorkStack& stack) {
       return false;
     }
     wanted_.store(true, std::memory_order_relaxed);
+    if (busy_ == 1) has_lone_worker_.store(true, std::memory_order_release);
     const os::Event::Ticket ticket = changed_.ticket();
     lock.unlock();
     if (!os::spin_until([&] { return changed_.ticket() != ticket; })) changed_.wait(ticket);

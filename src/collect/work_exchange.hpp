@@ -27,11 +27,15 @@ class WorkExchange {
   [[nodiscard]] bool is_wanted() const { return wanted_.load(std::memory_order_relaxed); }
   void give(WorkStack& stack);
 
+  // True from when all other workers wait until the one that is busy gives.
+  [[nodiscard]] bool has_lone_worker() const { return has_lone_worker_.load(std::memory_order_acquire); }
+
   // Waits for work. False once every worker is waiting.
   bool take(WorkStack& stack);
 
  private:
   alignas(64) std::atomic<bool> wanted_{false};
+  std::atomic<bool> has_lone_worker_{false};
 
   alignas(64) std::mutex mutex_;
   WorkStack offered_;
