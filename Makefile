@@ -17,7 +17,7 @@ test_packages := $(build_packages) libgtest-dev libgmock-dev pkgconf git file dp
 peer_packages := libgc-dev libmimalloc-dev default-jdk-headless python3
 lint_packages := clang-19 clang-format-19 clang-tidy-19 flake8 mypy shellcheck eslint
 
-test_presets := test debug lto sanitize sanitize-program tsan tsan-program aarch64 \
+test_presets := test wide debug lto sanitize sanitize-program tsan tsan-program aarch64 \
   clang-14 clang-19 clang-19-debug clang-19-lto clang-19-sanitize clang-19-tsan
 packages_for_test := chromium chromium-driver python3-selenium
 packages_for_aarch64 := g++-aarch64-linux-gnu qemu-user googletest

@@ -16,6 +16,9 @@ file(RELATIVE_PATH libdir_to_includedir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INS
 if(NOT BUILD_SHARED_LIBS)
   set(static_dependencies " -lstdc++ -lm") # for a C compiler's link
 endif()
+if(TENURE_WIDE_FIELDS)
+  set(definitions " -DTENURE_WIDE_FIELDS")
+endif()
 configure_file(cmake/tenure.pc.in tenure.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/tenure.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES cmake/gcc.specs DESTINATION ${CMAKE_INSTALL_LIBDIR}/tenure)

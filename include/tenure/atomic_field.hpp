@@ -16,9 +16,9 @@ template <class T>
 class AtomicField {
  public:
   AtomicField(std::nullptr_t = nullptr) : AtomicField(static_cast<T*>(nullptr)) {}
-  AtomicField(T* object) : object_(detail::erase_type(object)) {
-    detail::commit_to_memory(object_);
-    detail::creation_barrier(&object_, detail::FieldOrigin::constructed);
+  AtomicField(T* object) : bits_(Word::encode(detail::erase_type(object))) {
+    detail::commit_to_memory(bits_);
+    detail::creation_barrier(&bits_, detail::FieldOrigin::constructed);
   }
   template <detail::PointsAs<T> U>
   AtomicField(const Root<U>& root) : AtomicField(root.get()) {}
@@ -28,47 +28,54 @@ class AtomicField {
   ~AtomicField() = default;
 
   [[nodiscard]] Root<T> load(std::memory_order order = std::memory_order_seq_cst) const {
-    return static_cast<T*>(atomic().load(order));
+    return decode(atomic().load(order));
   }
 
   void store(const Root<T>& desired, std::memory_order order = std::memory_order_seq_cst) {
-    void* const object = detail::erase_type(desired.get());
-    atomic().store(object, order);
-    detail::write_barrier(&object_, object);
+    atomic().store(encode(desired), order);
+    remember(desired);
   }
 
   Root<T> exchange(const Root<T>& desired, std::memory_order order = std::memory_order_seq_cst) {
-    void* const object = detail::erase_type(desired.get());
-    void* const previous = atomic().exchange(object, order);
-    detail::write_barrier(&object_, object);
-    return static_cast<T*>(previous);
+    T* const previous = decode(atomic().exchange(encode(desired), order));
+    remember(desired);
+    return previous;
   }
 
   // Never fails spuriously. On failure, `expected` becomes the value found.
   bool compare_exchange(Root<T>& expected, const Root<T>& desired,
                         std::memory_order order = std::memory_order_seq_cst) {
-    void* found = detail::erase_type(expected.get());
-    void* const object = detail::erase_type(desired.get());
-    if (!atomic().compare_exchange_strong(found, object, order)) {
-      expected = static_cast<T*>(found);
+    Bits found = encode(expected);
+    if (!atomic().compare_exchange_strong(found, encode(desired), order)) {
+      expected = decode(found);
       return false;
     }
-    detail::write_barrier(&object_, object);
+    remember(desired);
     return true;
   }
 
  private:
   friend struct detail::Tracing<AtomicField>;
 
-  [[nodiscard]] std::atomic_ref<void*> atomic() const { return std::atomic_ref<void*>(object_); }
+  using Word = detail::FieldWord;
+  using Bits = Word::Bits;
 
-  mutable void* object_;
+  static Bits encode(const Root<T>& root) { return Word::encode(detail::erase_type(root.get())); }
+  TENURE_INLINE static T* decode(Bits bits) { return static_cast<T*>(Word::decode(bits)); }
+
+  void remember(const Root<T>& stored) {
+    detail::write_barrier(&bits_, [&] { return detail::address_of(stored.get()); });
+  }
+
+  [[nodiscard]] std::atomic_ref<Bits> atomic() const { return std::atomic_ref<Bits>(bits_); }
+
+  mutable Bits bits_;
 };
 
 template <class T>
 struct detail::Tracing<AtomicField<T>> {
   static constexpr bool holds_fields = true;
-  static void trace(const AtomicField<T>& field, Tracer& tracer) { tracer.visit(&field.object_); }
+  static void trace(const AtomicField<T>& field, Tracer& tracer) { tracer.visit(&field.bits_); }
 };
 
 }  // namespace tenure

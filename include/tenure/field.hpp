@@ -4,14 +4,15 @@
 #include <functional>
 #include <type_traits>
 
-#include <tenure/detail/barrier.hpp>
+#include <tenure/detail/field_cell.hpp>
 #include <tenure/detail/pointer.hpp>
 #include <tenure/root.hpp>
 #include <tenure/tracer.hpp>
 
 namespace tenure {
 
-// A strong pointer that lives inside a managed object, listed in its TENURE_FIELDS.
+// A strong pointer that lives inside a managed object, listed in its TENURE_FIELDS. It takes 4 bytes, and can
+// point only at a managed object or one of its bases.
 //
 // A Field anywhere else stops the program with a message. The one exception is the temporary that
 // std::swap, std::sort and their like move a Field into: it owns its object until it is moved back.
@@ -19,15 +20,12 @@ template <class T>
 class Field : public detail::PointerOperations<Field<T>, T> {
  public:
   // All are noexcept, which makes std::variant construct in place rather than by way of a temporary.
-  TENURE_INLINE Field(std::nullptr_t = nullptr) noexcept : Field(static_cast<T*>(nullptr)) {}
-  TENURE_INLINE Field(T* object) noexcept : Field(object, detail::FieldOrigin::constructed) {}
+  TENURE_INLINE Field(std::nullptr_t = nullptr) noexcept : cell_(nullptr) {}
+  TENURE_INLINE Field(T* object) noexcept : cell_(detail::erase_type(object)) {}
 
   // Explicit so that `auto x = node->left;` does not compile. Write `Root x = node->left;`.
-  TENURE_INLINE explicit Field(const Field& other) noexcept : Field(other.get()) {}
-
-  TENURE_INLINE Field(Field&& other) noexcept : Field(other.get(), detail::FieldOrigin::moved) {
-    other.vacate();
-  }
+  TENURE_INLINE explicit Field(const Field& other) noexcept = default;
+  TENURE_INLINE Field(Field&& other) noexcept = default;
 
   template <detail::PointsAs<T> U>
   TENURE_INLINE Field(const Root<U>& root) noexcept : Field(root.get()) {}
@@ -39,29 +37,17 @@ class Field : public detail::PointerOperations<Field<T>, T> {
   ~Field() = default;
 
   TENURE_INLINE Field& operator=(T* object) {
-    object_ = detail::erase_type(object);
-    detail::commit_to_memory(object_);
-    detail::write_barrier(&object_, object);
+    cell_.store(detail::erase_type(object));
     return *this;
   }
 
   TENURE_INLINE Field& operator=(std::nullptr_t) {
-    object_ = nullptr;
+    cell_.clear();
     return *this;
   }
 
-  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it stores one pointer
-  TENURE_INLINE Field& operator=(const Field& other) {
-    *this = other.get();
-    return *this;
-  }
-
-  TENURE_INLINE Field& operator=(Field&& other) noexcept {
-    T* const object = other.get();
-    other.vacate();
-    *this = object;
-    return *this;
-  }
+  TENURE_INLINE Field& operator=(const Field& other) = default;
+  TENURE_INLINE Field& operator=(Field&& other) noexcept = default;
 
   template <detail::PointsAs<T> U>
   TENURE_INLINE Field& operator=(const Root<U>& root) {
@@ -75,9 +61,9 @@ class Field : public detail::PointerOperations<Field<T>, T> {
     return *this;
   }
 
-  [[nodiscard]] TENURE_INLINE T* get() const { return static_cast<T*>(object_); }
+  [[nodiscard]] TENURE_INLINE T* get() const { return static_cast<T*>(cell_.load()); }
 
-  void reset() { object_ = nullptr; }
+  void reset() { cell_.clear(); }
 
   void swap(Field& other) noexcept {
     T* const mine = get();
@@ -89,27 +75,20 @@ class Field : public detail::PointerOperations<Field<T>, T> {
  private:
   template <class U>
   friend class Root;
+  friend detail::PointerOperations<Field, T>;
   friend struct detail::Tracing<Field>;
 
-  TENURE_INLINE Field(T* object, detail::FieldOrigin origin) noexcept : object_(detail::erase_type(object)) {
-    detail::commit_to_memory(object_);
-    detail::creation_barrier(&object_, origin);
-  }
+  [[nodiscard]] TENURE_INLINE T* get_to_follow() const { return static_cast<T*>(cell_.load_to_follow<T>()); }
+  [[nodiscard]] TENURE_INLINE bool is_null() const { return cell_.is_null(); }
+  TENURE_INLINE void vacate() { cell_.vacate(); }
 
-  // For the source of a move, which may be a temporary on the stack that now stops being tracked.
-  TENURE_INLINE void vacate() {
-    object_ = nullptr;
-    if (!detail::is_in_heap(this)) [[unlikely]]
-      detail::field_stored_outside_heap(&object_);
-  }
-
-  mutable void* object_;  // a collection updates even a const Field
+  detail::FieldCell<detail::FieldWord> cell_;
 };
 
 template <class T>
 struct detail::Tracing<Field<T>> {
   static constexpr bool holds_fields = true;
-  static Slot slot_of(const Field<T>& field) { return &field.object_; }
+  static Slot slot_of(const Field<T>& field) { return field.cell_.slot(); }
   static void trace(const Field<T>& field, Tracer& tracer) { tracer.visit(slot_of(field)); }
 };
 

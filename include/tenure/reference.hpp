@@ -100,6 +100,7 @@ class Reference {
   QueueState queue_state_;
   std::uint8_t lock_;  // its queue's
   bool calls_back_ = false;
+  std::int16_t lookahead_ = 0;  // in cache lines, to one that is further down its queue; only a hint
 };
 
 // Receives the references registered with it once the collector has cleared them, first in, first out.

@@ -77,7 +77,7 @@ template <detail::RawSlot Word, class Value>
 TENURE_INLINE void store(Word& slot, Value value) {
   slot = value;
   detail::commit_to_memory(slot);
-  tenure_barrier(&slot, std::bit_cast<std::uint64_t>(slot) & TENURE_ADDRESS_MASK);
+  tenure_barrier(&slot, std::bit_cast<std::uint64_t>(slot));
 }
 
 }  // namespace tenure

@@ -2,11 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <utility>
 
-#include <tenure/detail/barrier.hpp>
+#include <tenure/detail/field_cell.hpp>
 #include <tenure/encoding.hpp>
-#include <tenure/field.hpp>
 #include <tenure/root.hpp>
 #include <tenure/tracer.hpp>
 
@@ -17,45 +15,28 @@ namespace tenure {
 template <Encoding encoding>
 class TaggedField {
  public:
-  TaggedField() noexcept = default;
-  TaggedField(std::uint64_t word) noexcept { store(word); }
-  explicit TaggedField(const TaggedField& other) noexcept : TaggedField(other.load()) {}
-  TaggedField(TaggedField&& other) noexcept : word_(std::move(other.word_)) { finish_barrier(); }
+  TaggedField() noexcept : cell_(nullptr) {}
+  TaggedField(std::uint64_t word) noexcept : cell_(reinterpret_cast<void*>(word)) {}
+  explicit TaggedField(const TaggedField& other) noexcept = default;
+  TaggedField(TaggedField&& other) noexcept = default;
   ~TaggedField() = default;
 
   TaggedField& operator=(std::uint64_t word) noexcept {
     store(word);
     return *this;
   }
-  TaggedField& operator=(TaggedField&& other) noexcept {
-    word_ = std::move(other.word_);
-    finish_barrier();
-    return *this;
-  }
-  TaggedField& operator=(const TaggedField& other) noexcept {
-    if (this != &other) store(other.load());
-    return *this;
-  }
+  TaggedField& operator=(TaggedField&& other) noexcept = default;
+  TaggedField& operator=(const TaggedField& other) noexcept = default;
 
   // The word borrows its object, as a raw pointer does.
-  [[nodiscard]] std::uint64_t load() const { return detail::address_of(word_.get()); }
+  [[nodiscard]] std::uint64_t load() const { return detail::address_of(cell_.load()); }
 
-  void store(std::uint64_t word) {
-    word_ = reinterpret_cast<void*>(word);
-    finish_barrier();
-  }
+  void store(std::uint64_t word) { cell_.store(reinterpret_cast<void*>(word)); }
 
  private:
   friend struct detail::Tracing<TaggedField>;
 
-  [[nodiscard]] detail::Slot slot() const { return detail::Tracing<Field<void>>::slot_of(word_); }
-
-  // The Field's own barrier took the whole word for an address, which is wrong if the tag is in the top bits.
-  void finish_barrier() {
-    if (load() > TENURE_ADDRESS_MASK) tenure_barrier(slot(), load() & TENURE_ADDRESS_MASK);
-  }
-
-  Field<void> word_;
+  detail::FieldCell<detail::WideWord> cell_;
 };
 
 template <Encoding encoding>
@@ -63,7 +44,7 @@ struct detail::Tracing<TaggedField<encoding>> {
   static constexpr bool holds_fields = true;
   static void trace(const TaggedField<encoding>& field, Tracer& tracer) {
     tracer.note_variable_layout(&field, sizeof field);
-    if (encoding.holds_pointer(field.load())) tracer.visit(field.slot());
+    if (encoding.holds_pointer(field.load())) tracer.visit(field.cell_.slot());
   }
 };
 

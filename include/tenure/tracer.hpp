@@ -14,6 +14,7 @@
 
 #include <tenure/detail/layout.hpp>
 #include <tenure/detail/shape.hpp>
+#include <tenure/detail/slot.hpp>
 #include <tenure/detail/type_name.hpp>
 #include <tenure/encoding.hpp>
 
@@ -129,12 +130,12 @@ class Tracer {
   template <detail::RawSlot Word>
   void strong(Word& slot, const Encoding& encoding = {}) {
     if (encoding.holds_pointer(std::bit_cast<std::uint64_t>(slot)))
-      visit(reinterpret_cast<detail::Slot>(detail::address_of(&slot)));
+      visit(detail::Slot::at<detail::WideWord>(detail::address_of(&slot)));
   }
   template <detail::RawSlot Word>
   void weak(Word& slot, const Encoding& encoding = {}) {
     if (encoding.holds_pointer(std::bit_cast<std::uint64_t>(slot)))
-      visit_weak(reinterpret_cast<detail::Slot>(detail::address_of(&slot)));
+      visit_weak(detail::Slot::at<detail::WideWord>(detail::address_of(&slot)));
   }
 
   // The rest is for Tenure's own pointer types.

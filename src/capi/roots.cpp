@@ -63,7 +63,7 @@ tenure_roots* tenure_add_global(const char* name, void* slot, const tenure_encod
     if (detail::is_in_heap(slot))
       throw std::invalid_argument(
           "a global cannot be inside a managed object; describe it as a slot of its type");
-    const auto trace = [word = static_cast<detail::Slot>(required(slot, "the slot")),
+    const auto trace = [word = static_cast<void**>(required(slot, "the slot")),
                         rule = encoding_from_c(encoding)](Tracer& tracer) { tracer.strong(*word, rule); };
     return new_roots(name, trace);
   });

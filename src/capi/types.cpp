@@ -69,7 +69,7 @@ TypeDescription description_from_c(const tenure_type_description& given) {
 template <void (Tracer::*report)(void*&, const Encoding&)>
 void trace_each(tenure_tracer* tracer, void* slots, std::size_t count, const tenure_encoding* c_encoding) {
   const Encoding encoding = encoding_from_c(c_encoding);
-  for (void*& slot : std::span(static_cast<detail::Slot>(slots), count))
+  for (void*& slot : std::span(static_cast<void**>(slots), count))
     (reinterpret_cast<Tracer*>(tracer)->*report)(slot, encoding);
 }
 

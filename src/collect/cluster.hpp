@@ -9,7 +9,7 @@ namespace tenure::internal {
 
 // A slot, and the word in it.
 struct Link {
-  Slot slot = nullptr;
+  Slot slot;
   const void* word = nullptr;
 };
 

@@ -17,7 +17,7 @@ class alignas(64) Compactor::Updater final : public Tracer {
   Updater(Span heap, const CompactionPlan& plan) : heap_(heap), plan_(plan), direct_(*this) {}
 
   TENURE_INLINE void update(Slot slot) const {
-    if (may_move(*slot)) *slot = new_address(*slot);
+    if (const void* const word = slot.load(); may_move(word)) slot.store(new_address(word));
   }
 
   // Only the slots in `range`.
@@ -25,7 +25,8 @@ class alignas(64) Compactor::Updater final : public Tracer {
     const Header header = object->header();
     const Type& type = header.type();
     if (!type.traced_by_code) [[likely]] {
-      if (header.phase() == Phase::whole) type.slot_mask.for_each_in(object->words(), [&](Slot slot) { update(slot); });
+      if (header.phase() == Phase::whole)
+        type.for_each_masked(object->payload(), [&](Slot slot) { update(slot); });
     } else if (type.info->elements_are_slots && type.info->trace == nullptr) {
       scan_range(object, header, range, direct_);
     } else {
@@ -39,12 +40,13 @@ class alignas(64) Compactor::Updater final : public Tracer {
   void update_by_code(Span range, Code code) {
     range_ = range;
     code(*this);
-    for (const Store& store : pending_) *store.slot = store.value;
+    for (const Store& store : pending_) store.slot.store(store.value);
     pending_.clear();
   }
 
   void visit(Slot slot) override {
-    if (range_.contains(address_of(slot)) && may_move(*slot)) pending_.push_back({slot, new_address(*slot)});
+    const void* const word = slot.load();
+    if (range_.contains(slot.address()) && may_move(word)) pending_.push_back({slot, new_address(word)});
   }
 
  private:

@@ -25,18 +25,19 @@ class Marker final : public TraceWorker {
   std::size_t finish();
 
   TENURE_INLINE void visit(Slot slot) override {
-    const RegionKind kind = kinds_.at(untagged(*slot));
+    const Address target = untagged(slot.load());
+    const RegionKind kind = kinds_.at(target);
     if (holds_movable(kind)) {
-      stack.push_back(untagged(*slot) - header_size);
+      stack.push_back(target - header_size);
     } else if (kind != RegionKind::free) {
-      keep_alive(spaces_.fixed.place_at(untagged(*slot)));
+      keep_alive(spaces_.fixed.place_at(target));
     }
   }
 
   std::size_t trace_batch() override;
 
   bool keep_if_reached(Slot slot) override {
-    const Object* const target = spaces_.object_named_by(load_relaxed(*slot));
+    const Object* const target = spaces_.object_named_by(slot.load());
     return target == nullptr || spaces_.marks.is_marked(target->start());
   }
 

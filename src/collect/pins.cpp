@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "heap/scan.hpp"
 #include "threads/root_table.hpp"
 #include "threads/world.hpp"
 
@@ -35,7 +36,7 @@ void Pins::find_explicit_pins(CollectionKind kind) {
     if (kind == CollectionKind::young && !chunk->dirty) continue;
     chunk->dirty = false;
     chunk->for_each_slot([&](Slot slot) {
-      Object* const object = spaces_.object_named_by(*slot);
+      Object* const object = spaces_.object_named_by(slot.load());
       if (object == nullptr) return;
       chunk->dirty |= kind == CollectionKind::young && !object->header().is_old();
       pin(object, true);
@@ -50,8 +51,7 @@ void Pins::resolve_words() {
   for (const StackWord& word : words_) {
     const bool owns = word.claim == StackWord::Claim::owns;
     // An end() pointer belongs to the object before it.
-    if (Object* const before = find_object(word.value - 1, walk_start))
-      pin(before, owns && word.holder == nullptr);
+    if (Object* const before = find_object(word.value - 1, walk_start)) pin(before, owns && !word.holder);
     Address own_walk_start = walk_start;
     Object* const object = find_object(word.value, own_walk_start);
     if (object == nullptr) continue;
@@ -63,10 +63,10 @@ void Pins::resolve_words() {
 
 // Its trace hook may not be safe to call yet, so each word counts as a Root.
 void Pins::add_words_of(const Object* object) {
-  for (Slot word = object->words(); address_of(word) < object->extent().end; ++word) {
-    const Address value = without_high_tag(address_of(*word));
-    if (spaces_.regions.contains(value)) words_.push_back({value, word, StackWord::Claim::owns});
-  }
+  for_each_possible_slot(object, whole_object, [&](Slot slot) {
+    const Address value = without_high_tag(address_of(slot.load()));
+    if (spaces_.regions.contains(value)) words_.push_back({value, slot, StackWord::Claim::owns});
+  });
 }
 
 // Null unless `address` is in an object. `walk_start` carries a known start from one call to the next.

@@ -40,7 +40,7 @@ std::size_t reached_bytes(Trace& trace) {
 }
 
 void clear(Reference& reference, Notifications& notifications) {
-  *ReferenceAccess::referent(reference) = nullptr;
+  ReferenceAccess::referent(reference).store(nullptr);
   const bool is_registered = ReferenceAccess::queue_state(reference) == QueueState::registered;
   ReferenceAccess::activity(reference).store(is_registered ? Activity::pending : Activity::inactive,
                                              std::memory_order_relaxed);
@@ -97,7 +97,7 @@ void ReferenceProcessor::resolve_ephemerons(Trace& trace) {
       if (leader.keep_if_reached(ephemeron.key)) {
         leader.visit(ephemeron.value);
       } else {
-        discovery_.ephemerons.add(spaces_.object_named_by(*ephemeron.key), ephemeron);
+        discovery_.ephemerons.add(spaces_.object_named_by(ephemeron.key.load()), ephemeron);
       }
     }
     fresh.reset();
@@ -171,7 +171,7 @@ void ReferenceProcessor::clear_weak_slots(Trace& trace, CollectionKind kind) {
   const auto settle = [&](TraceWorker& worker, Slot slot) {
     if (worker.keep_if_reached(slot)) return;
     // An array element that straddles two slices is discovered twice, and must count once.
-    if (__atomic_exchange_n(slot, nullptr, __ATOMIC_RELAXED) != nullptr) ++tallies_[worker.index].cleared;
+    if (slot.try_clear()) ++tallies_[worker.index].cleared;
   };
   std::atomic<std::size_t> roots{0};
   trace_items(trace,
@@ -181,9 +181,9 @@ void ReferenceProcessor::clear_weak_slots(Trace& trace, CollectionKind kind) {
                       RootTable::Chunk& chunk = *weak_chunks_[index];
                       std::size_t count = 0;
                       chunk.for_each_slot([&](Slot slot) {
-                        count += *slot != nullptr ? 1 : 0;
+                        count += slot.load() != nullptr ? 1 : 0;
                         settle(worker, slot);
-                        chunk.dirty |= kind == CollectionKind::young && spaces_.is_young(*slot);
+                        chunk.dirty |= kind == CollectionKind::young && spaces_.is_young(slot.load());
                       });
                       roots += count;
                     }});
@@ -196,7 +196,7 @@ void ReferenceProcessor::clear_weak_roots_on_stacks(Trace& trace) {
   for (const Pins::WeakRoot& root : pins_.weak_roots()) {
     ++stats.weak_pointer.discovered;
     if (void* target = root.object->payload(); trace.leader().keep_if_reached(&target)) continue;
-    overwrite_stack_word(root.holder, nullptr);
+    clear_stack_slot(root.holder);
     ++stats.weak_pointer.cleared;
   }
 }
@@ -205,10 +205,11 @@ void ReferenceProcessor::clear_ephemerons(Trace& trace) {
   const Stopwatch stopwatch(stats.ephemeron);
   discovery_.ephemerons.for_each([&](const EphemeronSlots& ephemeron) {
     if (trace.leader().keep_if_reached(ephemeron.key)) return;
-    Object* const key = spaces_.object_named_by(*ephemeron.key);
+    Object* const key = spaces_.object_named_by(ephemeron.key.load());
     // A finalizer or a destructor may still ask for the key's hash.
     if (key->header().is_awaited()) key->set_header(discovery_.ephemerons.restore(key->header()));
-    *ephemeron.key = *ephemeron.value = nullptr;
+    ephemeron.key.store(nullptr);
+    ephemeron.value.store(nullptr);
     if (ephemeron.cleared != nullptr) ++*ephemeron.cleared;
     ++stats.ephemeron.cleared;
   });

@@ -49,7 +49,8 @@ class HeldRegion {
  private:
   // The holder needs microseconds at most, unless it has lost its core.
   [[gnu::noinline]] void wait() const {
-    while (!os::spin_until([&] { return !held_->load(std::memory_order_relaxed); })) std::this_thread::yield();
+    while (!os::spin_until([&] { return !held_->load(std::memory_order_relaxed); }))
+      std::this_thread::yield();
   }
 
   RegionLocks& locks_;

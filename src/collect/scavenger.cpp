@@ -97,19 +97,19 @@ void Scavenger::note_stayer(const Object* object) {
 
 bool Scavenger::update(Slot slot) {
   // Acquire and release are for a second visit to this slot, which will read the header of the copy.
-  const void* const word = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
+  const void* const word = slot.load(__ATOMIC_ACQUIRE);
   const Address target = untagged(word);
   const RegionKind kind = kinds_.at(target);
   if (kind != RegionKind::nursery)
     return may_hold_young(kind) && keep_in_place(spaces_.fixed.place_at(target)).is_young;
   const Survivor survivor = evacuate(Object::at(target - header_size));
-  __atomic_store_n(slot, retargeted(word, address_of(survivor.object->payload())), __ATOMIC_RELEASE);
+  slot.store(retargeted(word, address_of(survivor.object->payload())), __ATOMIC_RELEASE);
   return survivor.is_young;
 }
 
 TENURE_INLINE void Scavenger::remember(Slot slot) const {
-  const RegionKind holder = kinds_.at(address_of(slot));
-  if (holder != RegionKind::nursery && holder != RegionKind::free) spaces_.cards.dirty(address_of(slot));
+  const RegionKind holder = kinds_.at(slot.address());
+  if (holder != RegionKind::nursery && holder != RegionKind::free) spaces_.cards.dirty(slot.address());
 }
 
 // The usual case, and the hot loop of a young collection. False if it does not apply.
@@ -123,19 +123,19 @@ TENURE_INLINE bool Scavenger::try_plain_copy(Link link, Cluster& cluster) {
     return false;
 
   const Address distance = copy.object->start() - object->start();
-  __atomic_store_n(link.slot, reinterpret_cast<void*>(address_of(link.word) + distance), __ATOMIC_RELEASE);
+  link.slot.store(reinterpret_cast<void*>(address_of(link.word) + distance), __ATOMIC_RELEASE);
   if (copy.is_young) remember(link.slot);
   // Reading the original does not have to wait for the copy.
-  header.type().slot_mask.for_each_in(object->words(), [&](Slot original) __attribute__((always_inline)) {
-    const Link child{reinterpret_cast<Slot>(address_of(original) + distance), *original};
+  header.type().for_each_masked(object->payload(), [&](Slot original) __attribute__((always_inline)) {
+    const Link child{original.moved_by(distance), original.load()};
     if (child.word != nullptr && !cluster.try_add(child) && may_hold_young(kinds_.at(untagged(child.word))))
-      stack.push_back(address_of(child.slot));
+      stack.push_back(child.slot.bits());
   });
   return true;
 }
 
 TENURE_INLINE std::size_t Scavenger::trace_cluster(Slot slot) {
-  Link link{slot, __atomic_load_n(slot, __ATOMIC_ACQUIRE)};
+  Link link{slot, slot.load(__ATOMIC_ACQUIRE)};
   const Address target = untagged(link.word);
   if (kinds_.at(target) != RegionKind::nursery || is_decided(claim(Object::at(target - header_size)))) {
     if (update(slot)) remember(slot);
@@ -154,8 +154,8 @@ std::size_t Scavenger::trace_batch() {
   std::size_t done = 0;
   for (;; done += trace_cluster(queue.pop())) {
     while (!queue.full() && done < batch_size && !stack.empty()) {
-      Slot const slot = reinterpret_cast<Slot>(stack.pop_back());
-      const Address target = untagged(load_relaxed(*slot));
+      const Slot slot = Slot::from_bits(stack.pop_back());
+      const Address target = untagged(slot.load());
       prefetch_object(target - header_size);
       if (shared) held_.prefetch(target);
       queue.push(slot);
@@ -167,7 +167,7 @@ std::size_t Scavenger::trace_batch() {
 }
 
 bool Scavenger::keep_if_reached(Slot slot) {
-  const Address target = untagged(load_relaxed(*slot));
+  const Address target = untagged(slot.load());
   const RegionKind kind = kinds_.at(target);
   if (!may_hold_young(kind)) return true;
   if (!is_decided(spaces_.object_named_by(target, kind)->header())) return false;

@@ -39,7 +39,7 @@ class Scavenger final : public TraceWorker {
   Scavenger(Spaces& spaces, ScavengeRules& rules, const Discovery& discovery);
 
   TENURE_INLINE void visit(Slot slot) override {
-    if (may_hold_young(kinds_.at(untagged(load_relaxed(*slot))))) stack.push_back(address_of(slot));
+    if (may_hold_young(kinds_.at(untagged(slot.load())))) stack.push_back(slot.bits());
   }
 
   std::size_t trace_batch() override;

@@ -89,26 +89,26 @@ class Verifier {
   void check_field(const Object* holder, Slot slot) const {
     const auto fail = [&](const char* problem) {
       os::fatal("heap verification failed %s: the Field at offset %zu of %.*s at %p holds %p, which %s",
-                when_, address_of(slot) - address_of(holder->payload()), TENURE_TEXT(holder->type().name()),
-                holder->payload(), *slot, problem);
+                when_, slot.address() - address_of(holder->payload()), TENURE_TEXT(holder->type().name()),
+                holder->payload(), slot.load(), problem);
     };
-    if (!holder->extent().contains(address_of(slot))) fail("is not stored in the object that traces it");
-    if (!spaces_.regions.contains(untagged(*slot))) return;
-    const Object* const target = target_of(*slot);
+    if (!holder->extent().contains(slot.address())) fail("is not stored in the object that traces it");
+    if (!spaces_.regions.contains(untagged(slot.load()))) return;
+    const Object* const target = target_of(slot.load());
     if (target == nullptr)
       fail("is not a live object: it was borrowed after its last owner died, or is a member or an element");
     const bool needs_card = holder->header().is_old() && !target->header().is_old() &&
                             spaces_.regions.kind_at(holder->start()) != RegionKind::nursery;
-    if (needs_card && !spaces_.cards.is_dirty(address_of(slot)))
+    if (needs_card && !spaces_.cards.is_dirty(slot.address()))
       fail("is young and was stored without the write barrier, perhaps by memcpy");
   }
 
   void check_root(const RootTable::Chunk& chunk, Slot slot) const {
-    if (!spaces_.regions.contains(untagged(*slot))) return;
-    const Object* const target = target_of(*slot);
+    if (!spaces_.regions.contains(untagged(slot.load()))) return;
+    const Object* const target = target_of(slot.load());
     if (target == nullptr) {
       os::fatal("heap verification failed %s: the Root at %p holds %p, which is not a live object", when_,
-                static_cast<void*>(slot), *slot);
+                static_cast<void*>(slot.word<WideWord>()), slot.load());
     }
     require(target->header().is_old() || chunk.dirty, target, "is young, but its Root is in a clean chunk");
   }

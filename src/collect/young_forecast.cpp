@@ -38,11 +38,12 @@ void YoungForecast::note_survival(const Survival& survival) {
       {smallest_size_, wanted_size_ / 2, allocated_per_survivor * survival.survived, size_worth_pause_});
   wanted_size_ = std::min(wanted, survival.live + survival.free);
   // One burst, such as a program's setting up, proves nothing. And memory once touched costs no more.
-  const std::size_t persistent = std::min(survival.survived, std::exchange(last_survived_, survival.survived));
+  const std::size_t persistent =
+      std::min(survival.survived, std::exchange(last_survived_, survival.survived));
   size_worth_memory_ = std::max(size_worth_memory_, least_allocated_per_survivor * persistent);
   survival_rate_ = static_cast<double>(survival.survived) / static_cast<double>(survival.collected);
-  // For each byte allocated, full collections alone trace live / free. Young ones trace the survival rate, and
-  // bring on that share of the full ones. The two are level when that rate is the heap's occupancy.
+  // For each byte allocated, full collections alone trace live / free. Young ones trace the survival rate,
+  // and bring on that share of the full ones. The two are level when that rate is the heap's occupancy.
   const bool exceeds_occupancy = scaled(survival.live + survival.free, survival_rate_) > survival.live;
   favours_full_ = survival.collected >= telling_size &&
                   survival.survived >= high_survival(survival.collected) && exceeds_occupancy &&

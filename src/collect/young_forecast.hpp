@@ -59,7 +59,7 @@ class YoungForecast {
   const std::size_t smallest_size_;
   std::size_t wanted_size_;
   std::size_t size_worth_pause_ = 0;
-  std::size_t size_worth_memory_ = 0;
+  std::size_t size_worth_memory_ = telling_size;
   std::size_t last_survived_ = 0;
   std::chrono::nanoseconds last_pause_end_{};
   double survival_rate_ = 0;

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include <tenure/detail/layout.hpp>
+#include <tenure/detail/slot.hpp>
 
 #include "os/units.hpp"
 
@@ -14,6 +15,7 @@ namespace tenure::internal {
 using detail::Address;
 using detail::address_of;
 using detail::align_up;
+using detail::FieldWord;
 using detail::header_size;
 using detail::load_relaxed;
 using detail::max_moving_size;
@@ -23,7 +25,11 @@ using detail::region_size;
 using detail::RegionKind;
 using detail::Slot;
 using detail::store_relaxed;
+using detail::WideWord;
 using detail::word_size;
+
+inline constexpr std::size_t field_size = sizeof(FieldWord::Bits);
+inline constexpr bool has_narrow_fields = field_size < word_size;
 
 constexpr std::size_t align_down(std::size_t value, std::size_t alignment) {
   return value & ~(alignment - 1);

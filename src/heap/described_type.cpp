@@ -71,8 +71,8 @@ const TypeDescription& description_of(const void* payload) {
 
 void trace_slots(Address base, std::span<const SlotDescription> slots, Tracer& tracer) {
   for (const SlotDescription& slot : slots) {
-    auto* const word = reinterpret_cast<Slot>(base + slot.offset);
-    if (!slot.encoding.holds_pointer(address_of(load_relaxed(*word)))) continue;
+    const Slot word = Slot::at<WideWord>(base + slot.offset);
+    if (!slot.encoding.holds_pointer(address_of(word.load()))) continue;
     slot.is_weak ? tracer.visit_weak(word) : tracer.visit(word);
   }
 }
@@ -97,7 +97,7 @@ bool is_plain(const SlotDescription& slot) {
 }
 
 bool fits_a_mask(const SlotDescription& slot) {
-  return is_plain(slot) && slot.offset < Type::max_masked_size;
+  return is_plain(slot) && slot.offset < Type::mask_length * word_size;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "heap/field_audit.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "heap/scan.hpp"
 #include "os/mapped_vector.hpp"
@@ -17,7 +18,7 @@ class Coverage final : public Tracer {
   Coverage(bool trusts_variable_layouts, Account account)
       : trusts_(trusts_variable_layouts), account_(account) {}
 
-  void visit(Slot slot) override { account_(Span{address_of(slot), address_of(slot + 1)}); }
+  void visit(Slot slot) override { account_(Span{slot.address(), slot.address() + slot.size()}); }
   void note_variable_layout(const void* begin, std::size_t size) override {
     if (trusts_) account_(Span{address_of(begin), address_of(begin) + size});
   }
@@ -76,14 +77,14 @@ void FieldAudit::check_fields(const Object* object, Header header, Span range) c
   range = {std::max(range.begin, payload.begin), std::min(range.end, payload.end)};
   const auto first_note = [&] {
     Address word = range.begin;
-    while (word < range.end && load_relaxed(notes_[word]) != epoch_) word += word_size;
+    while (word < range.end && !notes_.has(word)) word += field_size;
     return word;
   };
   if (type.info->elements_are_slots || first_note() >= range.end) return;
 
   Span traced{range.end, range.begin};
   Coverage coverage(true, [&](Span covered) {
-    for (Address word = covered.begin; word < covered.end; word += word_size) store_relaxed(notes_[word], 0);
+    for (Address word = covered.begin; word < covered.end; word += field_size) notes_.remove(word);
     traced = {std::min(traced.begin, covered.begin), std::max(traced.end, covered.end)};
   });
   scan_range(object, header, range, coverage);
@@ -107,21 +108,17 @@ void FieldAudit::check_fields(const Object* object, Header header, Span range) c
 }
 
 void FieldAudit::expire_notes(std::span<Object* const> unfinished) {
-  os::MappedVector<Slot> kept;
+  os::MappedVector<Address> kept;
   if (wants_notes()) {
     for (const Object* object : unfinished) {
       const Span payload = payload_of(object, object->type());
-      for (Address word = payload.begin; word < payload.end; word += word_size) {
-        if (notes_[word] == epoch_) kept.push_back(reinterpret_cast<Slot>(word));
+      for (Address word = payload.begin; word < payload.end; word += field_size) {
+        if (notes_.has(word)) kept.push_back(word);
       }
     }
   }
-  if (++epoch_ == 0 || wants_discard_) {
-    notes_.discard();
-    wants_discard_ = false;
-    epoch_ = 1;
-  }
-  for (Slot slot : kept) note(slot);
+  std::exchange(wants_discard_, false) ? notes_.discard() : notes_.clear();
+  for (const Address field : kept) notes_.add(field);
 }
 
 }  // namespace tenure::internal

@@ -6,11 +6,10 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
 #include <span>
 
+#include "heap/field_notes.hpp"
 #include "heap/object.hpp"
-#include "heap/side_table.hpp"
 
 namespace tenure::internal {
 
@@ -33,7 +32,7 @@ class FieldAudit {
   [[nodiscard]] bool wants_notes() const {
     return checks_everything() || first_instances_.load(std::memory_order_relaxed) != 0;
   }
-  void note(Slot slot) const { store_relaxed(notes_[address_of(slot)], epoch_); }
+  void note(Slot slot) const { notes_.add(slot.address()); }
 
   // Each stops the program with the type and the offset. `range` is as in scan_range.
   void check_new(const Object* object) const;
@@ -48,8 +47,7 @@ class FieldAudit {
  private:
   void check_fields(const Object* object, Header header, Span range) const;
 
-  SideTable<std::uint8_t, 3> notes_;  // the epoch in which a Field was constructed in each word
-  std::uint8_t epoch_ = 1;
+  FieldNotes notes_;
   bool wants_discard_ = false;
   bool verify_heap_;
   std::atomic<int> first_instances_{0};

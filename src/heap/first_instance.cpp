@@ -9,16 +9,16 @@ namespace {
 
 class MaskBuilder final : public Tracer {
  public:
-  explicit MaskBuilder(const Object* object) : words_(object->words()) {}
+  explicit MaskBuilder(const Object* object) : payload_(address_of(object->payload())) {}
 
   [[nodiscard]] std::optional<std::uint64_t> mask() const {
     return fits_ ? std::optional(mask_) : std::nullopt;
   }
 
   void visit(Slot slot) override {
-    const std::size_t offset = address_of(slot) - address_of(words_);
-    fits_ = fits_ && offset < Type::max_masked_size;
-    if (fits_) mask_ |= std::uint64_t{1} << (offset / word_size);
+    const std::size_t index = (slot.address() - payload_) / field_size;
+    fits_ = fits_ && slot.size() == field_size && index < Type::mask_length;
+    if (fits_) mask_ |= std::uint64_t{1} << index;
   }
   void visit_weak(Slot /*slot*/) override { fits_ = false; }
   void visit_reference(Reference& /*reference*/, Slot /*referent*/) override { fits_ = false; }
@@ -26,7 +26,7 @@ class MaskBuilder final : public Tracer {
   void note_variable_layout(const void* /*begin*/, std::size_t /*size*/) override { fits_ = false; }
 
  private:
-  Slot words_;
+  Address payload_;
   std::uint64_t mask_ = 0;
   bool fits_ = true;
 };
@@ -40,7 +40,7 @@ void learn_layout(const Object* object) {
     MaskBuilder builder(object);
     scan(object, object->header(), builder);
     if (const std::optional<std::uint64_t> mask = builder.mask()) {
-      type.slot_mask = SlotMask(*mask);
+      type.slot_mask = *mask;
       __atomic_store_n(&type.traced_by_code, false, __ATOMIC_RELEASE);
     }
   }

@@ -81,10 +81,16 @@ class Header {
   [[nodiscard]] constexpr Header with_phase(Phase phase) const { return with<phase_shift, 3>(phase); }
   [[nodiscard]] constexpr bool is_unfinished() const { return (bits_ & detail::under_construction_bit) != 0; }
 
-  // For one test in place of six. A header with none of these is whole and young, and is not forwarded, pinned,
-  // awaited or stamped so.
+  // For one test in place of six. A header with none of these is whole and young, and is not forwarded,
+  // pinned, awaited or stamped so.
   static constexpr std::uint64_t unusual_bits(Stamp stamp) {
-    return Header(forwarded_bit).with<phase_shift, 3>(7).promoted().with_pin(true).with_awaited(true).with_stamp(stamp).bits();
+    return Header(forwarded_bit)
+        .with<phase_shift, 3>(7)
+        .promoted()
+        .with_pin(true)
+        .with_awaited(true)
+        .with_stamp(stamp)
+        .bits();
   }
 
   // Young again, so that the first young collection after the destructor frees the memory.

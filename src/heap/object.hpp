@@ -24,7 +24,6 @@ class Object {
 
   [[nodiscard]] Address start() const { return address_of(this); }
   [[nodiscard]] void* payload() const { return reinterpret_cast<void*>(start() + header_size); }
-  [[nodiscard]] Slot words() const { return static_cast<Slot>(payload()); }
 
   [[nodiscard]] Header header() const { return Header(__atomic_load_n(&header_, __ATOMIC_ACQUIRE)); }
   void set_header(Header header) { __atomic_store_n(&header_, header.bits(), __ATOMIC_RELEASE); }

@@ -13,25 +13,20 @@ std::size_t regions_to_hold(std::size_t max_heap) {
   return (max_heap + max_heap / 32 + 2 * mib) >> region_shift;
 }
 
-Span align_to_huge_page(const os::Mapping& memory) {
-  const Address begin = align_up(memory.address(), os::huge_page_size);
-  return {begin, begin + memory.size() - os::huge_page_size};
-}
-
 }  // namespace
 
 // Twice the address space that can be in use: immovable objects, wherever they sit, then rarely leave a
 // large one without a hole.
-Regions::Regions(std::size_t max_heap)
+Regions::Regions(std::size_t max_heap, std::optional<WindowRest> rest)
     : max_in_use_(regions_to_hold(max_heap)),
-      count_(2 * max_in_use_),
-      memory_((count_ << region_shift) + os::huge_page_size),
-      reservation_(align_to_huge_page(memory_)),
+      window_(max_in_use_ * region_size, 2 * max_in_use_ * region_size, rest),
+      reservation_(window_.heap()),
+      count_(reservation_.size() / region_size),
       leak_check_root_(reservation_.begin),
       kinds_(count_),
       states_(count_ * sizeof(RegionState)),
       touched_(count_) {
-  memory_.prefer_huge_pages(reservation_.begin - memory_.address() + os::huge_page_size);
+  window_.prefer_huge_pages();
 }
 
 // Whatever is mapped here next must not inherit the poison.
@@ -103,6 +98,13 @@ void Regions::free(RegionIndex region) {
   set_kind(region, RegionKind::free);
   --in_use_;
   lowest_freed_ = std::min(lowest_freed_, number(region));
+}
+
+WindowRest Regions::abandon() {
+  max_in_use_ = 0;
+  const WindowRest rest = window_.give_up_from(used_span().end);
+  reservation_ = window_.heap();
+  return rest;
 }
 
 void Regions::trim_to(std::size_t bytes) { trim_to_count(regions_to_hold(bytes)); }

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "heap/address.hpp"
+#include "heap/field_window.hpp"
 #include "os/mapping.hpp"
 #include "os/sanitizers.hpp"
 
@@ -30,6 +31,7 @@ struct RegionState {
   std::uint32_t run_length;
   std::uint16_t first_free_cell;  // an offset in the region; zero for none
   std::uint16_t free_cells;
+  std::uint16_t unaligned_entry;  // in NarrowWord::unaligned_regions; zero for none
   std::uint8_t size_class;
   bool holds_young;  // as of the last sweep
   bool is_to_space;  // during a young collection: survivors are being copied here
@@ -61,12 +63,13 @@ struct KindMap {
 // what is still in the cache. Callers serialise all changes; kinds may be read at any time.
 class Regions {
  public:
-  explicit Regions(std::size_t max_heap);
+  explicit Regions(std::size_t max_heap, std::optional<WindowRest> rest = std::nullopt);
   ~Regions();
   Regions(const Regions&) = delete;
   Regions& operator=(const Regions&) = delete;
 
   [[nodiscard]] Span reservation() const { return reservation_; }
+  [[nodiscard]] Address field_base() const { return window_.base(); }
   [[nodiscard]] bool contains(Address address) const { return reservation_.contains(address); }
 
   // No region from here on has ever been used.
@@ -107,6 +110,9 @@ class Regions {
   // Gives free regions back to the system, the highest first, until only `bytes` are touched.
   void trim_to(std::size_t bytes);
 
+  // For a heap that can never be freed. It keeps the regions that it has used, and takes no more.
+  WindowRest abandon();
+
   // Makes take() move on through the reservation instead, so that freed memory stays poisoned for a while.
   void delay_reuse() { delays_reuse_ = true; }
 
@@ -126,9 +132,9 @@ class Regions {
   [[nodiscard]] bool* touched() const { return touched_.as<bool>(); }
 
   std::size_t max_in_use_;
-  std::size_t count_;
-  os::Mapping memory_;
+  FieldWindow window_;
   Span reservation_;
+  std::size_t count_;
   os::LeakCheckRoot leak_check_root_;
   os::Mapping kinds_;
   os::Mapping states_;

@@ -11,6 +11,13 @@
 
 namespace tenure::internal {
 
+// Last slot first, so that a stack of work hands them back in order.
+template <class Word, class Visitor>
+TENURE_INLINE void scan_slots(Span slots, Visitor& visitor) {
+  for (Address slot = slots.end; slot > slots.begin;)
+    visitor.visit(Slot::at<Word>(slot -= sizeof(typename Word::Bits)));
+}
+
 template <class Visitor>
 void scan_elements(const Object* object, const Type& type, Span range, Visitor& visitor) {
   const detail::TypeInfo& info = *type.info;
@@ -20,11 +27,26 @@ void scan_elements(const Object* object, const Type& type, Span range, Visitor& 
       std::min(subtract_or_zero(range.end, elements), object->length(type) * info.element_size);
   if (first >= last) return;
   if (info.elements_are_slots) {
-    for (Address slot = elements + last; slot > elements + first;)
-      visitor.visit(reinterpret_cast<Slot>(slot -= word_size));
+    const Span slots{elements + first, elements + last};
+    type.has_wide_slots ? scan_slots<WideWord>(slots, visitor) : scan_slots<FieldWord>(slots, visitor);
   } else if (info.trace_elements != nullptr) {
     info.trace_elements(object->payload(), first / info.element_size, (last - 1) / info.element_size + 1,
                         visitor);
+  }
+}
+
+// For an object that cannot be traced: calls visit(slot) for each word in `range`, at either width.
+template <class Visit>
+void for_each_possible_slot(const Object* object, Span range, Visit visit) {
+  const Type& type = object->type();
+  const Address length = type.has_elements ? address_of(&object->length(type)) : 0;
+  const Address end = std::min(range.end, object->extent().end);
+  for (Address word = std::max(range.begin, address_of(object->payload())); word < end; word += word_size) {
+    if (word == length) continue;
+    visit(Slot::at<WideWord>(word));
+    if (!has_narrow_fields || type.has_wide_slots) continue;
+    visit(Slot::at<FieldWord>(word));
+    visit(Slot::at<FieldWord>(word + field_size));
   }
 }
 
@@ -34,12 +56,10 @@ void scan_elements(const Object* object, const Type& type, Span range, Visitor& 
 [[gnu::cold]] inline void sever_if_abandoned(const Object* object, Span range) {
   const Header header = object->header();
   if (header.phase() == Phase::doomed || (header.is_unfinished() && header.is_pinned())) return;
-  const Address end = std::min(range.end, object->extent().end);
-  for (Address word = std::max(range.begin, address_of(object->payload())); word < end; word += word_size) {
-    void*& pointer = *reinterpret_cast<Slot>(word);
-    if (detail::is_in_heap(reinterpret_cast<void*>(untagged(load_relaxed(pointer)))))
-      store_relaxed(pointer, nullptr);
-  }
+  for_each_possible_slot(object, range, [](Slot slot) {
+    const auto* const target = reinterpret_cast<const void*>(untagged(slot.load()));
+    if (detail::is_in_heap(target) && detail::region_kind_at(target) != RegionKind::free) slot.store(nullptr);
+  });
 }
 
 // At least the slots in `range`, which is the whole object unless its type traces in slices. The masked ones
@@ -51,8 +71,8 @@ void scan_range(const Object* object, Header header, Span range, Visitor& visito
     return;
   }
   const Type& type = header.type();
-  if (range.begin < address_of(object->payload()) + Type::max_masked_size)
-    type.slot_mask.for_each_in(object->words(), [&](Slot slot) { visitor.visit(slot); });
+  if (range.begin < address_of(object->payload()) + Type::mask_length * word_size)
+    type.for_each_masked(object->payload(), [&](Slot slot) { visitor.visit(slot); });
   if (!type.traced_by_code) return;
   if (type.info->trace != nullptr) type.info->trace(object->payload(), visitor);
   if (type.has_elements) scan_elements(object, type, range, visitor);
@@ -64,7 +84,7 @@ template <class Visitor>
 TENURE_INLINE void scan(const Object* object, Header header, Visitor& visitor) {
   const Type& type = header.type();
   if (!type.traced_by_code && header.phase() == Phase::whole) [[likely]] {
-    type.slot_mask.for_each_in(object->words(), [&](Slot slot) { visitor.visit(slot); });
+    type.for_each_masked(object->payload(), [&](Slot slot) { visitor.visit(slot); });
   } else {
     scan_range(object, header, whole_object, visitor);
   }

@@ -19,9 +19,10 @@ namespace tenure::internal {
 
 // The memory of one heap and the tables that describe it. How it is collected is decided elsewhere.
 struct Spaces {
-  Spaces(std::size_t max_heap, bool poison_freed_memory, bool verify_heap, bool has_spare_core = false)
+  Spaces(std::size_t max_heap, bool poison_freed_memory, bool verify_heap, bool has_spare_core = false,
+         std::optional<WindowRest> rest = std::nullopt)
       : poison(poison_freed_memory),
-        regions(max_heap),
+        regions(max_heap, rest),
         audit(regions.reservation(), verify_heap),
         prefaulter(
             {regions.reservation().begin, regions.reservation().begin + (has_spare_core ? max_heap : 0)}) {
@@ -60,6 +61,7 @@ struct Spaces {
   [[nodiscard]] tenure_heap_layout layout(std::size_t inline_array_limit) const {
     return {.base = regions.reservation().begin,
             .size = regions.reservation().size(),
+            .field_base = regions.field_base(),
             .region_kinds = regions.kind_table(),
             .cards = cards.barrier_table(),
             .inline_array_limit = inline_array_limit};

@@ -36,10 +36,11 @@ TypeIndex TypeTable::enter(detail::TypeInfo& info) {
   const bool has_elements = info.element_size != 0;
   const TypeIndex index = vacant.value.empty() ? TypeIndex{count++} : vacant.value.pop_back();
   at(index) = Type{
-      .slot_mask = SlotMask(info.known_slot_mask),
+      .slot_mask = info.known_slot_mask,
       .fixed_size = header_size + (has_elements ? info.size : align_up(info.size, word_size)),
       .info = &info,
       .has_elements = has_elements,
+      .has_wide_slots = info.is_described,
       .traced_by_code = info.trace != nullptr || info.trace_elements != nullptr || info.elements_are_slots,
       .movable = can_move(info),
       .layout_learned = info.is_described,

@@ -9,7 +9,6 @@
 #include <tenure/detail/type_info.hpp>
 
 #include "heap/address.hpp"
-#include "heap/slot_mask.hpp"
 #include "os/immortal.hpp"
 #include "os/mapped_vector.hpp"
 
@@ -21,18 +20,30 @@ inline constexpr unsigned type_index_bits = 18;
 
 // What tracing needs, packed apart from the TypeInfo. Changes only outside pauses.
 struct alignas(32) Type {
-  static constexpr std::size_t max_masked_size = SlotMask::words * word_size;
+  static constexpr std::size_t mask_length = 64;
 
-  SlotMask slot_mask;      // there are other slots only if `traced_by_code`
+  // Bit i says that the object's word i is a slot. There are other slots only if `traced_by_code`.
+  std::uint64_t slot_mask;
   std::size_t fixed_size;  // with the header; a whole number of words if there are no elements
   detail::TypeInfo* info;
   bool has_elements;
+  bool has_wide_slots;  // of the mask and the elements; if not, they are Fields
   // A mask cannot describe the slots, or none has been learned yet. See first_instance.hpp.
   bool traced_by_code;
   bool movable;
   bool layout_learned;
   bool is_released;   // by its owner; it is unloaded with its last instance
   bool has_instance;  // that the full collection has met so far
+
+  // Calls visit(slot) for those of the mask.
+  template <class Visit>
+  TENURE_INLINE void for_each_masked(const void* payload, Visit visit) const {
+    if (has_narrow_fields && has_wide_slots) {
+      walk_mask(static_cast<WideWord::Bits*>(const_cast<void*>(payload)), visit);
+    } else {
+      walk_mask(static_cast<FieldWord::Bits*>(const_cast<void*>(payload)), visit);
+    }
+  }
 
   void note_instance() {
     if (is_released && !load_relaxed(has_instance)) store_relaxed(has_instance, true);
@@ -55,6 +66,16 @@ struct alignas(32) Type {
     if (info->is_described) return false;
     if (info->finalize != nullptr || info->destroy != nullptr) return true;
     return load_relaxed(traced_by_code) && (info->trace != nullptr || info->trace_elements != nullptr);
+  }
+
+ private:
+  // It tests each bit rather than count zeroes. The processor can then guess where the slots are, and follow
+  // a pointer without waiting for the header, the type and the mask.
+  template <class Bits, class Visit>
+  TENURE_INLINE void walk_mask(Bits* word, Visit visit) const {
+    for (std::uint64_t rest = slot_mask; rest != 0; rest >>= 1, ++word) {
+      if ((rest & 1) != 0) visit(Slot(word));
+    }
   }
 };
 

@@ -37,7 +37,7 @@ class EdgeTracer final : public Tracer {
     if (key == nullptr) return;
     if (key == holder_) return visit(value_slot);  // a WeakMap's null key
     visit_weak(key_slot);
-    visit_(Edge{Edge::Kind::ephemeron, address_of(key_slot), target_of(value_slot), key});
+    visit_(Edge{Edge::Kind::ephemeron, key_slot.address(), target_of(value_slot), key});
   }
 
  private:
@@ -46,8 +46,8 @@ class EdgeTracer final : public Tracer {
     return strength == ReferenceStrength::weak ? Edge::Kind::weak_referent : Edge::Kind::phantom_referent;
   }
 
-  [[nodiscard]] const Object* target_of(Slot slot) const { return spaces_.object_named_by(*slot); }
-  void report(Edge::Kind kind, Slot slot) { visit_(Edge{kind, address_of(slot), target_of(slot)}); }
+  [[nodiscard]] const Object* target_of(Slot slot) const { return spaces_.object_named_by(slot.load()); }
+  void report(Edge::Kind kind, Slot slot) { visit_(Edge{kind, slot.address(), target_of(slot)}); }
 
   const Spaces& spaces_;
   const Object* holder_;
@@ -64,8 +64,8 @@ void for_each_edge(const Spaces& spaces, const Object* object, Visit visit) {
 // Calls visit(address) for whatever may be a pointer in an object that cannot be traced yet.
 template <class Visit>
 void for_each_unfinished_word(const Object* object, Visit visit) {
-  for (Slot word = object->words(); address_of(word) < object->extent().end; ++word)
-    visit(without_high_tag(address_of(*word)));
+  for_each_possible_slot(object, whole_object,
+                         [&](Slot slot) { visit(without_high_tag(address_of(slot.load()))); });
 }
 
 }  // namespace tenure::internal

@@ -19,9 +19,9 @@ GraphRoot root_at(const Edge& edge, Place place) {
 
 Form form_of(const StackWord& word, const Stack& stack) {
   if (word.claim == StackWord::Claim::watches) return Form::weak_root;
-  if (word.holder == nullptr) return Form::word;
+  if (!word.holder) return Form::word;
   const Span locals{address_of(stack.locals.begin()), address_of(stack.locals.end())};
-  return locals.contains(address_of(word.holder)) ? Form::c_handle : Form::root;
+  return locals.contains(word.holder.address()) ? Form::c_handle : Form::root;
 }
 
 Form form_of(RootKind kind, RootPurpose purpose) {
@@ -101,7 +101,7 @@ void HeapGraph::add_stacks(bool conservative) {
     for (; position < stack.position; ++position) {
       const StackWord& word = words[position];
       if (word.claim == StackWord::Claim::borrows) continue;
-      GraphRoot root{nullptr, address_of(word.holder), Place::stack, form_of(word, *stack.stack), {&stack}};
+      GraphRoot root{nullptr, word.holder.address(), Place::stack, form_of(word, *stack.stack), {&stack}};
       root.belongs_to_running_cleanup = stack.thread != nullptr && stack.thread->runs_cleanup();
       add_word(root, word.value);
       // An end() pointer belongs to the object before it.

@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include <tenure/detail/field_word.hpp>
+
 #include "options/flags.hpp"
 #include "options/parse.hpp"
 #include "options/validate.hpp"
@@ -22,6 +24,12 @@ constexpr unsigned default_survivor_ratio = 8;
 constexpr std::size_t small_machine_heap = 96 * mib * 13 / 10;
 constexpr std::size_t least_default_initial_heap = 8 * mib;
 constexpr std::size_t least_default_initial_old = 5 * mib;
+
+// Narrow Fields span 16 GiB, of which the first is not heap, and regions need some slack.
+constexpr std::size_t largest_reachable_heap = sizeof(detail::FieldWord::Bits) == 4 ? 14 * gib : largest_heap;
+constexpr std::string_view beyond_reach =
+    " is above 14g, the most that 32-bit Fields can reach. For more, build Tenure with "
+    "-DTENURE_WIDE_FIELDS=ON.";
 
 // The heap reserves a little over twice its maximum size, so this leaves more than half to the program.
 constexpr std::size_t address_space_per_heap_byte = 6;
@@ -60,7 +68,7 @@ Options overlay(Options options, std::string_view flags) {
 
 std::size_t share_of(std::size_t ram, double percentage) {
   const double share = static_cast<double>(ram) * percentage / 100;
-  return static_cast<std::size_t>(std::min(share, static_cast<double>(largest_heap)));
+  return static_cast<std::size_t>(std::min(share, static_cast<double>(largest_reachable_heap)));
 }
 
 std::size_t default_max_heap(const Options& options, std::size_t ram, std::size_t address_space) {
@@ -83,7 +91,12 @@ void size_heap(Settings& settings, const os::Limits& machine) {
   const std::size_t max =
       options.max_heap_size.value_or(default_max_heap(options, ram, machine.address_space));
   const std::size_t initial = options.initial_heap_size.value_or(default_initial_heap(options, ram));
-  settings.max_heap = round_up(max, heap_alignment);
+  // A maximum is only a bound, and is often set high to mean "no limit". An initial size is a demand.
+  if (options.initial_heap_size > largest_reachable_heap)
+    throw std::invalid_argument("InitialHeapSize (-Xms)" + std::string(beyond_reach));
+  if (max > largest_reachable_heap)
+    settings.warnings.push_back("MaxHeapSize (-Xmx)" + std::string(beyond_reach) + " 14g will be used.");
+  settings.max_heap = std::min(round_up(max, heap_alignment), largest_reachable_heap);
   settings.initial_heap = std::clamp(round_up(initial, heap_alignment), smallest_heap, settings.max_heap);
 }
 

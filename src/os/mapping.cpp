@@ -17,8 +17,8 @@ void zero(std::uintptr_t begin, std::uintptr_t end) {
   if (begin < end) std::memset(reinterpret_cast<void*>(begin), 0, end - begin);
 }
 
-void* map(std::size_t size) {
-  return ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+void* map(std::size_t size, void* hint = nullptr, int protection = PROT_READ | PROT_WRITE) {
+  return ::mmap(hint, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 }
 
 void* remap(void* data, std::size_t size, std::size_t new_size) {
@@ -38,6 +38,23 @@ Mapping::Mapping(std::size_t size) {
 }
 
 void Mapping::unmap() { ::munmap(data_, size_); }
+
+bool Mapping::map_at(std::uintptr_t address, std::size_t size, Access access) {
+  void* const data = map(size, reinterpret_cast<void*>(address),
+                         access == Access::none ? PROT_NONE : PROT_READ | PROT_WRITE);
+  if (data == MAP_FAILED) return false;
+  Mapping mapped;
+  mapped.data_ = data;
+  mapped.size_ = size;
+  if (mapped.address() != address) return false;
+  swap(mapped);
+  return true;
+}
+
+void Mapping::truncate(std::size_t size) {
+  if (size < size_) ::munmap(as<std::byte>() + size, size_ - size);
+  size_ = size;
+}
 
 bool Mapping::resize(std::size_t size) {
   void* const data = data_ == nullptr ? map(size) : remap(data_, size_, size);

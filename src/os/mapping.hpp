@@ -7,6 +7,8 @@ namespace tenure::os {
 
 inline constexpr std::size_t huge_page_size = std::size_t{2} << 20;
 
+enum class Access : bool { none, read_write };
+
 // Anonymous memory that reads as zero and costs nothing until it is touched. It does not come from malloc,
 // whose locks a parked thread may hold during a pause.
 class Mapping {
@@ -25,6 +27,12 @@ class Mapping {
   }
   [[nodiscard]] std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(data_); }
   [[nodiscard]] std::size_t size() const { return size_; }
+
+  // In place of what it had. False if anything else is there, or the system refuses.
+  [[nodiscard]] bool map_at(std::uintptr_t address, std::size_t size, Access access);
+
+  // To a whole number of pages, at the same address.
+  void truncate(std::size_t size);
 
   // Keeps the contents, perhaps at a new address. False if the system refuses.
   [[nodiscard]] bool resize(std::size_t size);

@@ -5,6 +5,7 @@
 
 #include <tenure/threads.hpp>
 
+#include "collect/prefetch.hpp"
 #include "heap/reference_access.hpp"
 #include "os/thread.hpp"
 #include "references/queue_locks.hpp"
@@ -14,8 +15,6 @@ namespace {
 
 // Between batches the thread lets a collection start, and the queue's consumers have the lock.
 constexpr std::size_t batch_size = 512;
-
-constexpr std::size_t prefetch_distance = 8;
 
 }  // namespace
 
@@ -56,10 +55,12 @@ bool ReferenceHandler::deliver_batch() {
   {
     const std::lock_guard guard(queue_lock.mutex);
     for (; count < std::min(pending.size(), batch_size); ++count) {
-      __builtin_prefetch(pending[std::min(count + prefetch_distance, pending.size() - 1)], 1);
+      const void* const later = pending[std::min(count + prefetch_depth, pending.size() - 1)];
+      prefetch_object(address_of(later));
       Reference& reference = *static_cast<Reference*>(pending[count]);
       if (ReferenceAccess::lock(reference) != lock_index) break;
       ReferenceAccess::activity(reference).store(Activity::inactive, std::memory_order_relaxed);
+      ReferenceAccess::set_lookahead(reference, later);
       enter_queue(reference);
     }
   }

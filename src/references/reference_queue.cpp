@@ -63,7 +63,7 @@ Reference* ReferenceQueue::take_first() {
   if (first == nullptr) return nullptr;
   head_ = static_cast<Reference*>(first->link_.get());
   if (!head_) tail_ = nullptr;
-  __builtin_prefetch(head_.get(), 1);
+  ReferenceAccess::prefetch_lookahead(*first);
   first->link_ = nullptr;
   first->queue_state_ = QueueState::dequeued;
   return first;

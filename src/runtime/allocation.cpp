@@ -170,11 +170,8 @@ Phase starting_phase(const Type& type, std::size_t size) {
 }  // namespace
 }  // namespace internal
 
-namespace detail {
-
-using namespace internal;
-
-void* allocate_slowly(TypeInfo& info, std::size_t length) {
+void* detail::allocate_slowly(TypeInfo& info, std::size_t length) {
+  using namespace internal;
   Runtime& runtime = Runtime::current_or_default();
   if (info.element_size != 0 && length > largest_object / info.element_size)
     fail_allocation(runtime, "Requested array size exceeds VM limit");
@@ -206,5 +203,4 @@ void* allocate_slowly(TypeInfo& info, std::size_t length) {
   fail_allocation(runtime, failure);
 }
 
-}  // namespace detail
 }  // namespace tenure

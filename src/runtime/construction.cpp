@@ -17,9 +17,10 @@ Runtime* runtime_of(const Object* object) { return is_in_heap(object) ? Runtime:
 
 void finish_construction(void* payload) {
   Object* const object = Object::of_payload(payload);
-  const Phase phase = object->header().phase();
+  const Header header = object->header();  // reading it again after half is written would stall
+  const Phase phase = header.phase();
   object->set_phase(Phase::whole);
-  const bool is_finalizable = object->type().info->finalize != nullptr;
+  const bool is_finalizable = header.type().info->finalize != nullptr;
   if (phase != Phase::first_instance && !is_finalizable) return;
 
   const RuntimeCall call;

@@ -29,7 +29,7 @@ GlobalNames name_global_roots() {
     const Standstill standstill(call, lock);
     for (const RootKind kind : {RootKind::strong, RootKind::pinning}) {
       for (const RootTable::Chunk* chunk : RootTable::of(kind).chunks())
-        chunk->for_each_slot([&](Slot slot) { slots.push_back(address_of(slot)); });
+        chunk->for_each_slot([&](Slot slot) { slots.push_back(slot.address()); });
     }
   }
   os::GlobalSymbols symbols;

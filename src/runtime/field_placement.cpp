@@ -19,25 +19,28 @@ namespace {
 }  // namespace
 
 void field_created_elsewhere(Slot slot, FieldOrigin origin) {
-  if (is_in_heap(slot)) [[likely]] {
+  const void* const place = reinterpret_cast<const void*>(slot.address());
+  if (is_in_heap(place)) [[likely]] {
     const internal::Spaces& spaces = internal::Runtime::current()->spaces;
-    const bool is_in_nursery = region_kind_at(slot) == RegionKind::nursery;
     if (spaces.audit.wants_notes()) {
       spaces.audit.note(slot);
-      if (!is_in_nursery) spaces.cards.dirty(address_of(slot));  // so that a young collection reads the note
+      // So that a young collection reads the note.
+      if (region_kind_at(place) != RegionKind::nursery) spaces.cards.dirty(slot.address());
     }
-    if (is_in_nursery) return;
-  } else if (origin == FieldOrigin::constructed && !internal::Runtime::is_in_abandoned_heap(slot)) {
+    tenure_barrier(place, address_of(slot.load()));
+  } else if (origin == FieldOrigin::moved) {
+    field_stored_outside_heap(slot);
+  } else if (!internal::Runtime::is_in_abandoned_heap(place)) {
     refuse_field_outside_heap();
   }
-  write_barrier(slot, *slot);
 }
 
 void field_stored_outside_heap(Slot slot) {
+  const void* const place = reinterpret_cast<const void*>(slot.address());
   const internal::RuntimeCall call;
-  if (internal::Stack& stack = call.mutator().current_stack(); stack.contains(slot)) {
+  if (internal::Stack& stack = call.mutator().current_stack(); stack.contains(place)) {
     stack.track_field(slot);
-  } else if (!internal::Runtime::is_in_abandoned_heap(slot)) {
+  } else if (!internal::Runtime::is_in_abandoned_heap(place)) {
     refuse_field_outside_heap();
   }
 }

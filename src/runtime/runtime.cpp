@@ -33,7 +33,12 @@ constinit std::atomic<Runtime*> Runtime::abandoned{nullptr};
 Runtime::Runtime(Settings resolved)
     : settings(std::move(resolved)),
       spaces(settings.max_heap, settings.options.stress_interval != 0, settings.options.verify_heap,
-             settings.workers > 1) {}
+             settings.workers > 1, window_left_by_abandoned_heaps()) {}
+
+std::optional<WindowRest> Runtime::window_left_by_abandoned_heaps() {
+  const Runtime* const newest = abandoned.load();
+  return newest != nullptr ? newest->window_rest_ : std::nullopt;
+}
 
 void Runtime::trace_roots(Tracer& tracer) {
   RootSources::get().trace(tracer);
@@ -104,7 +109,7 @@ void Runtime::shut_down() {
     if (!mutator->runs_cleanup()) mutator->allocator.retire(LocalAllocator::Refund::yes);
   }
   TypeTable::forbid_inline_allocation();
-  if (!is_unused) runtime->next_abandoned_ = abandoned.exchange(runtime);
+  if (!is_unused) runtime->abandon();
   tenure_heap.size = 0;
   instance.store(nullptr);
   World::get().resume();
@@ -113,6 +118,13 @@ void Runtime::shut_down() {
   if (!is_unused) return;
   delete runtime;
   free_released_types();
+}
+
+void Runtime::abandon() {
+  const std::lock_guard lock(spaces.mutex);
+  window_rest_ = spaces.regions.abandon();
+  next_abandoned_ = abandoned.load();
+  abandoned.store(this);
 }
 
 bool Runtime::is_in_abandoned_heap(const void* pointer) {

@@ -80,9 +80,13 @@ struct Runtime final : RuntimeRoots {
   std::size_t notices_due = 0;
 
  private:
+  void abandon();
+  static std::optional<WindowRest> window_left_by_abandoned_heaps();
+
   static std::atomic<Runtime*> instance;
   static std::atomic<Runtime*> abandoned;
   Runtime* next_abandoned_ = nullptr;
+  std::optional<WindowRest> window_rest_;
 };
 
 // Null unless the pointer names a managed object.

@@ -45,7 +45,7 @@ bool destroy_all_objects(Runtime& runtime, const RuntimeCall& call) {
 
 void clear_roots(const Spaces& spaces) {
   SlotVisitor clearer([&](Slot slot) {
-    if (spaces.regions.contains(untagged(*slot))) *slot = nullptr;
+    if (spaces.regions.contains(untagged(slot.load()))) slot.store(nullptr);
   });
   for (const RootKind kind : root_kinds) {
     for (const RootTable::Chunk* chunk : RootTable::of(kind).chunks())
@@ -56,7 +56,7 @@ void clear_roots(const Spaces& spaces) {
   os::MappedVector<StackWord> words;
   World::get().find_stack_words(spaces.regions.reservation(), StacksOf::all_but_cleanup_tasks, false, words);
   for (const StackWord& word : words) {
-    if (word.holder != nullptr) overwrite_stack_word(word.holder, nullptr);
+    if (word.holder) clear_stack_slot(word.holder);
   }
 }
 

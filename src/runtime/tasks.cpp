@@ -17,7 +17,7 @@ void destroy(Runtime& runtime, void* payload) {
   const Root<void> owner(payload);
   Object* const object = Object::of_payload(payload);
   object->set_phase(Phase::whole);
-  for_each_slot(object, [](Slot slot) { *slot = nullptr; });
+  for_each_slot(object, [](Slot slot) { slot.store(nullptr); });
   object->set_phase(Phase::unfinished);
 
   const Type& type = object->type();

@@ -14,6 +14,12 @@ TENURE_UNINSTRUMENTED Address read_word(Address address) {
   return *reinterpret_cast<const volatile Address*>(address);
 }
 
+TENURE_UNINSTRUMENTED Address read_slot(Slot slot) {
+  using detail::NarrowWord;
+  if (!slot.is_narrow()) return read_word(slot.address());
+  return address_of(NarrowWord::decode(*reinterpret_cast<const volatile NarrowWord::Bits*>(slot.address())));
+}
+
 Claim claim_of(Address word) {
   const auto next = static_cast<std::intptr_t>(read_word(word + word_size));
   if (next == detail::RootCell::seal_for(word, detail::RootKind::strong)) return Claim::owns;
@@ -34,7 +40,7 @@ TENURE_UNINSTRUMENTED void scan(os::StackBounds memory, const os::FakeStack& fak
     if (points_into(heap, value)) {
       const Claim claim = word + word_size < memory.high ? claim_of(word) : Claim::borrows;
       found.push_back(
-          {without_high_tag(value), claim != Claim::borrows ? reinterpret_cast<Slot>(word) : nullptr, claim});
+          {without_high_tag(value), claim != Claim::borrows ? Slot::at<WideWord>(word) : Slot(), claim});
     } else if (fake_stack) {
       if (const std::optional<os::StackBounds> frame = fake_stack.frame_at(value))
         scan(*frame, {}, heap, found);
@@ -44,7 +50,13 @@ TENURE_UNINSTRUMENTED void scan(os::StackBounds memory, const os::FakeStack& fak
 
 }  // namespace
 
-TENURE_UNINSTRUMENTED void overwrite_stack_word(Slot word, void* value) { *word = value; }
+TENURE_UNINSTRUMENTED void clear_stack_slot(Slot slot) {
+  if (slot.is_narrow()) {
+    *slot.word<detail::NarrowWord>() = 0;
+  } else {
+    *slot.word<WideWord>() = nullptr;
+  }
+}
 
 __attribute__((noinline)) void Snapshot::capture(const os::StackBounds& bounds) {
   __builtin_unwind_init();  // saves every callee-saved register in this frame
@@ -74,14 +86,14 @@ bool Stack::follow_growth(Address frame) {
 
 void Stack::track_field(Slot slot) {
   forget_stale_fields(address_of(__builtin_frame_address(0)));
-  if (*slot != nullptr) fields_.push_back({address_of(*slot), slot, Claim::owns});
+  if (const void* const object = slot.load()) fields_.push_back({address_of(object), slot, Claim::owns});
 }
 
 void Stack::forget_stale_fields(Address stack_top) {
   fields_.erase_if([&](const StackWord& field) {
-    const Address slot = address_of(field.holder);
+    const Address slot = field.holder.address();
     const bool popped = bounds_.contains(slot) && slot < stack_top;
-    return popped || read_word(slot) != field.value;
+    return popped || read_slot(field.holder) != field.value;
   });
 }
 

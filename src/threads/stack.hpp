@@ -22,7 +22,7 @@ struct StackWord {
 };
 
 // On any stack, whatever a sanitizer thinks of that.
-void overwrite_stack_word(Slot word, void* value);
+void clear_stack_slot(Slot slot);
 
 // Where a thread stood on a stack when it stopped, blocked or switched away.
 class Snapshot {

@@ -50,7 +50,19 @@ TEST(YoungForecast, FavoursAFullCollectionOnlyIfAMistakeWouldBeCheap) {
   EXPECT_FALSE(favours_full_after(survival(120, 39, 100))) << "most objects die young";
   EXPECT_FALSE(favours_full_after(survival(8, 8, 8))) << "a burst in a small Eden";
   EXPECT_FALSE(favours_full_after(survival(120, 40, 400))) << "Old dwarfs the survivors";
-  EXPECT_FALSE(favours_full_after(survival(400, 400, 500))) << "the heap is half full";
+}
+
+TEST(YoungForecast, TheFullerTheHeapTheMoreMustSurviveToFavourAFullCollection) {
+  EXPECT_FALSE(favours_full_after(survival(400, 200, 600)));
+  EXPECT_TRUE(favours_full_after(survival(400, 280, 600)));
+}
+
+TEST(YoungForecast, OnlySurvivalThatPersistsIsWorthMoreMemory) {
+  YoungForecast forecast(100 * mib);
+  for (const std::size_t survived : {0, 50, 0}) forecast.note_survival(survival(100, survived, 50));
+  EXPECT_EQ(forecast.size_worth_memory(), YoungForecast::telling_size);
+  for (const std::size_t survived : {50, 20, 0}) forecast.note_survival(survival(100, survived, 100));
+  EXPECT_EQ(forecast.size_worth_memory(), 160 * mib);
 }
 
 }  // namespace

@@ -95,7 +95,8 @@ TEST_F(Misuse, AMissingFieldIsNamedAtTheFirstInstanceInEveryBuild) {
   EXPECT_DEATH(make<Forgetful>(), "Forgetful has a Field at offset 16 .*TENURE_FIELDS");
   EXPECT_DEATH(make<WithoutList>(), "WithoutList has a Field at offset 0 ");
   EXPECT_DEATH(make<ForgetsItsBase>(), "ForgetsItsBase has a Field at offset 0 .*tenure::base");
-  EXPECT_DEATH(make<ForgetsItsOwn>(), "ForgetsItsOwn has a Field at offset 16 ");
+  EXPECT_DEATH(make<ForgetsItsOwn>(),
+               "ForgetsItsOwn has a Field at offset " + std::to_string(sizeof(Node)) + " ");
 }
 
 TEST_F(Misuse, AMissingFieldInTheElementsOfAnArray) {
@@ -234,14 +235,14 @@ class Verifier : public HeapTest {
 TEST_F(Verifier, NamesAFieldThatWasWrittenWithoutTheBarrier) {
   const Root fields = make_array<Field<Node>>(1000);
   collect();
-  const Root young = make<Node>();
+  const Root young = make<Node>(0, make<Node>().get());
   EXPECT_DEATH(
       {
-        const Node* const pointer = young.get();
-        std::memcpy(static_cast<void*>(&fields[2]), static_cast<const void*>(&pointer), sizeof(void*));
+        std::memcpy(static_cast<void*>(fields->data()), static_cast<const void*>(&young->next),
+                    sizeof(Field<Node>));
         collect_young();
       },
-      "Field at offset 24 of .*Array.* without the write barrier");
+      "Field at offset 8 of .*Array.* without the write barrier");
 }
 
 TEST_F(Verifier, NamesAFieldThatWasGivenADeadObject) {

@@ -1,5 +1,5 @@
 #include "options/settings.hpp"
-#include "os/units.hpp"
+#include "heap/address.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -16,7 +16,7 @@ using testing::IsEmpty;
 using testing::StartsWith;
 using testing::ThrowsMessage;
 
-constexpr std::size_t gib = 1024 * mib;
+constexpr std::size_t largest_heap_of_build = has_narrow_fields ? 14 * gib : 1024 * gib;
 
 Settings settings_for(std::string_view flags, std::string_view environment = "") {
   return resolve(Options::parse(flags), environment, {.memory = 4 * gib, .cpus = 4});
@@ -40,7 +40,7 @@ TEST(ResolveSettings, G18TheDefaultMaximumFollowsRam) {
   EXPECT_EQ(settings_on({.memory = 400 * mib}).max_heap, 126 * mib);
   EXPECT_EQ(settings_on({.memory = 512 * mib}).max_heap, 128 * mib);
   EXPECT_EQ(settings_on({.memory = 4 * gib}).max_heap, gib);
-  EXPECT_EQ(settings_on({.memory = 8192 * gib}).max_heap, 1024 * gib);
+  EXPECT_EQ(settings_on({.memory = 8192 * gib}).max_heap, largest_heap_of_build);
   EXPECT_EQ(settings_for("-XX:MaxRAM=1g -XX:MaxRAMPercentage=75").max_heap, 768 * mib);
   EXPECT_EQ(settings_for("-XX:MaxRAM=100m -XX:MinRAMPercentage=10").max_heap, 10 * mib);
 }
@@ -96,7 +96,7 @@ TEST(ResolveSettings, O3SizesAreRoundedAndCutDown) {
 
 TEST(ResolveSettings, EveryMixOfSizesIsConsistent) {
   for (const std::string max : {"", "-Xmx2m ", "-Xmx31m ", "-Xmx1t "}) {
-    for (const char* initial : {"", "-Xms0", "-Xms30m", "-Xms1t"}) {
+    for (const char* initial : {"", "-Xms0", "-Xms30m", has_narrow_fields ? "-Xms14g" : "-Xms1t"}) {
       for (const char* young : {"", "-Xmn1", "-Xmn29m", "-Xmn1t", "-XX:NewSize=9m", "-XX:MaxNewSize=25m",
                                 "-XX:NewSize=1m -XX:MaxNewSize=29m", "-XX:NewRatio=1000000"}) {
         SCOPED_TRACE(max + young + " " + initial);
@@ -104,6 +104,19 @@ TEST(ResolveSettings, EveryMixOfSizesIsConsistent) {
       }
     }
   }
+}
+
+TEST(ResolveSettings, BeyondTheReachOfFieldsAMaximumIsLoweredAndAnInitialSizeRefused) {
+  EXPECT_THAT(settings_for("-Xms14g -Xmx14g").warnings, IsEmpty());
+  const Settings settings = settings_for("-Xmx15g");
+  if (!has_narrow_fields) {
+    EXPECT_EQ(settings.max_heap, 15 * gib);
+    return;
+  }
+  const auto names_the_cure = HasSubstr("TENURE_WIDE_FIELDS");
+  EXPECT_EQ(settings.max_heap, 14 * gib);
+  EXPECT_THAT(settings.warnings, ElementsAre(names_the_cure));
+  EXPECT_THAT([] { settings_for("-Xms15g"); }, ThrowsMessage<std::invalid_argument>(names_the_cure));
 }
 
 TEST(ResolveSettings, WorkersAreFiveEighthsOfTheCpusPastEight) {

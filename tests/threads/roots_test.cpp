@@ -21,7 +21,7 @@ std::array<long, 8> targets;
 int listed_owners(RootKind kind, const void* target) {
   int count = 0;
   for (const RootTable::Chunk* chunk : RootTable::of(kind).chunks())
-    chunk->for_each_slot([&](Slot slot) { count += *slot == target ? 1 : 0; });
+    chunk->for_each_slot([&](Slot slot) { count += slot.load() == target ? 1 : 0; });
   return count;
 }
 

@@ -14,8 +14,16 @@
 
 namespace tenure::detail {
 
+// So that a program and a library that disagree on the size of a Field fail to link.
+#ifdef TENURE_WIDE_FIELDS
+inline namespace with_wide_fields {
+#else
+inline namespace with_narrow_fields {
+#endif
 // Returns zeroed storage with its header and length in place, or throws OutOfMemory.
 void* allocate_slowly(TypeInfo& info, std::size_t length);
+}
+
 void finish_construction(void* payload);
 void abandon_construction(void* payload) noexcept;
 

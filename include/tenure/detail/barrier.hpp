@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tenure/detail/layout.hpp>
+#include <tenure/detail/slot.hpp>
 #include <tenure/detail/thread_context.hpp>
 
 namespace tenure::detail {
@@ -21,15 +22,20 @@ TENURE_INLINE bool is_in_heap(const void* pointer) {
   return address_of(pointer) - tenure_heap.base < tenure_heap.size;
 }
 
-TENURE_INLINE void write_barrier(Slot slot, const void* value) {
-  if (!tenure_barrier(slot, address_of(value))) [[unlikely]]
-    field_stored_outside_heap(slot);
+// After a pointer has been stored in `*word`. Working out `target()` is mostly not needed.
+template <class Bits, class Target>
+TENURE_INLINE void write_barrier(Bits* word, Target target) {
+  if (tenure_is_unwatched(word)) [[likely]]
+    return;
+  if (!tenure_remember(word, target())) [[unlikely]]
+    field_stored_outside_heap(word);
 }
 
 // The barrier of a Field's constructor. Nearly always the Field is in the object just allocated.
-TENURE_INLINE void creation_barrier(Slot slot, FieldOrigin origin) {
-  if (!is_in_buffer_region(slot)) [[unlikely]]
-    field_created_elsewhere(slot, origin);
+template <class Bits>
+TENURE_INLINE void creation_barrier(Bits* word, FieldOrigin origin) {
+  if (!is_in_buffer_region(word)) [[unlikely]]
+    field_created_elsewhere(word, origin);
 }
 
 }  // namespace tenure::detail

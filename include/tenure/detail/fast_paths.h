@@ -1,7 +1,7 @@
 /* Allocation and the write barrier, shared by the C and the C++ interface. Not for direct use.
  *
- * State that a collection rewrites is volatile, or is used with relaxed atomics. A thread can be parked inside
- * malloc, across which optimisers believe memory unchanged, so it must not be kept in a register. */
+ * State that a collection rewrites is volatile, or is used with relaxed atomics. A thread can be parked
+ * inside malloc, across which optimisers believe memory unchanged, so it must not be kept in a register. */
 #ifndef TENURE_DETAIL_FAST_PATHS_H
 #define TENURE_DETAIL_FAST_PATHS_H
 
@@ -38,8 +38,8 @@ struct tenure_thread_context {
   uintptr_t limit;
   /* Any address in the Eden region that holds the buffer. A Field constructed there needs no attention. */
   volatile uintptr_t buffer_region;
-  /* Stores here need no barrier: the stretch of Eden that ends in the buffer, or the whole heap while the next
-   * collection is to be a full one. */
+  /* Stores here need no barrier: the stretch of Eden that ends in the buffer, or the whole heap while the
+   * next collection is to be a full one. */
   volatile uintptr_t unwatched_low;
   volatile size_t unwatched_size;
   /* The stack on which Roots are sealed. */
@@ -51,6 +51,7 @@ struct tenure_thread_context {
 struct tenure_heap_layout {
   uintptr_t base;
   size_t size;
+  uintptr_t field_base; /* what narrow Fields count from */
   uint8_t* region_kinds;
   uint8_t* cards;
   size_t inline_array_limit; /* objects with elements take the slow path from this size on */
@@ -100,8 +101,7 @@ TENURE_INLINE bool tenure_is_unwatched(const void* slot) {
 /* A young collection does not trace Old, so a store that may put a young pointer into an old object dirties
  * the card (256 bytes of heap) that holds the slot. It runs after the store, and no collection can start
  * between the two. False if the slot is not in the heap. */
-TENURE_INLINE bool tenure_barrier(const void* slot, uintptr_t target) {
-  if (__builtin_expect(tenure_is_unwatched(slot), 1)) return true;
+TENURE_INLINE bool tenure_remember(const void* slot, uintptr_t target) {
   const size_t slot_offset = (uintptr_t)slot - tenure_heap.base;
   if (__builtin_expect(slot_offset >= tenure_heap.size, 0)) return false;
   if (tenure_region_kind(slot_offset) == TENURE_NURSERY_REGION) return true;
@@ -112,6 +112,10 @@ TENURE_INLINE bool tenure_barrier(const void* slot, uintptr_t target) {
     __atomic_store_n(&cards[slot_offset >> TENURE_CARD_SHIFT], TENURE_DIRTY_CARD, __ATOMIC_RELAXED);
   }
   return true;
+}
+
+TENURE_INLINE void tenure_barrier(const void* slot, uint64_t word) {
+  if (!tenure_is_unwatched(slot)) (void)tenure_remember(slot, (uintptr_t)(word & TENURE_ADDRESS_MASK));
 }
 
 #ifdef __cplusplus

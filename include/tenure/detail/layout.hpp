@@ -10,9 +10,6 @@ namespace tenure::detail {
 
 using Address = std::uintptr_t;
 
-// The word of a Field or Root that holds the pointer.
-using Slot = void**;
-
 inline constexpr std::size_t word_size = 8;
 inline constexpr std::size_t header_size = TENURE_HEADER_SIZE;
 inline constexpr std::size_t max_alignment = 64;

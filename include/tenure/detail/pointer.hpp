@@ -25,13 +25,18 @@ class PointerOperations {
   TENURE_INLINE T* operator->() const { return pointer(); }
   TENURE_INLINE std::add_lvalue_reference_t<T> operator*() const { return *pointer(); }
   TENURE_INLINE decltype(auto) operator[](std::size_t index) const { return (*pointer())[index]; }
-  TENURE_INLINE explicit operator bool() const { return pointer() != nullptr; }
+  TENURE_INLINE explicit operator bool() const { return !self().is_null(); }
 
  private:
   friend Self;
   PointerOperations() = default;
 
-  [[nodiscard]] TENURE_INLINE T* pointer() const { return static_cast<const Self*>(this)->get(); }
+  [[nodiscard]] TENURE_INLINE const Self& self() const { return static_cast<const Self&>(*this); }
+  [[nodiscard]] TENURE_INLINE T* pointer() const { return self().get_to_follow(); }
+
+  // `Self` may have quicker ways.
+  [[nodiscard]] TENURE_INLINE T* get_to_follow() const { return self().get(); }
+  [[nodiscard]] TENURE_INLINE bool is_null() const { return self().get() == nullptr; }
 };
 
 // A Root, Field or Pin.
@@ -50,7 +55,7 @@ TENURE_INLINE bool operator==(const Left& left, T* right) {
 
 template <ManagedPointer Left>
 TENURE_INLINE bool operator==(const Left& left, std::nullptr_t) {
-  return left.get() == nullptr;
+  return !left;
 }
 
 }  // namespace tenure::detail

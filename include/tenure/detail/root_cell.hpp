@@ -68,14 +68,15 @@ class RootCell {
   static constexpr std::intptr_t seal_for(Address cell, RootKind kind) {
     return static_cast<std::intptr_t>(~cell - (kind == RootKind::weak ? 1 : 0));
   }
-  [[nodiscard]] Slot slot() { return &object_; }
+  [[nodiscard]] void** slot() { return &object_; }
   [[nodiscard]] std::intptr_t link() const { return link_; }
 
  private:
   // Pure as far as its caller can tell, so that one test of is_attached() can serve many loads.
   [[nodiscard, gnu::pure]] void* attach_and_load() const noexcept;
   void enlist(RootKind kind);
-  static void delist(std::intptr_t link);  // without `this`, which would tie up a register for the whole scope
+  static void delist(
+      std::intptr_t link);  // without `this`, which would tie up a register for the whole scope
   void store_listed(RootKind kind, void* object);
 
   void* object_;

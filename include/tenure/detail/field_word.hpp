@@ -1,0 +1,98 @@
+// The word in which a Field keeps its pointer: 32 bits, unless Tenure was built with TENURE_WIDE_FIELDS.
+//
+// A narrow word counts steps of 4 bytes from `tenure_heap.field_base`, and so spans 16 GiB. The heap starts
+// 1 GiB above that base, which leaves the low codes free:
+//
+//   0                  null. The base itself is a page that faults.
+//   below 2^28         a base class at an odd offset: the number of its region in a table, and its offset
+//   there 2^28 and above     any other pointer
+//
+// Only a whole address pins an object, so no code may stay in a register while a collection can run. Every
+// read is therefore volatile, and the optimiser is kept from seeing how a pointer and its code are related.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <limits>
+
+#include <tenure/detail/layout.hpp>
+
+namespace tenure::detail {
+
+// Whether a T* is known to be a multiple of 4. Either answer is safe, so T need not be complete everywhere.
+template <class T>
+TENURE_INLINE constexpr bool is_always_aligned() {
+  if constexpr (requires { sizeof(T); }) {
+    return alignof(T) >= 4;
+  } else {
+    return false;
+  }
+}
+
+class NarrowWord {
+ public:
+  using Bits = std::uint32_t;
+
+  static constexpr unsigned shift = 2;
+  static constexpr Bits first_aligned_code = Bits{1} << 28;
+
+  // The first is null.
+  using UnalignedRegions = std::array<Address, (first_aligned_code >> region_shift)>;
+  static UnalignedRegions unaligned_regions;
+
+  TENURE_INLINE static Bits encode(const void* pointer) {
+    const Address code = std::rotr(address_of(opaque(pointer)) - tenure_heap.field_base, shift);
+    if (code <= std::numeric_limits<Bits>::max()) [[likely]]
+      return static_cast<Bits>(code);
+    return pointer == nullptr ? 0 : encode_unaligned(pointer);
+  }
+
+  TENURE_INLINE static void* decode(Bits code) {
+    if (code >= first_aligned_code) return decode_aligned(code);
+    return opaque(reinterpret_cast<void*>(unaligned_regions[code >> region_shift] + code % region_size));
+  }
+
+  TENURE_INLINE static Address untagged(const void* pointer) { return address_of(pointer); }
+
+  // For a pointer that is about to be followed, so that null may as well be the base.
+  template <class T>
+  TENURE_INLINE static void* decode_to_follow(Bits code) {
+    return is_always_aligned<T>() ? decode_aligned(code) : decode(code);
+  }
+
+ private:
+  template <class T>
+  TENURE_INLINE static T* opaque(T* pointer) {
+    asm volatile("" : "+r"(pointer));
+    return pointer;
+  }
+
+  TENURE_INLINE static void* decode_aligned(Bits code) {
+    return opaque(reinterpret_cast<void*>(tenure_heap.field_base + (Address{code} << shift)));
+  }
+
+  // Stops the program unless the pointer is into an immovable object.
+  static Bits encode_unaligned(const void* pointer) noexcept;
+};
+
+class WideWord {
+ public:
+  using Bits = void*;
+
+  TENURE_INLINE static Bits encode(const void* pointer) { return const_cast<void*>(pointer); }
+  TENURE_INLINE static void* decode(Bits pointer) { return pointer; }
+  TENURE_INLINE static Address untagged(const void* word) { return address_of(word) & TENURE_ADDRESS_MASK; }
+  template <class T>
+  TENURE_INLINE static void* decode_to_follow(Bits pointer) {
+    return pointer;
+  }
+};
+
+#ifdef TENURE_WIDE_FIELDS
+using FieldWord = WideWord;
+#else
+using FieldWord = NarrowWord;
+#endif
+
+}  // namespace tenure::detail

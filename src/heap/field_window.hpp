@@ -1,0 +1,42 @@
+// Places a heap where narrow Fields can name it (see detail/field_word.hpp). Of the 16 GiB that they span,
+// only the heap itself and a guard at the base are reserved.
+#pragma once
+
+#include <optional>
+
+#include <tenure/detail/field_word.hpp>
+
+#include "heap/address.hpp"
+#include "os/mapping.hpp"
+
+namespace tenure::internal {
+
+// What a heap that can never be freed leaves of its window. A stuck task may still read that heap's Fields,
+// so later heaps keep its base.
+struct WindowRest {
+  Address base;
+  Address begin;
+};
+
+class FieldWindow {
+ public:
+  // Reserves as much of `wanted` as fits, aligned to a huge page. Throws std::bad_alloc if `needed` does not.
+  FieldWindow(std::size_t needed, std::size_t wanted, std::optional<WindowRest> rest);
+
+  [[nodiscard]] Address base() const { return base_; }
+  [[nodiscard]] Span heap() const { return {heap_.address(), heap_.address() + heap_.size()}; }
+
+  void prefer_huge_pages() { heap_.prefer_huge_pages(); }
+
+  // Releases the heap's address space from about `used_end` on.
+  WindowRest give_up_from(Address used_end);
+
+ private:
+  bool try_heap_at(Address begin, std::size_t needed, std::size_t wanted);
+
+  Address base_ = 0;
+  os::Mapping guard_;
+  os::Mapping heap_;
+};
+
+}  // namespace tenure::internal

@@ -1,0 +1,165 @@
+// A Field is half a pointer, and behaves as a whole one: K2, K3 and K6 at the edges of its encoding.
+#include <future>
+#include <vector>
+
+#include "support/heap_fixture.hpp"
+#include "support/process.hpp"
+
+namespace tenure::test {
+namespace {
+
+#ifdef TENURE_WIDE_FIELDS
+static_assert(sizeof(Field<Node>) == 8);
+#else
+static_assert(sizeof(Field<Node>) == 4);
+#endif
+static_assert(sizeof(WeakField<Node>) == sizeof(Field<Node>));
+static_assert(sizeof(AtomicField<Node>) == sizeof(Field<Node>));
+
+using FieldEncoding = HeapTest;
+
+struct Letter {
+  char letter = 'a';
+};
+struct Digit {
+  char digit = '7';
+};
+template <std::size_t size = 1>
+struct Code : Letter, Digit {
+  std::array<char, size> rest{};
+};
+
+struct DigitOwners {
+  Field<Digit> strong;
+  Field<void> erased;
+  WeakField<Digit> weak;
+  AtomicField<Digit> atomic;
+  TENURE_FIELDS(strong, erased, weak, atomic)
+};
+
+TEST_F(FieldEncoding, K3EveryKindOfFieldMayPointAtABaseWithAnOddOffset) {
+  start_heap(poisoning);
+  const Root owners = make<DigitOwners>();
+  const Root copies = make_array<Field<Digit>>(2);
+  collect();
+  std::vector<Digit*> digits;
+  for (int count = 0; count < 4; ++count) digits.push_back(make<Code<>>().get());
+  ASSERT_EQ(~hide(digits[0]) % 2, 1U);
+  owners->strong = digits[0];
+  owners->erased = digits[1];
+  owners->atomic.store(digits[2]);
+  owners->weak = digits[3];
+  copies[0] = owners->strong;
+  copies[1] = std::move(owners->strong);
+  EXPECT_EQ(owners->weak.lock(), digits[3]);
+
+  collect_and_reuse();
+  for (const Field<Digit>& copy : *copies) {
+    EXPECT_EQ(copy, digits[0]);
+    EXPECT_EQ(copy->digit, '7');
+  }
+  EXPECT_EQ(static_cast<Digit*>(owners->erased.get())->digit, '7');
+  EXPECT_EQ(static_pointer_cast<Code<>>(owners->atomic.load())->letter, 'a');
+  EXPECT_TRUE(owners->weak.expired());
+}
+
+// Each has a region to itself.
+using LargeCode = Code<20 * kib>;
+constexpr std::size_t more_than_the_odd_regions = 8200;
+
+TEST_F(FieldEncoding, K3OddOffsetsOfDeadObjectsDoNotAddUp) {
+  start_heap("-XX:-VerifyHeap");
+  const Root kept = make<Box<Digit>>(make<LargeCode>());
+  const Digit* const first = kept->content.get();
+  const Root passing = make<Box<Digit>>();
+  for (std::size_t count = 0; count < more_than_the_odd_regions; ++count) {
+    const Root<Digit> digit = make<LargeCode>();
+    passing->content = digit;
+    ASSERT_EQ(passing->content, digit);
+  }
+  EXPECT_EQ(kept->content, first);
+}
+
+TEST_F(FieldEncoding, K2AFieldThatIsReadOrWrittenInALoopFollowsItsObject) {
+  start_heap(poisoning);
+  static void (*const volatile opaque_collect)() = collect_and_reuse;
+  const Root source = make<Box<Node>>();
+  const Root copies = make_array<Field<Node>>(4);
+  on_another_thread([&] { source->content = make<Node>(42); });
+
+  Node* const borrowed = source->content.get();
+  for (Field<Node>& copy : *copies) {
+    opaque_collect();
+    copy = borrowed;
+  }
+  for (const Field<Node>& copy : *copies) {
+    EXPECT_EQ(copy, source->content);
+    EXPECT_EQ(copy->value, 42);
+  }
+}
+
+TEST_F(FieldEncoding, ReachesTheTopOfTheLargestHeap) {
+  start_heap("-Xms14g -Xmx14g -Xmn16m -XX:-VerifyHeap");
+  const Root untouched = make_array<char>(13 * kib * mib);
+  const Root box = make<Box<Node>>(make_list(1000));
+  collect_young();
+  EXPECT_GT(~hide(box->content.get()), ~hide(untouched->data()) + untouched->size());
+  EXPECT_TRUE(is_intact_list(box->content.get(), 1000));
+}
+
+TEST_F(FieldEncoding, FollowingNullFaults) {
+  start_heap();
+  const Root box = make<Box<Block>>();
+  EXPECT_DEATH(static_cast<volatile char&>(box->content->bytes.back()) = 1, "");
+}
+
+TEST_F(FieldEncoding, K6AStuckFinalizerStillReadsItsFieldsWhileALaterHeapRuns) {
+  static std::promise<void> started;
+  static std::promise<void> released;
+  static std::promise<bool> found_intact;
+  struct Late : Finalizable {
+    void finalize() {
+      started.set_value();
+      released.get_future().wait();
+      found_intact.set_value(is_intact_list(list.get(), 100));
+    }
+
+    Field<Node> list = make_list(100);
+    TENURE_FIELDS(list)
+  };
+  EXPECT_PASSES_IN_CHILD({
+    start_heap();
+    make<Late>();
+    collect();
+    started.get_future().wait();
+    end_heap();
+
+    start_heap("-Xmx1g");
+    const Root list = make_list(10'000);
+    released.set_value();
+    EXPECT_TRUE(found_intact.get_future().get());
+    EXPECT_TRUE(is_intact_list(list.get(), 10'000));
+  });
+}
+
+#ifndef TENURE_WIDE_FIELDS
+TEST_F(FieldEncoding, K4AFieldRefusesWhatIsNotManaged) {
+  start_heap();
+  static int plain = 0;
+  const Root box = make<Box<int>>();
+  EXPECT_DEATH(box->content = &plain, "neither a managed object nor one of its bases");
+}
+
+TEST_F(FieldEncoding, TooManyLiveOddOffsetsAreRefused) {
+  start_heap("-Xms512m -Xmx512m -XX:-VerifyHeap");
+  const Root digits = make_array<Field<Digit>>(more_than_the_odd_regions);
+  EXPECT_DEATH(
+      {
+        for (Field<Digit>& digit : *digits) digit = make<LargeCode>();
+      },
+      "more than 256 MiB of objects.*alignas\\(4\\)");
+}
+#endif
+
+}  // namespace
+}  // namespace tenure::test
