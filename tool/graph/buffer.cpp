@@ -2,7 +2,9 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <mutex>
 #include <new>
 
 namespace tenure::graph {
@@ -10,9 +12,18 @@ namespace {
 
 constexpr std::size_t huge_page_size = 2 << 20;
 
+// One block after another, since the first is needed first. And a page at a time, since each call keeps other
+// threads from mapping memory.
+void touch(std::byte* memory, std::size_t size) {
+  static std::mutex turn;
+  const std::lock_guard lock(turn);
+  for (std::size_t done = 0; done + huge_page_size <= size; done += huge_page_size)
+    ::madvise(memory + done, huge_page_size, MADV_POPULATE_WRITE);
+}
+
 }  // namespace
 
-ZeroedMemory allocate_zeroed(std::size_t size) {
+ZeroedMemory allocate_zeroed(std::size_t size, std::size_t expected) {
   if (size < huge_page_size) {
     void* memory = std::calloc(size + 1, 1);
     if (!memory) throw std::bad_alloc();
@@ -21,11 +32,14 @@ ZeroedMemory allocate_zeroed(std::size_t size) {
   void* memory =
       ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED) throw std::bad_alloc();
+  ZeroedMemory owner(memory, {size});
   ::madvise(memory, size, MADV_HUGEPAGE);
-  return {memory, {size}};
+  owner.get_deleter().touching = std::async(touch, static_cast<std::byte*>(memory), std::min(size, expected));
+  return owner;
 }
 
-void ReleaseZeroed::operator()(void* memory) const {
+void ReleaseZeroed::operator()(void* memory) {
+  touching = {};  // waits, if it has started
   if (size < huge_page_size) {
     std::free(memory);
   } else {

@@ -1,19 +1,25 @@
 #pragma once
 
 #include <cstddef>
+#include <future>
 #include <memory>
 #include <type_traits>
+
+#include "graph/prefetch.hpp"
 
 namespace tenure::graph {
 
 struct ReleaseZeroed {
   std::size_t size = 0;
-  void operator()(void* memory) const;
+  std::future<void> touching = {};
+  void operator()(void* memory);
 };
 using ZeroedMemory = std::unique_ptr<void, ReleaseZeroed>;
 
-// A large block lies in huge pages, takes memory only where it is written, and returns it all on release.
-ZeroedMemory allocate_zeroed(std::size_t size);
+// A large block lies in huge pages, and returns them all on release. Another thread touches the first
+// `expected` bytes ahead of their use, since in a virtual machine that can take longer than filling them. The
+// rest takes memory only where it is written.
+ZeroedMemory allocate_zeroed(std::size_t size, std::size_t expected);
 
 // A zeroed array of fixed size.
 template <class T>
@@ -21,7 +27,9 @@ template <class T>
 class Buffer {
  public:
   Buffer() = default;
-  explicit Buffer(std::size_t size) : memory_(allocate_zeroed(size * sizeof(T))) {}
+  explicit Buffer(std::size_t size) : Buffer(size, size) {}
+  Buffer(std::size_t size, std::size_t expected)
+      : memory_(allocate_zeroed(size * sizeof(T), expected * sizeof(T))) {}
 
   [[nodiscard]] std::size_t size() const { return memory_.get_deleter().size / sizeof(T); }
   [[nodiscard]] T* begin() { return static_cast<T*>(memory_.get()); }
@@ -31,7 +39,7 @@ class Buffer {
   T& operator[](std::size_t index) { return begin()[index]; }
   const T& operator[](std::size_t index) const { return begin()[index]; }
 
-  void prefetch(std::size_t index) const { __builtin_prefetch(begin() + index); }
+  void prefetch(std::size_t index) const { graph::prefetch(begin() + index); }
 
  private:
   ZeroedMemory memory_;

@@ -26,9 +26,10 @@ class SemiNca {
         is_outside_tree_(graph.edge_count()) {}
 
   Dominators solve(std::span<const Node> roots) && {
+    // Early, so that their pages are ready in time.
+    Buffer<Rank> first(parent_.size());
+    Buffer<Rank> second(parent_.size());
     rank_nodes(roots);
-    Buffer<Rank> first(rank_count_);
-    Buffer<Rank> second(rank_count_);
     std::deque<Shortcut> shortcuts = find_semidominators(first, second);
     lift_parents_to_dominators(shortcuts, first, second);
     return {std::move(rank_), std::move(parent_), rank_count_};
@@ -42,6 +43,7 @@ class SemiNca {
   };
 
   static constexpr Edge lookahead = 4;
+  static constexpr std::size_t source_lookahead = 32;
 
   // An edge into a root changes no dominator, so the search does not follow it.
   void rank_nodes(std::span<const Node> roots) {
@@ -60,6 +62,8 @@ class SemiNca {
       rank_[node] = rank_count_;
       const Visit visit{rank_count_++, graph_.first_edge(node), graph_.end_edge(node)};
       if (visit.next != visit.end) unfinished.push_back(visit);
+      for (Edge edge = visit.next; edge < visit.end && edge - visit.next < lookahead; ++edge)
+        graph_.prefetch_node(graph_.target(edge));
     };
     for (const Node root : roots) {
       if (rank_[root] == 0) enter(root, 0);
@@ -80,22 +84,34 @@ class SemiNca {
     }
   }
 
+  // Calls visit(from, by_target[to]) with their ranks. It works in batches, so that its cache misses overlap.
   template <class Visitor>
-  void for_each_edge_outside_tree(Visitor visit) const {
+  void for_each_edge_outside_tree(Buffer<Edge>& by_target, Visitor visit) const {
+    constexpr std::size_t batch_size = 128;
+    std::vector<std::pair<Rank, Node>> batch;
+    const auto finish_batch = [&] {
+      for (const auto& [from, to] : batch) by_target.prefetch(rank_[to]);
+      for (const auto& [from, to] : batch) visit(from, by_target[rank_[to]]);
+      batch.clear();
+    };
     for (Node node = 0; node < graph_.node_count(); ++node) {
       for (Edge edge = graph_.first_edge(node); edge < graph_.end_edge(node); ++edge) {
-        if (is_outside_tree_[edge]) visit(rank_[node], rank_[graph_.target(edge)]);
+        if (!is_outside_tree_[edge]) continue;
+        rank_.prefetch(graph_.target(edge));
+        batch.emplace_back(rank_[node], graph_.target(edge));
+        if (batch.size() == batch_size) finish_batch();
       }
     }
+    finish_batch();
   }
 
   // Returns the sources of those edges, grouped by target, and sets `starts` to where each group begins.
   Buffer<Rank> reverse_edges(Buffer<Edge>& starts) const {
-    for_each_edge_outside_tree([&](Rank, Rank to) { ++starts[to]; });
+    for_each_edge_outside_tree(starts, [](Rank, Edge& count) { ++count; });
     Edge total = 0;
     for (Edge& start : starts) start = total += start;
     Buffer<Rank> sources(total);
-    for_each_edge_outside_tree([&](Rank from, Rank to) { sources[--starts[to]] = from; });
+    for_each_edge_outside_tree(starts, [&](Rank from, Edge& start) { sources[--start] = from; });
     return sources;
   }
 
@@ -109,6 +125,13 @@ class SemiNca {
       Rank semidominator = parent_[node];
       while (unread > lowest[node]) {
         Rank step = sources[--unread];
+        if (unread >= source_lookahead) {
+          ancestor.prefetch(sources[unread - source_lookahead]);
+          lowest.prefetch(sources[unread - source_lookahead]);
+          const Rank above = ancestor[sources[unread - (source_lookahead / 2)]];
+          ancestor.prefetch(above);
+          lowest.prefetch(above);
+        }
         semidominator = std::min(semidominator, step);
         for (; step > node; step = ancestor[step]) {
           if (const Rank above = ancestor[step]; above > node) {  // halve the path

@@ -22,7 +22,7 @@ class Graph {
  public:
   Graph() = default;
   Graph(std::size_t most_nodes, std::size_t most_edges)
-      : first_edges_(most_nodes + 1), targets_(most_edges) {}
+      : first_edges_(most_nodes + 1), targets_(most_edges, most_nodes * 3 / 2) {}
 
   void add_edge(Node target) {
     assert(edge_count_ < targets_.size());

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "graph/prefetch.hpp"
 #include "hprof/format.hpp"
 
 namespace tenure::hprof {
@@ -19,7 +20,7 @@ class IdMap {
     return slot.value ? &*slot.value : nullptr;
   }
 
-  void prefetch(Id id) const { __builtin_prefetch(&slots_[home_of(id)]); }
+  void prefetch(Id id) const { graph::prefetch(&slots_[home_of(id)]); }
 
   Value& operator[](Id id) {
     if (2 * count_ >= slots_.size()) grow();
