@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <type_traits>
 
 #include <tenure/detail/field_cell.hpp>
@@ -101,6 +102,18 @@ inline constexpr bool is_field<Field<T>> = true;
 
 }  // namespace detail
 }  // namespace tenure
+
+// Without this, std::to_address would use operator->, which is not for null.
+template <class T>
+struct std::pointer_traits<tenure::Field<T>> {
+  using pointer = tenure::Field<T>;
+  using element_type = T;
+  using difference_type = std::ptrdiff_t;
+  template <class U>
+  using rebind = tenure::Field<U>;
+
+  static T* to_address(const pointer& field) noexcept { return field.get(); }
+};
 
 template <class T>
 struct std::hash<tenure::Field<T>> {

@@ -282,8 +282,8 @@ tenure_cleaner* tenure_cleaner_new(void* object, void (*action)(void* context), 
 /* Calls it now, on this thread, unless it has been called. */
 void tenure_cleaner_clean(tenure_cleaner* cleaner);
 
-/* Keys compare by identity. An entry dies with its key, even if its value points at the key. Not thread-safe.
- */
+/* Keys and values are managed objects or NULL, and keys compare by identity. An entry dies with its key, even
+ * if its value points at the key. Not thread-safe. */
 tenure_weak_map* tenure_weak_map_new(void);
 bool tenure_weak_map_put(tenure_weak_map* map, void* key, void* value);
 void* tenure_weak_map_get(tenure_weak_map* map, void* key);   /* NULL, with no error, if it is absent */

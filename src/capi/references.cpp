@@ -133,7 +133,12 @@ tenure_weak_map* tenure_weak_map_new() {
 }
 
 bool tenure_weak_map_put(tenure_weak_map* map, void* key, void* value) {
-  return guarded([&] { from_c(map)->put(static_cast<Key*>(key), value); });
+  return guarded([&] {
+    if (value != nullptr &&
+        (!detail::is_in_heap(value) || detail::address_of(value) % detail::word_size != 0))
+      throw std::invalid_argument("the value does not name a managed object");
+    from_c(map)->put(static_cast<Key*>(key), value);
+  });
 }
 
 void* tenure_weak_map_get(tenure_weak_map* map, void* key) {

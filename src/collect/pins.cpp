@@ -7,6 +7,13 @@
 #include "threads/world.hpp"
 
 namespace tenure::internal {
+namespace {
+
+bool may_be_named_by_field(const Object* object, Address address) {
+  return address == address_of(object->payload()) || !object->type().movable;
+}
+
+}  // namespace
 
 void Pins::find(CollectionKind kind) {
   words_.reset();
@@ -51,10 +58,12 @@ void Pins::resolve_words() {
   for (const StackWord& word : words_) {
     const bool owns = word.claim == StackWord::Claim::owns;
     // An end() pointer belongs to the object before it.
-    if (Object* const before = find_object(word.value - 1, walk_start)) pin(before, owns && !word.holder);
+    Object* const before = find_object(word.value - 1, walk_start);
+    if (before != nullptr && !word.holder.is_narrow()) pin(before, owns && !word.holder);
     Address own_walk_start = walk_start;
     Object* const object = find_object(word.value, own_walk_start);
-    if (object == nullptr) continue;
+    if (object == nullptr || (word.holder.is_narrow() && !may_be_named_by_field(object, word.value)))
+      continue;
     pin(object, owns);
     if (word.claim == StackWord::Claim::watches) weak_roots_.push_back({word.holder, object});
   }

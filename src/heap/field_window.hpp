@@ -20,8 +20,8 @@ struct WindowRest {
 
 class FieldWindow {
  public:
-  // Reserves as much of `wanted` as fits, aligned to a huge page. Throws std::bad_alloc if `needed` does not.
-  FieldWindow(std::size_t needed, std::size_t wanted, std::optional<WindowRest> rest);
+  // Reserves as much of `wanted` as fits, aligned to a huge page. Throws std::bad_alloc.
+  FieldWindow(std::size_t wanted, std::optional<WindowRest> rest);
 
   [[nodiscard]] Address base() const { return base_; }
   [[nodiscard]] Span heap() const { return {heap_.address(), heap_.address() + heap_.size()}; }
@@ -32,7 +32,7 @@ class FieldWindow {
   WindowRest give_up_from(Address used_end);
 
  private:
-  bool try_heap_at(Address begin, std::size_t needed, std::size_t wanted);
+  bool try_heap_at(Address begin, std::size_t wanted);
 
   Address base_ = 0;
   os::Mapping guard_;

@@ -191,7 +191,7 @@ void LocalAllocator::retire(Refund refund) {
   close_buffer();
   store_relaxed(context_.top, 0);
   context_.buffer_region = 0;
-  context_.unwatched_size = 0;
+  watch_all_stores();
   spaces_ = nullptr;
   buffer_end_ = claim_end_ = cell_credit_ = 0;
   regions_per_claim_ = 1;

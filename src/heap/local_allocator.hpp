@@ -32,6 +32,9 @@ class LocalAllocator {
   // Makes the next inline allocation take the slow path, which reopens the buffer. Any thread may call it.
   void close_buffer() { store_relaxed(context_.limit, 0); }
 
+  // Until the next claim. Any thread may call it.
+  void watch_all_stores() { store_relaxed(context_.unwatched_size, 0); }
+
   // Charged to Eden but not yet allocated. Any thread may call it.
   [[nodiscard]] std::size_t unused_bytes() const {
     return subtract_or_zero(load_relaxed(claim_end_), load_relaxed(context_.top)) +

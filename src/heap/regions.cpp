@@ -15,13 +15,13 @@ std::size_t regions_to_hold(std::size_t max_heap) {
 
 }  // namespace
 
-// Twice the address space that can be in use: immovable objects, wherever they sit, then rarely leave a
-// large one without a hole.
+// Twice the address space that can be in use, if the window has it: immovable objects, wherever they sit,
+// then rarely leave a large one without a hole.
 Regions::Regions(std::size_t max_heap, std::optional<WindowRest> rest)
-    : max_in_use_(regions_to_hold(max_heap)),
-      window_(max_in_use_ * region_size, 2 * max_in_use_ * region_size, rest),
+    : window_(2 * regions_to_hold(max_heap) * region_size, rest),
       reservation_(window_.heap()),
       count_(reservation_.size() / region_size),
+      max_in_use_(std::min(regions_to_hold(max_heap), count_)),
       leak_check_root_(reservation_.begin),
       kinds_(count_),
       states_(count_ * sizeof(RegionState)),

@@ -131,10 +131,10 @@ class Regions {
   void trim_to_count(std::size_t count);
   [[nodiscard]] bool* touched() const { return touched_.as<bool>(); }
 
-  std::size_t max_in_use_;
   FieldWindow window_;
   Span reservation_;
   std::size_t count_;
+  std::size_t max_in_use_;
   os::LeakCheckRoot leak_check_root_;
   os::Mapping kinds_;
   os::Mapping states_;

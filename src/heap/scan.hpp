@@ -35,16 +35,20 @@ void scan_elements(const Object* object, const Type& type, Span range, Visitor& 
   }
 }
 
-// For an object that cannot be traced: calls visit(slot) for each word in `range`, at either width.
+// For an object that cannot be traced: calls visit(slot) for each word in `range`, and for whatever may be a
+// narrow Field. Plain data looks like one of those far more often, so a mask is trusted where there is one.
 template <class Visit>
 void for_each_possible_slot(const Object* object, Span range, Visit visit) {
   const Type& type = object->type();
+  const bool may_have_narrow = has_narrow_fields && !type.has_wide_slots;
+  if (may_have_narrow) type.for_each_masked(object->payload(), visit);
+
   const Address length = type.has_elements ? address_of(&object->length(type)) : 0;
   const Address end = std::min(range.end, object->extent().end);
   for (Address word = std::max(range.begin, address_of(object->payload())); word < end; word += word_size) {
     if (word == length) continue;
     visit(Slot::at<WideWord>(word));
-    if (!has_narrow_fields || type.has_wide_slots) continue;
+    if (!may_have_narrow || !type.traced_by_code) continue;
     visit(Slot::at<FieldWord>(word));
     visit(Slot::at<FieldWord>(word + field_size));
   }

@@ -22,7 +22,8 @@ inline constexpr unsigned type_index_bits = 18;
 struct alignas(32) Type {
   static constexpr std::size_t mask_length = 64;
 
-  // Bit i says that the object's word i is a slot. There are other slots only if `traced_by_code`.
+  // A bit for each of the first places where the object could have a slot of its width, set if it has one.
+  // There are other slots only if `traced_by_code`.
   std::uint64_t slot_mask;
   std::size_t fixed_size;  // with the header; a whole number of words if there are no elements
   detail::TypeInfo* info;

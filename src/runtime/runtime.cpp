@@ -106,7 +106,11 @@ void Runtime::shut_down() {
   const bool is_unused = World::get().stop(call.mutator(), os::Clock::now()) && cleanup_has_ended;
   clear_roots(runtime->spaces);
   for (Mutator* mutator : World::get().mutators()) {
-    if (!mutator->runs_cleanup()) mutator->allocator.retire(LocalAllocator::Refund::yes);
+    if (mutator->runs_cleanup()) {
+      mutator->allocator.watch_all_stores();  // the next heap may lie in this one's reservation
+    } else {
+      mutator->allocator.retire(LocalAllocator::Refund::yes);
+    }
   }
   TypeTable::forbid_inline_allocation();
   if (!is_unused) runtime->abandon();

@@ -1,5 +1,6 @@
 // The slow path of a narrow Field: a pointer to a base class at an offset that is no multiple of 4. Such an
 // object never moves, so its region gets an entry in a table, and the Field counts bytes from there.
+#include <atomic>
 #include <mutex>
 
 #include <tenure/detail/barrier.hpp>
@@ -52,9 +53,11 @@ NarrowWord::Bits NarrowWord::encode_unaligned(const void* pointer) noexcept {
   }
   Spaces& spaces = Runtime::current()->spaces;
   const Address region = align_down(address_of(pointer), region_size);
-  const std::lock_guard lock(spaces.mutex);
-  std::uint16_t& entry = spaces.regions.state(spaces.regions.index_of(region)).unaligned_entry;
-  if (entry == 0) entry = enter(spaces.regions, region);
+  const std::atomic_ref entry(spaces.regions.state(spaces.regions.index_of(region)).unaligned_entry);
+  if (entry == 0) {
+    const std::lock_guard lock(spaces.mutex);
+    if (entry == 0) entry = enter(spaces.regions, region);
+  }
   return static_cast<Bits>((entry * region_size) + (address_of(pointer) - region));
 }
 

@@ -1,5 +1,9 @@
 // A Field is half a pointer, and behaves as a whole one: K2, K3 and K6 at the edges of its encoding.
+#include <sys/mman.h>
+
+#include <cstring>
 #include <future>
+#include <memory>
 #include <vector>
 
 #include "support/heap_fixture.hpp"
@@ -107,9 +111,38 @@ TEST_F(FieldEncoding, ReachesTheTopOfTheLargestHeap) {
   EXPECT_TRUE(is_intact_list(box->content.get(), 1000));
 }
 
+TEST_F(FieldEncoding, K6AHeapStartsBesideAVastMapping) {
+  constexpr std::size_t vast = 600 * kib * mib;
+  void* const mapping = ::mmap(nullptr, vast, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapping == MAP_FAILED) GTEST_SKIP() << "the address space is too small";
+  start_heap();
+  const Root list = make_list(100);
+  collect_and_reuse();
+  EXPECT_TRUE(is_intact_list(list.get(), 100));
+  ::munmap(mapping, vast);
+}
+
+TEST_F(FieldEncoding, K1ANumberThatEqualsAFieldKeepsNothingAliveDuringAConstructor) {
+  struct Collecting {
+    explicit Collecting(std::uint32_t bits) : number(bits) { collect(); }
+    ~Collecting() { number = 0; }
+
+    volatile std::uint32_t number;
+  };
+  start_heap();
+  const Root box = make<Box<Node>>(make<Node>());
+  const WeakRoot watch = box->content;
+  std::uint32_t bits = 0;
+  std::memcpy(&bits, static_cast<const void*>(&box->content), sizeof bits);
+  box->content = nullptr;
+  make<Collecting>(bits);
+  EXPECT_TRUE(watch.expired());
+}
+
 TEST_F(FieldEncoding, FollowingNullFaults) {
   start_heap();
   const Root box = make<Box<Block>>();
+  EXPECT_EQ(std::to_address(box->content), nullptr);
   EXPECT_DEATH(static_cast<volatile char&>(box->content->bytes.back()) = 1, "");
 }
 

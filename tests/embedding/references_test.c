@@ -142,6 +142,7 @@ C_TEST(CWeakMaps, PutGetAndRemoveGoByIdentity) {
 
   static int unmanaged;
   CHECK_FAILS(tenure_weak_map_put(map, &unmanaged, key), "does not name a managed object");
+  CHECK_FAILS(tenure_weak_map_put(map, key, &unmanaged), "does not name a managed object");
 }
 
 C_TEST(CWeakMaps, AnEntryDiesWithItsKeyEvenIfTheValuePointsBack) {

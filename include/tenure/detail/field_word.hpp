@@ -3,12 +3,13 @@
 // A narrow word counts steps of 4 bytes from `tenure_heap.field_base`, and so spans 16 GiB. The heap starts
 // 1 GiB above that base, which leaves the low codes free:
 //
-//   0                  null. The base itself is a page that faults.
-//   below 2^28         a base class at an odd offset: the number of its region in a table, and its offset
-//   there 2^28 and above     any other pointer
+//   0               null. The base itself is a page that faults.
+//   below 2^28      a base class at an odd offset: its region's entry in a table, and its offset there
+//   from 2^28 on    any other pointer
 //
-// Only a whole address pins an object, so no code may stay in a register while a collection can run. Every
-// read is therefore volatile, and the optimiser is kept from seeing how a pointer and its code are related.
+// Only a whole address pins an object, so no code may stay in a register while a collection can run. Codes
+// are therefore read afresh each time, and the optimiser is kept from seeing how a pointer and its code are
+// related.
 #pragma once
 
 #include <array>
