@@ -90,7 +90,7 @@ void WeakTable::clear() noexcept {
 void WeakTable::rebuild(std::size_t room) {
   const auto wanted = [&] { return std::max({min_capacity, size() + room, 2 * size()}); };
   const std::size_t present = entries_ ? entries_->capacity_ : 0;
-  if (wanted() > present && are_costly(2 * size(), sizeof(WeakEntries::Entry))) collect_young();
+  if (wanted() > present && are_costly(2 * size(), sizeof(WeakEntries::Entry) + HashIndex::usual_bytes_per_entry)) collect_young();
 
   for (;;) {
     const std::size_t capacity = wanted();

@@ -233,7 +233,7 @@ class Verifier : public HeapTest {
 };
 
 TEST_F(Verifier, NamesAFieldThatWasWrittenWithoutTheBarrier) {
-  const Root fields = make_array<Field<Node>>(1000);
+  const Root fields = make_array<Field<Node>>(2000);
   collect();
   const Root young = make<Node>(0, make<Node>().get());
   EXPECT_DEATH(
