@@ -93,7 +93,8 @@ void Collector::retire_allocators() {
 
 void Collector::begin(CollectionEvent& event, CollectionKind kind, const SoftRetention& soft) {
   retire_allocators();  // an allocation that failed earlier in this pause may have claimed cells
-  if (std::exchange(cards_are_stale_, false)) {
+  const bool reads_cards = kind == CollectionKind::young || settings_.options.verify_heap;
+  if (std::exchange(cards_are_stale_, false) && reads_cards) {
     spaces_.moving.forget_old_gaps();  // promotion may fill only what has clean cards
     spaces_.regions.for_each([&](RegionIndex region, RegionKind region_kind) {
       if (region_kind != RegionKind::nursery) spaces_.cards.dirty(spaces_.regions.span_of(region));
