@@ -26,7 +26,7 @@ struct Options {
 
   // -Xms. The heap never shrinks below it. Default: initial_ram_percentage of RAM, and at least 8 MiB.
   std::optional<std::size_t> initial_heap_size = std::nullopt;
-  // -Xmx, from 2 MiB to 1 TiB. Default: max_ram_percentage of RAM.
+  // -Xmx, from 2 MiB to 14 GiB, or to 1 TiB with TENURE_WIDE_FIELDS. Default: max_ram_percentage of RAM.
   std::optional<std::size_t> max_heap_size = std::nullopt;
   // The RAM that those defaults are shares of. Default: the container's limit, or else physical memory.
   std::optional<std::size_t> max_ram = std::nullopt;

@@ -17,6 +17,7 @@ struct Link {
 // region's lock and knows its kind, the memory is probably in the cache, and children land beside parents.
 class Cluster {
  public:
+  // Kept apart, so that the rest can live in registers.
   using Backlog = std::array<Link, 32>;
 
   Cluster(Address first, Backlog& backlog) : first_(first), backlog_(backlog) {}

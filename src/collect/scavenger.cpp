@@ -121,6 +121,8 @@ TENURE_INLINE bool Scavenger::try_plain_copy(Link link, Cluster& cluster) {
   const Survivor copy = copy_out(object, header);
   if (copy.object == nullptr) [[unlikely]]
     return false;
+  if (rules_.audits) [[unlikely]]
+    spaces_.audit.check(object, header, whole_object);
 
   const Address distance = copy.object->start() - object->start();
   link.slot.store(reinterpret_cast<void*>(address_of(link.word) + distance), __ATOMIC_RELEASE);

@@ -10,7 +10,7 @@ ScavengeResult YoungCollection::run(const YoungLimits& limits) {
   rules_.stamp = rules_.stamp == Stamp::odd ? Stamp::even : Stamp::odd;
   rules_.tenuring_threshold = limits.tenuring_threshold;
   rules_.audits = spaces_.audit.checks_everything();
-  rules_.unusual_bits = rules_.audits ? ~std::uint64_t{0} : Header::unusual_bits(rules_.stamp);
+  rules_.unusual_bits = Header::unusual_bits(rules_.stamp);
   rules_.survivor_budget.reset(limits.survivor_bytes);
   rules_.old_budget.reset(limits.promoted_bytes);
   spaces_.moving.begin_young_collection();

@@ -8,8 +8,7 @@
 //   from 2^28 on    any other pointer
 //
 // Only a whole address pins an object, so no code may stay in a register while a collection can run. Codes
-// are therefore read afresh each time, and the optimiser is kept from seeing how a pointer and its code are
-// related.
+// are read afresh each time, and the optimiser is kept from seeing how a pointer and its code are related.
 #pragma once
 
 #include <array>
