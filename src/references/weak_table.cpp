@@ -90,11 +90,13 @@ void WeakTable::clear() noexcept {
 void WeakTable::rebuild(std::size_t room) {
   const auto wanted = [&] { return std::max({min_capacity, size() + room, 2 * size()}); };
   const std::size_t present = entries_ ? entries_->capacity_ : 0;
-  if (wanted() > present && are_costly(2 * size(), sizeof(WeakEntries::Entry) + HashIndex::usual_bytes_per_entry)) collect_young();
+  const bool was_crowded = wanted() > present;
+  if (was_crowded && are_costly(2 * size(), sizeof(WeakEntries::Entry))) collect_young();
 
   for (;;) {
     const std::size_t capacity = wanted();
-    if (capacity <= present && present <= max_oversize * capacity) {
+    // A crowded table will fill again. Shrinking and regrowing it would leave one copy after another in Old.
+    if (capacity <= present && (was_crowded || present <= max_oversize * capacity)) {
       index_.clear();
       return refill_from(*entries_);
     }

@@ -46,9 +46,8 @@ NarrowWord::Bits NarrowWord::encode_unaligned(const void* pointer) noexcept {
   const RuntimeCall call;
   if (!is_in_heap(pointer) || holds_movable(region_kind_at(pointer))) {
     os::fatal(
-        "a Field was given %p, which is neither a managed object nor one of its bases. Create the object "
-        "with "
-        "make<T>(), or keep a plain pointer to it.",
+        "a Field was given %p, which is neither a managed object nor one of its bases. "
+        "Create the object with make<T>(), or keep a plain pointer to it.",
         pointer);
   }
   Spaces& spaces = Runtime::current()->spaces;

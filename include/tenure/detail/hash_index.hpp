@@ -31,8 +31,6 @@ class HashIndex {
  public:
   using Buckets = Array<Bucket>;
 
-  static constexpr std::size_t usual_bytes_per_entry = 2 * sizeof(Bucket);
-
   // The position of an entry that has this hash and satisfies `matches(position)`.
   template <class Matches>
   [[nodiscard]] std::optional<std::size_t> find(MixedHash hash, Matches matches) const {

@@ -75,8 +75,8 @@ class RootCell {
   // Pure as far as its caller can tell, so that one test of is_attached() can serve many loads.
   [[nodiscard, gnu::pure]] void* attach_and_load() const noexcept;
   void enlist(RootKind kind);
-  static void delist(
-      std::intptr_t link);  // without `this`, which would tie up a register for the whole scope
+  // Without `this`, which would tie up a register for the whole scope.
+  static void delist(std::intptr_t link);
   void store_listed(RootKind kind, void* object);
 
   void* object_;
