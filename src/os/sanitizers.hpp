@@ -9,6 +9,7 @@
 #include "os/thread.hpp"
 
 // For code that reads memory it does not own, such as another thread's stack.
+// It must not call a TENURE_INLINE function that makes an object: gcc would leave the stack poisoned there.
 // With no_sanitize alone, clang would still report each entry and exit to ThreadSanitizer.
 #if __has_attribute(disable_sanitizer_instrumentation)
 #define TENURE_UNINSTRUMENTED __attribute__((no_sanitize("address"), disable_sanitizer_instrumentation))

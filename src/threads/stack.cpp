@@ -8,16 +8,22 @@
 namespace tenure::internal {
 namespace {
 
+using detail::NarrowWord;
 using Claim = StackWord::Claim;
 
-TENURE_UNINSTRUMENTED Address read_word(Address address) {
-  return *reinterpret_cast<const volatile Address*>(address);
+template <class Word = Address>
+TENURE_UNINSTRUMENTED Word read_word(Address address) {
+  return *reinterpret_cast<const volatile Word*>(address);
 }
 
-TENURE_UNINSTRUMENTED Address read_slot(Slot slot) {
-  using detail::NarrowWord;
-  if (!slot.is_narrow()) return read_word(slot.address());
-  return address_of(NarrowWord::decode(*reinterpret_cast<const volatile NarrowWord::Bits*>(slot.address())));
+template <class Word>
+TENURE_UNINSTRUMENTED void clear_word(Address address) {
+  *reinterpret_cast<Word*>(address) = {};
+}
+
+Address read_slot(Slot slot) {
+  return slot.is_narrow() ? address_of(NarrowWord::decode(read_word<NarrowWord::Bits>(slot.address())))
+                          : read_word(slot.address());
 }
 
 Claim claim_of(Address word) {
@@ -33,14 +39,17 @@ void add_if_in(Span heap, Address word, Slot holder, os::MappedVector<StackWord>
   if (points_into(heap, word)) found.push_back({without_high_tag(word), holder, Claim::owns});
 }
 
+void add_word(Address word, Address value, Claim claim, os::MappedVector<StackWord>& found) {
+  const Slot holder = claim != Claim::borrows ? Slot::at<WideWord>(word) : Slot();
+  found.push_back({without_high_tag(value), holder, claim});
+}
+
 TENURE_UNINSTRUMENTED void scan(os::StackBounds memory, const os::FakeStack& fake_stack, Span heap,
                                 os::MappedVector<StackWord>& found) {
   for (Address word = memory.low; word < memory.high; word += word_size) {
     const Address value = *reinterpret_cast<const volatile Address*>(word);
     if (points_into(heap, value)) {
-      const Claim claim = word + word_size < memory.high ? claim_of(word) : Claim::borrows;
-      found.push_back(
-          {without_high_tag(value), claim != Claim::borrows ? Slot::at<WideWord>(word) : Slot(), claim});
+      add_word(word, value, word + word_size < memory.high ? claim_of(word) : Claim::borrows, found);
     } else if (fake_stack) {
       if (const std::optional<os::StackBounds> frame = fake_stack.frame_at(value))
         scan(*frame, {}, heap, found);
@@ -50,12 +59,9 @@ TENURE_UNINSTRUMENTED void scan(os::StackBounds memory, const os::FakeStack& fak
 
 }  // namespace
 
-TENURE_UNINSTRUMENTED void clear_stack_slot(Slot slot) {
-  if (slot.is_narrow()) {
-    *slot.word<detail::NarrowWord>() = 0;
-  } else {
-    *slot.word<WideWord>() = nullptr;
-  }
+void clear_stack_slot(Slot slot) {
+  slot.is_narrow() ? clear_word<NarrowWord::Bits>(slot.address())
+                   : clear_word<WideWord::Bits>(slot.address());
 }
 
 __attribute__((noinline)) void Snapshot::capture(const os::StackBounds& bounds) {
