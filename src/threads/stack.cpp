@@ -117,9 +117,12 @@ void Stack::find_words(Span heap, bool all_own, os::MappedVector<StackWord>& fou
   const std::size_t first = found.size();
   const Snapshot* const snapshot = stopped_thread == nullptr && is_suspended_ ? &suspension_ : stopped_thread;
   if (snapshot != nullptr) {
-    scan({address_of(snapshot->top_copy_.begin()), address_of(snapshot->top_copy_.end())},
-         snapshot->fake_stack_, heap, found);
-    scan({snapshot->top_, bounds_.high}, snapshot->fake_stack_, heap, found);
+    // AddressSanitizer hides the fake stack from a thread that is in the middle of a switch.
+    const os::FakeStack& fake_stack =
+        is_suspended_ && !snapshot->fake_stack_ ? suspension_.fake_stack_ : snapshot->fake_stack_;
+    const auto& copy = snapshot->top_copy_;
+    scan({address_of(copy.begin()), address_of(copy.end())}, fake_stack, heap, found);
+    scan({snapshot->top_, bounds_.high}, fake_stack, heap, found);
     forget_stale_fields(snapshot->top_);
   } else if (has_been_used) {
     // A fiber that has returned, most likely. But it may have been left without a FiberSwitch.

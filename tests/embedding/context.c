@@ -89,3 +89,9 @@ void context_leave(struct Context* context) {
   swapcontext(&context->own, &context->caller);
   finish_switch(context->own_fake_stack, &context->caller_stack, &context->caller_stack_size);
 }
+
+void context_stall(struct Context* context, void (*meanwhile)(void)) {
+  start_switch(&context->own_fake_stack, context->stack, CONTEXT_STACK_SIZE);
+  meanwhile();
+  finish_switch(context->own_fake_stack, NULL, NULL);
+}

@@ -17,6 +17,8 @@ void* context_stack(const struct Context* context);
 /* Runs the body until it leaves or returns. */
 void context_enter(struct Context* context);
 void context_leave(struct Context* context);
+/* From inside: begins a switch, calls `meanwhile`, and stays after all. */
+void context_stall(struct Context* context, void (*meanwhile)(void));
 
 #ifdef __cplusplus
 }

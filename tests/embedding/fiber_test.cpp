@@ -42,6 +42,20 @@ TEST_F(Fibers, AThousandHoldTheOnlyOwners) {
   EXPECT_EQ(deaths_after_full(), 1000);
 }
 
+// As when the suspend signal parks a thread at the system call in swapcontext.
+TEST_F(Fibers, OneThatIsStoppedInMidSwitchKeepsItsRoots) {
+  start_heap();
+  Fiber([&](Fiber& self) {
+    const Root mortal = make<Mortal>(deaths);
+    {
+      const FiberSwitch leaving;
+      context_stall(self.context, [] { collect(); });
+    }
+    EXPECT_EQ(deaths_after_full(), 0);
+  }).resume();
+  EXPECT_EQ(deaths_after_full(), 1);
+}
+
 TEST_F(Fibers, ACollectionOnOneSeesEveryStackBelowIt) {
   start_heap(poisoning);
   const Root on_thread = make_list(10);
