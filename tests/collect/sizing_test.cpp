@@ -9,7 +9,7 @@
 namespace tenure::internal {
 namespace {
 
-TEST(PaddedAverage, G9WeighsEarlySamplesMoreAndTakesNoDeviationFromZero) {
+TEST(PaddedAverage, WeighsEarlySamplesMoreAndTakesNoDeviationFromZero) {
   PaddedAverage promoted;
   promoted.add(1000);
   EXPECT_EQ(promoted.padded(), 1000U);
@@ -21,14 +21,14 @@ TEST(PaddedAverage, G9WeighsEarlySamplesMoreAndTakesNoDeviationFromZero) {
   EXPECT_NEAR(promoted.padded(), 1340 + 3 * 500, 1);
 }
 
-TEST(PaddedAverage, G9SettlesOnAWeightOfATenth) {
+TEST(PaddedAverage, SettlesOnAWeightOfATenth) {
   PaddedAverage promoted;
   for (int count = 0; count < 50; ++count) promoted.add(1000);
   promoted.add(2000);
   EXPECT_EQ(promoted.average(), 1100U);
 }
 
-TEST(TenuringThreshold, G5IsTheFirstAgeWhoseCumulativeSumExceedsTheTarget) {
+TEST(TenuringThreshold, IsTheFirstAgeWhoseCumulativeSumExceedsTheTarget) {
   CollectionEvent event;
   event.survivor_bytes_by_age = {0, 100, 0, 100, 100};
   const auto threshold = [&](std::size_t target, unsigned cap) {
@@ -75,7 +75,7 @@ void expect_capacities_within_bounds(const char* flags) {
   }
 }
 
-TEST(Sizing, G14CapacitiesStayBetweenTheInitialAndTheMaximumHeap) {
+TEST(Sizing, CapacitiesStayBetweenTheInitialAndTheMaximumHeap) {
   for (const char* const flags :
        {"-Xmx2m", "-Xms8m -Xmx64m", "-Xms8m -Xmx64m -XX:NewRatio=1", "-Xms12m -Xmx64m -Xmn10m",
         "-Xms8m -Xmx64m -XX:-HandlePromotionFailure", "-Xms8m -Xmx64m -XX:MinHeapFreeRatio=0"}) {

@@ -85,7 +85,7 @@ TEST_F(FunctionTest, BindsObjectsOutsideTheHeapByAddress) {
   EXPECT_EQ(local.value, 2);
 }
 
-TEST_F(FunctionTest, ACycleThroughItDies) {  // K1
+TEST_F(FunctionTest, ACycleThroughItDies) {
   Root by_root = make<Button>();
   by_root->on_click = closure(&Button::press, by_root);
   Root by_pointer = make<Button>(closure(twice));
@@ -125,7 +125,7 @@ TEST_F(FunctionTest, AClosureServesSeveralFunctions) {
   EXPECT_EQ((*first)() + (*second)(), 6);
 }
 
-TEST(FunctionDeathTest, CapturingARootStopsTheProgram) {  // K4
+TEST(FunctionDeathTest, CapturingARootStopsTheProgram) {
   EXPECT_DEATH(
       {
         const Heap heap;

@@ -188,7 +188,7 @@ TEST_F(HashMapTest, RemovedEntriesStopOwning) {
   EXPECT_EQ(alive_after(collect), 0);
 }
 
-TEST_F(HashMapTest, ACycleThroughItDies) {  // K1
+TEST_F(HashMapTest, ACycleThroughItDies) {
   struct Vertex {
     Counted counted;
     HashMap<Field<Vertex>, Field<Vertex>> edges;

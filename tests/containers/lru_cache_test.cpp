@@ -46,7 +46,6 @@ Keys keys_of(const Root<Cache>& cache) {
   return keys;
 }
 
-// L1, L2, L3, L9
 TEST_F(LruCacheTest, HoldsEntriesStronglyInOrderOfUse) {
   const Root cache = make<Cache>(3);
   for (const int key : {1, 2, 3}) cache->put(key, item(10 * key));
@@ -60,7 +59,6 @@ TEST_F(LruCacheTest, HoldsEntriesStronglyInOrderOfUse) {
   EXPECT_EQ(cache->counts(), (LruCounts{.hits = 1, .misses = 1, .puts = 4, .evictions = 1}));
 }
 
-// L1
 TEST_F(LruCacheTest, RejectsNullsAndLimitsThatAreNotPositive) {
   EXPECT_THROW(make<Cache>(0), std::invalid_argument);
   const Root cache = make<LruCache<Field<Item>, Item>>(1);
@@ -73,7 +71,6 @@ TEST_F(LruCacheTest, RejectsNullsAndLimitsThatAreNotPositive) {
   EXPECT_EQ(cache->counts(), LruCounts{});
 }
 
-// L2
 TEST_F(LruCacheTest, NegativeSizeIsAnErrorThatChangesNothing) {
   const Root cache = make<Hooked>(10);
   cache->put(1, item(4));
@@ -82,7 +79,6 @@ TEST_F(LruCacheTest, NegativeSizeIsAnErrorThatChangesNothing) {
   EXPECT_EQ(cache->size(), 4);
 }
 
-// L2
 TEST_F(LruCacheTest, SizeThatChangesWhileCachedIsAnError) {
   for (const int changed : {1, 3}) {
     const Root cache = make<Hooked>(10);
@@ -92,7 +88,6 @@ TEST_F(LruCacheTest, SizeThatChangesWhileCachedIsAnError) {
   }
 }
 
-// L3, L4
 TEST_F(LruCacheTest, MissCachesWhatCreateReturnsUnlessItIsNull) {
   const Root cache = make<Hooked>(5);
   cache->on_create = [](int key) { return key != 0 ? item(key) : nullptr; };
@@ -104,7 +99,6 @@ TEST_F(LruCacheTest, MissCachesWhatCreateReturnsUnlessItIsNull) {
   EXPECT_EQ(cache->counts(), (LruCounts{.misses = 3, .creates = 2, .evictions = 1}));
 }
 
-// L4, L8
 TEST_F(LruCacheTest, ValuePutDuringCreateWins) {
   const Root cache = make<Hooked>(10);
   cache->on_create = [&](int key) {
@@ -117,7 +111,6 @@ TEST_F(LruCacheTest, ValuePutDuringCreateWins) {
   EXPECT_EQ(cache->counts(), (LruCounts{.misses = 1, .puts = 1, .creates = 1}));
 }
 
-// L5
 TEST_F(LruCacheTest, PutAndRemoveReportAndReturnTheOldValue) {
   const Root cache = make<Hooked>(6);
   EXPECT_FALSE(cache->put(1, item(1)));
@@ -130,7 +123,6 @@ TEST_F(LruCacheTest, PutAndRemoveReportAndReturnTheOldValue) {
   EXPECT_EQ(cache->size(), 0);
 }
 
-// L6
 TEST_F(LruCacheTest, OversizedEntryEvictsTheOthersAndThenItself) {
   const Root cache = make<Hooked>(5);
   for (const int key : {1, 2, 6}) cache->put(key, item(key));
@@ -138,7 +130,6 @@ TEST_F(LruCacheTest, OversizedEntryEvictsTheOthersAndThenItself) {
   EXPECT_EQ(cache->counts().evictions, 3U);
 }
 
-// L6, L7
 TEST_F(LruCacheTest, OnlyResizeChangesTheLimitAndOnlyEvictAllTakesEmptyEntries) {
   const Root cache = make<Hooked>(10);
   for (const int key : {3, 2, 1, 0}) cache->put(key, item(key));
@@ -152,7 +143,6 @@ TEST_F(LruCacheTest, OnlyResizeChangesTheLimitAndOnlyEvictAllTakesEmptyEntries) 
   EXPECT_EQ(cache->counts().evictions, 4U);
 }
 
-// L8
 TEST_F(LruCacheTest, EntryRemovedMayUseTheCache) {
   const Root cache = make<Hooked>(1);
   cache->on_removed = [&](int key) {
@@ -165,7 +155,6 @@ TEST_F(LruCacheTest, EntryRemovedMayUseTheCache) {
   EXPECT_EQ(keys_of(cache), Keys{3});
 }
 
-// L9
 TEST_F(LruCacheTest, SnapshotIsACopyAndTheTextGivesTheHitRate) {
   const Root cache = make<Cache>(3);
   EXPECT_EQ(cache->to_string(), "LruCache[maxSize=3,hits=0,misses=0,hitRate=0%]");
@@ -206,7 +195,7 @@ TEST_F(LruCacheTest, SubclassWithFieldsCanBePartOfACycle) {
   EXPECT_TRUE(watch.expired());
 }
 
-// L8. Without the signal, a thread that waited for the lock outside a BlockingScope would hang this.
+// Without the signal, a thread that waited for the lock outside a BlockingScope would hang this.
 TEST(SharedLruCacheTest, ThreadsAgreeWhileTheHolderOfTheLockCollects) {
   struct Shared final : Cache {
     using Cache::Cache;

@@ -58,7 +58,6 @@ TEST_F(SoftCacheTest, FirstCreatedValueWins) {
   EXPECT_EQ(cache->size(), 1U);
 }
 
-// S5
 TEST_F(SoftCacheTest, DeadEntryLetsGoOfItsKeyWithNoCallFromTheUser) {
   const Root cache = make<SoftCache<Field<Counted>, Item>>();
   const Root in_use = item(1);
@@ -102,7 +101,6 @@ TEST_F(QuietSoftCacheTest, LateRemovalSparesTheNewEntryOfItsKey) {
   EXPECT_EQ(emptied->size(), 0U);
 }
 
-// X6, S4
 TEST(SmallHeapSoftCacheTest, GivesUpTheLeastRecentlyUsedFirstAndAllBeforeOutOfMemory) {
   Options options = Options::parse("-Xmx32m -XX:+VerifyHeap");
   options.soft_policy = soft_policy::only_under_pressure();

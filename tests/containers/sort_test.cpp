@@ -1,5 +1,5 @@
-// The standard algorithms move elements into temporaries outside the heap, which must own meanwhile (K1),
-// and keep raw iterators, which must stay valid (K2).
+// The standard algorithms move elements into temporaries outside the heap, which must own meanwhile,
+// and keep raw iterators, which must stay valid.
 #include <algorithm>
 #include <vector>
 

@@ -54,7 +54,7 @@ TEST_F(StringTest, ConcatenatesAnyText) {
   EXPECT_EQ(*("a" + words[0] + *words[1] + "d"s), "abcd");
 }
 
-TEST_F(StringTest, AViewOnTheStackStaysValid) {  // K2
+TEST_F(StringTest, AViewOnTheStackStaysValid) {
   const Root strings = make_array<Field<String>>({make_string("some text")});
   const std::string_view view = strings[0]->view().substr(5);
   collect();

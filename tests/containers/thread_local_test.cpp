@@ -40,7 +40,6 @@ class IdleThread {
   std::jthread thread_;
 };
 
-// T1, T2
 TEST_F(ThreadLocalTest, EachThreadHasItsOwnValue) {
   const Root local = make<Local>();
   local->remove();
@@ -54,7 +53,6 @@ TEST_F(ThreadLocalTest, EachThreadHasItsOwnValue) {
   EXPECT_EQ(local->get()->value, 1);
 }
 
-// T2, ThreadLocal/Basic, ThreadLocal/ThreadLocalSupplierTest
 TEST_F(ThreadLocalTest, EachThreadInitializesOnce) {
   std::atomic<int> calls = 0;
   std::atomic<int> sum = 0;
@@ -72,7 +70,6 @@ TEST_F(ThreadLocalTest, EachThreadInitializesOnce) {
   EXPECT_EQ(sum, 8 * 9 / 2);
 }
 
-// T2
 TEST_F(ThreadLocalTest, StoredNullIsAValue) {
   int calls = 0;
   const Root local = make<Local>([&] { return ++calls == 1 ? nullptr : item(calls); });
@@ -84,7 +81,6 @@ TEST_F(ThreadLocalTest, StoredNullIsAValue) {
   EXPECT_EQ(calls, 1);
 }
 
-// T2
 TEST_F(ThreadLocalTest, InitializerThatThrewIsCalledAgain) {
   int calls = 0;
   const Root local =
@@ -93,7 +89,6 @@ TEST_F(ThreadLocalTest, InitializerThatThrewIsCalledAgain) {
   EXPECT_EQ(local->get()->value, 2);
 }
 
-// T2, X5, ThreadLocal/TLRemoveTest
 TEST_F(ThreadLocalTest, RemoveAffectsOnlyTheCallingThread) {
   std::atomic<int> calls = 0;
   const Root local = counting_local(calls);
@@ -136,7 +131,6 @@ TEST_F(ThreadLocalTest, SubclassMayWithdrawSet) {
   EXPECT_TRUE(local->get() == first);
 }
 
-// T3, T4, X4
 TEST_F(QuietThreadLocalTest, ValueDiesWithItsKeyWhileItsThreadIsIdle) {
   for (const auto collection : {collect_young, collect}) {
     Root local = make<Local>();
@@ -153,7 +147,6 @@ TEST_F(QuietThreadLocalTest, ValueDiesWithItsKeyWhileItsThreadIsIdle) {
   }
 }
 
-// T6
 TEST_F(ThreadLocalTest, NeitherValueNorInitializerKeepsTheKeyByPointingAtIt) {
   struct Session {
     Field<ThreadLocal<Session>> current;
@@ -168,7 +161,6 @@ TEST_F(ThreadLocalTest, NeitherValueNorInitializerKeepsTheKeyByPointingAtIt) {
   EXPECT_TRUE(watch.expired());
 }
 
-// T6
 TEST_F(ThreadLocalTest, ValueDiesWithItsThread) {
   const Root local = make<ThreadLocal<Counted>>();
   {
@@ -197,7 +189,6 @@ TEST_F(ThreadLocalTest, WorksInTheDestructorOfAnEarlierThreadLocal) {
   EXPECT_EQ(alive_after(collect), 0);
 }
 
-// T7
 TEST_F(ThreadLocalTest, ChildInheritsTheValuesFromWhenItsBodyWasWrapped) {
   const Root inheritable = make<InheritableThreadLocal<Item>>();
   const Root unset = make<InheritableThreadLocal<Item>>([] { return item(5); });

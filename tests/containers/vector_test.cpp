@@ -214,7 +214,7 @@ TEST_F(VectorTest, RemovedElementsStopOwning) {
   EXPECT_EQ(alive_after(collect), 0);
 }
 
-TEST_F(VectorTest, ACycleThroughItDies) {  // K1
+TEST_F(VectorTest, ACycleThroughItDies) {
   Root parent = make<Node>();
   parent->children.push_back(make<Node>());
   parent->children[0]->children.push_back(parent);
@@ -262,7 +262,7 @@ TEST_F(QuietVectorTest, IsUnchangedByOutOfMemory) {
   for (std::size_t index = 0; index < added; ++index) ASSERT_EQ(numbers[index], index);
 }
 
-TEST(VectorDeathTest, OnTheStackStopsTheProgram) {  // K4
+TEST(VectorDeathTest, OnTheStackStopsTheProgram) {
   EXPECT_DEATH(
       {
         const Heap heap;
@@ -271,7 +271,7 @@ TEST(VectorDeathTest, OnTheStackStopsTheProgram) {  // K4
       "Field");
 }
 
-TEST(VectorDeathTest, AnUnlistedFieldOfAnElementIsReported) {  // K4
+TEST(VectorDeathTest, AnUnlistedFieldOfAnElementIsReported) {
   struct Forgetful {
     Field<Item> listed;
     Field<Item> forgotten;

@@ -47,7 +47,6 @@ std::vector<Root<Item>> fill(const auto& map, int count) {
   return keys;
 }
 
-// W6, WeakHashMap/ZeroInitCap
 TEST_F(WeakMapTest, StartsEmptyAndWithoutCapacity) {
   const Root map = make<Map>();
   const Root key = item(1);
@@ -69,7 +68,6 @@ TEST_F(WeakMapTest, KeysCompareByIdentityHoweverTheyMove) {
   EXPECT_FALSE(map->contains(item(0)));
 }
 
-// W1
 TEST_F(WeakMapTest, GivenAHashKeysCompareByContent) {
   const Root map = make<WeakMap<String, Item, std::hash<String>>>();
   const Root key = make_string("key");
@@ -78,7 +76,6 @@ TEST_F(WeakMapTest, GivenAHashKeysCompareByContent) {
   EXPECT_FALSE(map->contains(make_string("other")));
 }
 
-// W1
 TEST_F(WeakMapTest, NullKeyNeverDiesAndNullIsAValue) {
   const Root map = make<MapByValue>();
   map->put(nullptr, item(7));
@@ -94,7 +91,6 @@ TEST_F(WeakMapTest, NullKeyNeverDiesAndNullIsAValue) {
   EXPECT_FALSE(map->contains(nullptr));
 }
 
-// W2
 TEST_F(WeakMapTest, EntryLivesAsLongAsTheFirstOfEqualKeys) {
   const Root map = make<MapByValue>();
   Root first = item(1);
@@ -108,7 +104,7 @@ TEST_F(WeakMapTest, EntryLivesAsLongAsTheFirstOfEqualKeys) {
   EXPECT_FALSE(map->contains(equal));
 }
 
-// W3, X12: the map is not touched, and no cleanup is awaited.
+// The map is not touched, and no cleanup is awaited.
 TEST_F(QuietWeakMapTest, ValueDiesInTheSameCollectionAsItsKey) {
   for (const auto collection : {collect_young, collect}) {
     const Root map = make<Map>();
@@ -123,7 +119,6 @@ TEST_F(QuietWeakMapTest, ValueDiesInTheSameCollectionAsItsKey) {
   }
 }
 
-// W4, X12
 TEST_F(WeakMapTest, ValueThatPointsAtItsKeyDoesNotKeepIt) {
   const Root map = make<WeakMap<Item, Weighted>>();
   Root key = item(1);
@@ -135,7 +130,6 @@ TEST_F(WeakMapTest, ValueThatPointsAtItsKeyDoesNotKeepIt) {
   EXPECT_EQ(map->size(), 0U);
 }
 
-// W4
 TEST_F(QuietWeakMapTest, ChainOfEntriesLivesAndDiesWhole) {
   const Root map = make<Map>();
   Root head = item(0);
@@ -202,7 +196,6 @@ TEST_F(WeakMapTest, MovingLeavesTheSourceEmpty) {
   EXPECT_TRUE(source->empty());
 }
 
-// W5, WeakHashMap/GCDuringIteration
 TEST_F(WeakMapTest, IterationHoldsItsKeyAndSkipsThoseThatDie) {
   const Root map = make<MapByValue>();
   std::vector keys = fill(map, 6);
@@ -220,7 +213,6 @@ TEST_F(WeakMapTest, IterationHoldsItsKeyAndSkipsThoseThatDie) {
   EXPECT_TRUE(++entry == map->end());
 }
 
-// W5
 TEST_F(WeakMapTest, AddingOrErasingDuringIterationFailsFast) {
   const Root map = make<Map>();
   const std::vector keys = fill(map, 3);
@@ -242,7 +234,7 @@ TEST_F(WeakMapTest, AddingOrErasingDuringIterationFailsFast) {
   EXPECT_THROW(++entry, std::logic_error);
 }
 
-// W1, W2, W6: keys die inside hashes, equalities and rebuilds.
+// Keys die inside hashes, equalities and rebuilds.
 TEST_F(WeakMapTest, AgreesWithAModelWhileCollidingKeysDie) {
   struct Modelled {
     Root<Item> key;

@@ -1,4 +1,4 @@
-// K2 and F1 for half-built objects: a constructor may allocate, collect and throw.
+// Half-built objects: a constructor may allocate, collect and throw.
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -145,7 +145,7 @@ struct Refusing {
   TENURE_FIELDS(list)
 };
 
-TEST_F(Constructor, F1AnObjectWhoseConstructorThrewIsNeverDestroyed) {
+TEST_F(Constructor, AnObjectWhoseConstructorThrewIsNeverDestroyed) {
   start_heap();
   Root<Refusing> escaped;
   EXPECT_THROW(make<Refusing>(deaths, escaped), std::runtime_error);

@@ -1,4 +1,4 @@
-// K3 and K5: a destructor runs once, on a cleanup thread, with its Fields already null.
+// A destructor runs once, on a cleanup thread, with its Fields already null.
 #include <functional>
 #include <mutex>
 #include <stdexcept>
@@ -127,7 +127,7 @@ TEST_F(Destructors, ReleaseTheRootsThatTheirMembersHold) {
   EXPECT_EQ(deaths_after_full(), 1);
 }
 
-TEST_F(Destructors, F5AnExceptionIsPrintedAndLaterWorkGoesOn) {
+TEST_F(Destructors, AnExceptionIsPrintedAndLaterWorkGoesOn) {
   const StderrReader errors;
   make<LastWill>([](LastWill&) { throw std::runtime_error("contested"); });
   collect();
@@ -136,7 +136,7 @@ TEST_F(Destructors, F5AnExceptionIsPrintedAndLaterWorkGoesOn) {
   EXPECT_THAT(errors.wait_for_line(), AllOf(HasSubstr("LastWill"), HasSubstr("contested")));
 }
 
-TEST_F(Destructors, F6AStuckOneIsNamedAndTheRestGoOn) {
+TEST_F(Destructors, AStuckOneIsNamedAndTheRestGoOn) {
   const StderrReader errors;
   Gate release;
   Gate later_one_ran;
@@ -155,7 +155,7 @@ TEST_F(Destructors, F6AStuckOneIsNamedAndTheRestGoOn) {
   EXPECT_EQ(deaths, 1);
 }
 
-TEST_F(Destructors, F8AllocationWaitsForThemRatherThanRunOut) {
+TEST_F(Destructors, AllocationWaitsForThemRatherThanRunOut) {
   struct Bulky : Mortal {
     using Mortal::Mortal;
     std::array<char, 3 * mib> bytes;

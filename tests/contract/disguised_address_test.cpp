@@ -1,4 +1,4 @@
-// K2: the flags of docs/compiler-flags.md keep an address visible in loops where an optimiser would rather
+// The flags of docs/compiler-flags.md keep an address visible in loops where an optimiser would rather
 // hold one that points outside the array. Only a Field owns the array, so only that address pins it.
 #include <cstdint>
 #include <numeric>

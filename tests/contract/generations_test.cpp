@@ -1,4 +1,4 @@
-// Section G and scenarios X13 to X18: ageing, promotion and the sizes of the generations.
+// Ageing, promotion and the sizes of the generations.
 #include <string>
 #include <vector>
 
@@ -35,7 +35,7 @@ void fill_eden() {
   for (const std::size_t before = collections(); collections() == before;) make_garbage(kib);
 }
 
-TEST_F(Generations, G1G2TheSpacesHaveHotSpotsSizes) {
+TEST_F(Generations, TheSpacesHaveHotSpotsSizes) {
   start_heap("-Xms64m -Xmx64m");
   EXPECT_EQ(stats().spaces.eden.capacity, 17472 * kib);
   EXPECT_EQ(stats().spaces.survivor.capacity, 2176 * kib);
@@ -45,7 +45,7 @@ TEST_F(Generations, G1G2TheSpacesHaveHotSpotsSizes) {
   EXPECT_EQ(stats().committed_bytes, 29696 * kib);
 }
 
-TEST_F(Generations, G3AFullEdenStartsAYoungCollectionThatEmptiesIt) {
+TEST_F(Generations, AFullEdenStartsAYoungCollectionThatEmptiesIt) {
   start_scenario();
   const Root kept = make_blocks(100 * kib);
   EXPECT_EQ(generation_of(kept.get()), Generation::eden);
@@ -63,7 +63,7 @@ TEST_F(Generations, G3AFullEdenStartsAYoungCollectionThatEmptiesIt) {
   EXPECT_EQ(generation_of(kept.get()), Generation::survivor);
 }
 
-TEST_F(Generations, G4X13PromotionComesAtTheCollectionAfterTheThreshold) {
+TEST_F(Generations, PromotionComesAtTheCollectionAfterTheThreshold) {
   for (const auto& [threshold, expected] : {std::pair{15, 16}, {1, 2}, {0, 1}, {16, 100}}) {
     SCOPED_TRACE(threshold);
     start_scenario("-XX:MaxTenuringThreshold=" + std::to_string(threshold));
@@ -78,7 +78,7 @@ TEST_F(Generations, G4X13PromotionComesAtTheCollectionAfterTheThreshold) {
   }
 }
 
-TEST_F(Generations, G5X14TheThresholdFollowsTheCumulativeSumAndRisesAgain) {
+TEST_F(Generations, TheThresholdFollowsTheCumulativeSumAndRisesAgain) {
   start_scenario();
   std::vector<Root<Array<char>>> objects;
   std::vector<unsigned> thresholds;
@@ -93,7 +93,7 @@ TEST_F(Generations, G5X14TheThresholdFollowsTheCumulativeSumAndRisesAgain) {
   EXPECT_EQ(generation_of(objects[2].get()), Generation::survivor);
 }
 
-TEST_F(Generations, G5TheSumMustExceedTargetSurvivorRatio) {
+TEST_F(Generations, TheSumMustExceedTargetSurvivorRatio) {
   start_scenario("-XX:TargetSurvivorRatio=25");
   const Root at_target = make_blocks(256 * kib);
   collect_young();
@@ -104,7 +104,7 @@ TEST_F(Generations, G5TheSumMustExceedTargetSurvivorRatio) {
 }
 
 // Each 300K takes ten regions of 32K, and 2000K is large enough to start in Old.
-TEST_F(Generations, G6X15WhatDoesNotFitTheSurvivorSpaceIsPromoted) {
+TEST_F(Generations, WhatDoesNotFitTheSurvivorSpaceIsPromoted) {
   start_scenario();
   std::vector<Root<Array<char>>> objects;
   for (const std::size_t size : {300, 300, 300, 300, 2000}) objects.push_back(object_of(size * kib));
@@ -114,7 +114,7 @@ TEST_F(Generations, G6X15WhatDoesNotFitTheSurvivorSpaceIsPromoted) {
   EXPECT_EQ(stats().spaces.old.used, (320 + 2016) * kib);
 }
 
-TEST_F(Generations, G6OverflowIsDecidedObjectByObject) {
+TEST_F(Generations, OverflowIsDecidedObjectByObject) {
   start_scenario();
   const Root blocks = make_blocks(3200 * kib);
   collect_young();
@@ -123,7 +123,7 @@ TEST_F(Generations, G6OverflowIsDecidedObjectByObject) {
   EXPECT_EQ(bytes_of(blocks.get()), 3200 * kib);
 }
 
-TEST_F(Generations, G7X16LargeObjectsStartInOldWithNoCollection) {
+TEST_F(Generations, LargeObjectsStartInOldWithNoCollection) {
   start_scenario();
   EXPECT_EQ(generation_of(object_of(2 * mib).get()), Generation::old);
   EXPECT_EQ(generation_of(object_of(9000 * kib).get()), Generation::old);
@@ -132,13 +132,13 @@ TEST_F(Generations, G7X16LargeObjectsStartInOldWithNoCollection) {
   EXPECT_EQ(history.take_kinds(), "");
 }
 
-TEST_F(Generations, G7AnObjectLargerThanEdenStartsInOld) {
+TEST_F(Generations, AnObjectLargerThanEdenStartsInOld) {
   start_heap("-Xmn512k");
   EXPECT_EQ(generation_of(object_of(600 * kib).get()), Generation::old);
   EXPECT_EQ(history.take_kinds(), "");
 }
 
-TEST_F(Generations, G7X16PretenureSizeThresholdCountsTheHeader) {
+TEST_F(Generations, PretenureSizeThresholdCountsTheHeader) {
   for (const std::size_t threshold : {kib, 100 * kib}) {
     start_scenario("-XX:PretenureSizeThreshold=" + std::to_string(threshold));
     for (int instance = 0; instance < 3; ++instance) {
@@ -159,7 +159,7 @@ TEST_F(Generations, WhatWouldBePretenuredUsesEdenWhileOldStaysFull) {
   EXPECT_EQ(history.take_kinds(), "");
 }
 
-TEST_F(Generations, G8G9AFullCollectionReplacesAYoungOneIfOldCouldNotTakeTheUsualPromotion) {
+TEST_F(Generations, AFullCollectionReplacesAYoungOneIfOldCouldNotTakeTheUsualPromotion) {
   start_scenario("-XX:+AlwaysTenure");
   const Root ballast = object_of(12 * mib);
   const Root promoted = make_blocks(5 * mib);
@@ -175,7 +175,7 @@ TEST_F(Generations, G8G9AFullCollectionReplacesAYoungOneIfOldCouldNotTakeTheUsua
   EXPECT_EQ(history.take_kinds(), "F");
 }
 
-TEST_F(Generations, G8WithoutHandlePromotionFailureOldMustHaveRoomForEverythingYoung) {
+TEST_F(Generations, WithoutHandlePromotionFailureOldMustHaveRoomForEverythingYoung) {
   for (const auto& [sign, expected] : {std::pair{"+", "Y"}, {"-", "F"}}) {
     start_scenario("-XX:" + std::string(sign) + "HandlePromotionFailure");
     const Root ballast = object_of(17000 * kib);
@@ -185,7 +185,7 @@ TEST_F(Generations, G8WithoutHandlePromotionFailureOldMustHaveRoomForEverythingY
   }
 }
 
-TEST_F(Generations, G10G12X17PromotionFailureLosesNothingAndEscalates) {
+TEST_F(Generations, PromotionFailureLosesNothingAndEscalates) {
   start_scenario("-XX:-UseGCOverheadLimit");
   const Root in_old = object_of(17000 * kib);
   const Root in_eden = make_blocks(6000 * kib);
@@ -200,7 +200,7 @@ TEST_F(Generations, G10G12X17PromotionFailureLosesNothingAndEscalates) {
   EXPECT_EQ(bytes_of(in_eden.get()), 6000 * kib);
 }
 
-TEST_F(Generations, G11AFullCollectionMakesEverySurvivorOld) {
+TEST_F(Generations, AFullCollectionMakesEverySurvivorOld) {
   start_scenario();
   const Root movable = make_blocks(100 * kib);
   const Root immovable = object_of(60 * kib);
@@ -213,7 +213,7 @@ TEST_F(Generations, G11AFullCollectionMakesEverySurvivorOld) {
   EXPECT_EQ(stats().used_bytes, 164 * kib);
 }
 
-TEST_F(Generations, G11TheYoungGenerationShrinksByWhatOldCannotHold) {
+TEST_F(Generations, TheYoungGenerationShrinksByWhatOldCannotHold) {
   start_scenario();
   const Root kept = make_blocks(25 * mib);
   collect();
@@ -221,13 +221,13 @@ TEST_F(Generations, G11TheYoungGenerationShrinksByWhatOldCannotHold) {
   EXPECT_EQ(stats().spaces.eden.capacity + 2 * stats().spaces.survivor.capacity, 5 * mib);
 }
 
-TEST_F(Generations, G12OldGrowsForARequestThatFitsNowhere) {
+TEST_F(Generations, OldGrowsForARequestThatFitsNowhere) {
   start_heap("-Xms8m -Xmx64m");
   EXPECT_EQ(generation_of(object_of(30 * mib).get()), Generation::old);
   EXPECT_GE(stats().spaces.old.capacity, 30 * mib);
 }
 
-TEST_F(Generations, G16AFullCollectionFollowsAYoungOneThatOutgrewOld) {
+TEST_F(Generations, AFullCollectionFollowsAYoungOneThatOutgrewOld) {
   start_heap("-Xms6m -Xmx64m -Xmn4m -XX:+AlwaysTenure");
   const Root kept = make_blocks(3 * mib);
   collect_young();
@@ -252,7 +252,7 @@ class Resizing : public HeapTest {
   }
 };
 
-TEST_F(Resizing, G14G15X18OldGrowsAtOnceAndShrinksInSteps) {
+TEST_F(Resizing, OldGrowsAtOnceAndShrinksInSteps) {
   Root kept = start_and_keep_60m();
   EXPECT_THAT(old_kib_after_full_collections(1), ElementsAre(102400));
   kept = nullptr;
@@ -260,19 +260,19 @@ TEST_F(Resizing, G14G15X18OldGrowsAtOnceAndShrinksInSteps) {
   EXPECT_THAT(old_kib_after_full_collections(4), ElementsAre(102400, 92992, 59072, 8192));
 }
 
-TEST_F(Resizing, G14OldShrinksOnlyToMaxHeapFreeRatio) {
+TEST_F(Resizing, OldShrinksOnlyToMaxHeapFreeRatio) {
   start_and_keep_60m("-XX:-ShrinkHeapInSteps");
   const Root kept = object_of(15 * mib - 64);
   EXPECT_THAT(old_kib_after_full_collections(2), ElementsAre(51200, 51200));
 }
 
-TEST_F(Resizing, G14SmallChangesAreSkipped) {
+TEST_F(Resizing, SmallChangesAreSkipped) {
   const Root kept = start_and_keep_60m("-XX:MinHeapDeltaBytes=2m");
   const Root little = object_of(600 * kib);
   EXPECT_THAT(old_kib_after_full_collections(1), ElementsAre(102400));
 }
 
-TEST_F(Resizing, G15ACollectionThatDoesNotWantToShrinkResetsTheSteps) {
+TEST_F(Resizing, ACollectionThatDoesNotWantToShrinkResetsTheSteps) {
   start_and_keep_60m();
   EXPECT_THAT(old_kib_after_full_collections(2), ElementsAre(102400, 92992));
   Root kept = object_of(40 * mib);
@@ -281,13 +281,13 @@ TEST_F(Resizing, G15ACollectionThatDoesNotWantToShrinkResetsTheSteps) {
   EXPECT_THAT(old_kib_after_full_collections(2), ElementsAre(92992, 84544));
 }
 
-TEST_F(Resizing, G16TheYoungGenerationFollowsOldByNewRatio) {
+TEST_F(Resizing, TheYoungGenerationFollowsOldByNewRatio) {
   const Root kept = start_and_keep_60m();
   collect();
   EXPECT_EQ(stats().spaces.eden.capacity + 2 * stats().spaces.survivor.capacity, 51200 * kib);
 }
 
-TEST_F(Resizing, G1MegabytesThatDoNotDieInTheSurvivorSpaceLeaveItEarly) {
+TEST_F(Resizing, MegabytesThatDoNotDieInTheSurvivorSpaceLeaveItEarly) {
   start_heap("-Xms240m -Xmx240m -XX:-VerifyHeap");
   const Root blocks = make_blocks(3 * mib + 900 * kib);
   collect_young();
@@ -296,7 +296,7 @@ TEST_F(Resizing, G1MegabytesThatDoNotDieInTheSurvivorSpaceLeaveItEarly) {
   EXPECT_EQ(generation_of(blocks.get()), Generation::old);
 }
 
-TEST_F(Resizing, G1TheYoungGenerationAdaptsUnlessAFlagFixesIt) {
+TEST_F(Resizing, TheYoungGenerationAdaptsUnlessAFlagFixesIt) {
   const auto young_after_much_survived = [&](const std::string& flags) {
     start_heap("-Xms30m -Xmx30m " + flags);
     const Root kept = make_blocks(900 * kib);

@@ -1,4 +1,4 @@
-// K6: a good guest in its process, as to address space, resident memory, signals and fork.
+// A good guest in its process, as to address space, resident memory, signals and fork.
 #include <poll.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -76,7 +76,7 @@ TEST_F(Memory, AddressSpaceIsInProportionToTheMaximumAndGoesWithTheHeap) {
   EXPECT_LT(footprint().mapped, before.mapped + 8 * mib);
 }
 
-TEST_F(Memory, G18TheDefaultMaximumFollowsTheMemoryLimit) {
+TEST_F(Memory, TheDefaultMaximumFollowsTheMemoryLimit) {
   const Heap heap({.max_ram = 512 * mib});
   EXPECT_EQ(stats().max_bytes, 128 * mib);
 }

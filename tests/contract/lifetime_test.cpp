@@ -1,4 +1,4 @@
-// K6: how a heap starts and ends, and what happens when it is full.
+// How a heap starts and ends, and what happens when it is full.
 #include <atomic>
 #include <cstdlib>
 #include <limits>
@@ -173,7 +173,7 @@ std::string repeat_until_full(const std::function<void()>& allocate) {
   }
 }
 
-TEST_F(Exhaustion, G13OutOfMemoryIsCatchableAndTheHeapStaysUsable) {
+TEST_F(Exhaustion, OutOfMemoryIsCatchableAndTheHeapStaysUsable) {
   start_heap("-Xmx8m -XX:-UseGCOverheadLimit");
   for (int round = 0; round < 3; ++round) {
     Root<Block> blocks;
@@ -189,7 +189,7 @@ TEST_F(Exhaustion, G13OutOfMemoryIsCatchableAndTheHeapStaysUsable) {
   }
 }
 
-TEST_F(Exhaustion, G13ObjectsOfEverySizeCanFillMostOfTheHeap) {
+TEST_F(Exhaustion, ObjectsOfEverySizeCanFillMostOfTheHeap) {
   start_heap("-Xmx16m -XX:-UseGCOverheadLimit");
   for (const std::size_t size : {3 * kib, 5 * kib, 60 * kib, 900 * kib, 2 * mib}) {
     std::vector<Root<Array<char>>> arrays;
@@ -213,7 +213,7 @@ TEST_F(Exhaustion, EachThreadCatchesItsOwn) {
   EXPECT_EQ(bytes_of(make_blocks(4 * mib).get()), 4 * mib);
 }
 
-TEST_F(Exhaustion, G13AnArrayMayExceedTheHeapOrTheLimit) {
+TEST_F(Exhaustion, AnArrayMayExceedTheHeapOrTheLimit) {
   start_heap();
   EXPECT_EQ(repeat_until_full([] { make_array<char>(64 * mib); }), "Java heap space");
   EXPECT_THROW(make_array<char>(64 * mib), std::bad_alloc);
@@ -227,7 +227,7 @@ TEST_F(Exhaustion, G13AnArrayMayExceedTheHeapOrTheLimit) {
 // Limits that any full collection of a well-filled heap exceeds, however fast the machine is.
 constexpr const char* strict_overhead_limit = "-Xmx8m -Xmn2m -XX:GCTimeLimit=0 -XX:GCHeapFreeLimit=50";
 
-TEST_F(Exhaustion, G17FiveFutileFullCollectionsExceedTheOverheadLimit) {
+TEST_F(Exhaustion, FiveFutileFullCollectionsExceedTheOverheadLimit) {
   start_heap(strict_overhead_limit);
   Root kept = make_blocks(7 * mib);
   EXPECT_EQ(repeat_until_full([] { make_garbage(kib); }), "GC overhead limit exceeded");
@@ -236,14 +236,14 @@ TEST_F(Exhaustion, G17FiveFutileFullCollectionsExceedTheOverheadLimit) {
   EXPECT_NO_THROW(make_garbage(32 * mib));
 }
 
-TEST_F(Exhaustion, G17TheOverheadLimitCanBeTurnedOff) {
+TEST_F(Exhaustion, TheOverheadLimitCanBeTurnedOff) {
   start_heap(std::string(strict_overhead_limit) + " -XX:-UseGCOverheadLimit");
   const Root kept = make_blocks(7 * mib);
   EXPECT_NO_THROW(make_garbage(16 * mib));
   EXPECT_GT(stats().full_collections, 10U);
 }
 
-TEST_F(Exhaustion, G17ExplicitCollectionsDoNotCountAsOverhead) {
+TEST_F(Exhaustion, ExplicitCollectionsDoNotCountAsOverhead) {
   start_heap(strict_overhead_limit);
   const Root kept = make_blocks(5 * mib);
   for (int count = 0; count < 10; ++count) collect();

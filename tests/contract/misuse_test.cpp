@@ -1,4 +1,4 @@
-// K4: misuse is caught, with a message that says what to write instead.
+// Misuse is caught, with a message that says what to write instead.
 #include <cstring>
 #include <memory>
 #include <type_traits>

@@ -1,4 +1,4 @@
-// A Field is half a pointer, and behaves as a whole one: K2, K3 and K6 at the edges of its encoding.
+// A Field is half a pointer, and behaves as a whole one, even at the edges of its encoding.
 #include <sys/mman.h>
 
 #include <cstring>
@@ -41,7 +41,7 @@ struct DigitOwners {
   TENURE_FIELDS(strong, erased, weak, atomic)
 };
 
-TEST_F(FieldEncoding, K3EveryKindOfFieldMayPointAtABaseWithAnOddOffset) {
+TEST_F(FieldEncoding, EveryKindOfFieldMayPointAtABaseWithAnOddOffset) {
   start_heap(poisoning);
   const Root owners = make<DigitOwners>();
   const Root copies = make_array<Field<Digit>>(2);
@@ -71,7 +71,7 @@ TEST_F(FieldEncoding, K3EveryKindOfFieldMayPointAtABaseWithAnOddOffset) {
 using LargeCode = Code<20 * kib>;
 constexpr std::size_t more_than_the_odd_regions = 8200;
 
-TEST_F(FieldEncoding, K3OddOffsetsOfDeadObjectsDoNotAddUp) {
+TEST_F(FieldEncoding, OddOffsetsOfDeadObjectsDoNotAddUp) {
   start_heap("-XX:-VerifyHeap");
   const Root kept = make<Box<Digit>>(make<LargeCode>());
   const Digit* const first = kept->content.get();
@@ -84,7 +84,7 @@ TEST_F(FieldEncoding, K3OddOffsetsOfDeadObjectsDoNotAddUp) {
   EXPECT_EQ(kept->content, first);
 }
 
-TEST_F(FieldEncoding, K2AFieldThatIsReadOrWrittenInALoopFollowsItsObject) {
+TEST_F(FieldEncoding, AFieldThatIsReadOrWrittenInALoopFollowsItsObject) {
   start_heap(poisoning);
   static void (*const volatile opaque_collect)() = collect_and_reuse;
   const Root source = make<Box<Node>>();
@@ -111,7 +111,7 @@ TEST_F(FieldEncoding, ReachesTheTopOfTheLargestHeap) {
   EXPECT_TRUE(is_intact_list(box->content.get(), 1000));
 }
 
-TEST_F(FieldEncoding, K6AHeapStartsBesideAVastMapping) {
+TEST_F(FieldEncoding, AHeapStartsBesideAVastMapping) {
   constexpr std::size_t vast = 600 * kib * mib;
   void* const mapping = ::mmap(nullptr, vast, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapping == MAP_FAILED) GTEST_SKIP() << "the address space is too small";
@@ -122,7 +122,7 @@ TEST_F(FieldEncoding, K6AHeapStartsBesideAVastMapping) {
   ::munmap(mapping, vast);
 }
 
-TEST_F(FieldEncoding, K1ANumberThatEqualsAFieldKeepsNothingAliveDuringAConstructor) {
+TEST_F(FieldEncoding, ANumberThatEqualsAFieldKeepsNothingAliveDuringAConstructor) {
   struct Collecting {
     explicit Collecting(std::uint32_t bits) : number(bits) { collect(); }
     ~Collecting() { number = 0; }
@@ -146,7 +146,7 @@ TEST_F(FieldEncoding, FollowingNullFaults) {
   EXPECT_DEATH(static_cast<volatile char&>(box->content->bytes.back()) = 1, "");
 }
 
-TEST_F(FieldEncoding, K6AStuckFinalizerStillReadsItsFieldsWhileALaterHeapRuns) {
+TEST_F(FieldEncoding, AStuckFinalizerStillReadsItsFieldsWhileALaterHeapRuns) {
   static std::promise<void> started;
   static std::promise<void> released;
   static std::promise<bool> found_intact;
@@ -176,7 +176,7 @@ TEST_F(FieldEncoding, K6AStuckFinalizerStillReadsItsFieldsWhileALaterHeapRuns) {
 }
 
 #ifndef TENURE_WIDE_FIELDS
-TEST_F(FieldEncoding, K4AFieldRefusesWhatIsNotManaged) {
+TEST_F(FieldEncoding, AFieldRefusesWhatIsNotManaged) {
   start_heap();
   static int plain = 0;
   const Root box = make<Box<int>>();

@@ -1,4 +1,4 @@
-// K1: pointers own as shared_ptr does, reachability is exact, and cycles die.
+// Pointers own as shared_ptr does, reachability is exact, and cycles die.
 #include <algorithm>
 #include <any>
 #include <deque>
@@ -98,7 +98,7 @@ TEST_F(Ownership, AssigningAPointerToItselfKeepsTheObject) {
   EXPECT_EQ(deaths_after_full(), 0);
 }
 
-TEST_F(Ownership, X10TwoObjectsThatPointAtEachOtherDieInOneCollection) {
+TEST_F(Ownership, TwoObjectsThatPointAtEachOtherDieInOneCollection) {
   const auto make_cycle = [&] {
     Root first = make<Mortal>(deaths);
     first->next = make<Mortal>(deaths);
@@ -127,7 +127,7 @@ struct Screen {
   TENURE_FIELDS(listener, pixels)
 };
 
-TEST_F(Ownership, X11AStaticListenerKeepsItsScreenUntilItIsNulled) {
+TEST_F(Ownership, AStaticListenerKeepsItsScreenUntilItIsNulled) {
   static Root<Listener> registered;
   {
     const Root screen = make<Screen>(make<Listener>(), make_array<char>(mib));
@@ -141,7 +141,7 @@ TEST_F(Ownership, X11AStaticListenerKeepsItsScreenUntilItIsNulled) {
   EXPECT_EQ(stats().used_bytes, 0U);
 }
 
-TEST_F(Ownership, R10OnlyAFullCollectionFindsAnOldObjectDead) {
+TEST_F(Ownership, OnlyAFullCollectionFindsAnOldObjectDead) {
   Root old = make<Mortal>(deaths);
   collect();
   old->next = make<Mortal>(deaths);
@@ -260,7 +260,7 @@ TEST_F(Ownership, FieldsSurviveASortWhoseComparisonCollects) {
   for (int index = 0; index < 24; ++index) EXPECT_EQ(nodes[index]->value, index);
 }
 
-TEST_F(Ownership, R14IdentityAndHashSurviveMoves) {
+TEST_F(Ownership, IdentityAndHashSurviveMoves) {
   std::vector<Root<Node>> nodes;
   std::vector<std::uintptr_t> addresses;
   std::vector<std::size_t> hashes;
@@ -286,7 +286,7 @@ TEST_F(Ownership, R14IdentityAndHashSurviveMoves) {
   EXPECT_GT(std::unordered_set(hashes.begin(), hashes.end()).size(), 990U);
 }
 
-TEST_F(Ownership, R14ThreadsThatRaceToHashAnObjectAgree) {
+TEST_F(Ownership, ThreadsThatRaceToHashAnObjectAgree) {
   const Root list = make_list(20'000);
   const auto sum_of_hashes = [&] {
     std::size_t sum = 0;

@@ -1,4 +1,4 @@
-// K2: an object that a stack or a Pin points into stays where it is, and that does not show.
+// An object that a stack or a Pin points into stays where it is, and that does not show.
 #include <coroutine>
 #include <memory>
 #include <numeric>

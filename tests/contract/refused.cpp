@@ -1,4 +1,4 @@
-// K4: the mistakes that do not compile. With none of the macros defined, this file does.
+// The mistakes that do not compile. With none of the macros defined, this file does.
 #include <optional>
 
 #include <tenure/tenure.hpp>

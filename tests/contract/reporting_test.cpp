@@ -1,4 +1,4 @@
-// stats(), listeners and the GC log (O6, O7) tell the same story about a running heap.
+// stats(), listeners and the GC log tell the same story about a running heap.
 #include <chrono>
 #include <optional>
 #include <stdexcept>
@@ -72,14 +72,14 @@ TEST_F(Reporting, StatsAreTheSumOfTheEvents) {
   EXPECT_EQ(totals.max_pause, std::max(young.pause, full.pause));
 }
 
-TEST_F(Reporting, O6TheLogHasALineForEachPause) {
+TEST_F(Reporting, TheLogHasALineForEachPause) {
   EXPECT_THAT(log_of_two_collections("gc"), MatchesRegex(R"(\[[0-9.]+s\]\[info\]\[gc\] Using Serial
 \[[0-9.]+s\]\[info\]\[gc\] GC\(0\) Pause Young \(Allocation Failure\) 8M->3M\(29M\) [0-9]+\.[0-9]{3}ms
 \[[0-9.]+s\]\[info\]\[gc\] GC\(1\) Pause Full \(System.gc\(\)\) 4M->3M\(29M\) [0-9]+\.[0-9]{3}ms
 )"));
 }
 
-TEST_F(Reporting, O7TheDetailedLogHasTheSpacesAndTheAges) {
+TEST_F(Reporting, TheDetailedLogHasTheSpacesAndTheAges) {
   const std::string log = log_of_two_collections("gc*,gc+age=trace");
   EXPECT_THAT(log, HasSubstr("GC(0) DefNew: 8192K(9216K)->1024K(9216K) Eden: 8192K(8192K)->0K(8192K) "
                              "From: 0K(1024K)->1024K(1024K)\n"));
@@ -113,7 +113,7 @@ TEST_F(Reporting, AListenerHearsInOrderOfTheCollectionsDuringItsLife) {
   EXPECT_THAT(ids, testing::ElementsAre(1, 2, 3));
 }
 
-TEST_F(Reporting, K5AListenerRunsAfterThePauseOnAnotherThreadAndMayUseTheHeap) {
+TEST_F(Reporting, AListenerRunsAfterThePauseOnAnotherThreadAndMayUseTheHeap) {
   start_heap();
   Gate collect_returned;
   Root<Node> made;

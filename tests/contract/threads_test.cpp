@@ -1,4 +1,4 @@
-// K5: threads need no ceremony. A test whose collection is held up never ends.
+// Threads need no ceremony. A test whose collection is held up never ends.
 #include <poll.h>
 #include <pthread.h>
 

@@ -1,4 +1,4 @@
-// K3: any ordinary type can be managed.
+// Any ordinary type can be managed.
 #include <map>
 #include <optional>
 #include <string>

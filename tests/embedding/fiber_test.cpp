@@ -1,4 +1,4 @@
-// K7: fibers, coroutines and longjmp.
+// Fibers, coroutines and longjmp.
 #include <array>
 #include <coroutine>
 #include <csetjmp>

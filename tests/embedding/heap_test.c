@@ -1,4 +1,4 @@
-/* K7 in C: the heap's lifetime, errors, threads and statistics. */
+/* In C: the heap's lifetime, errors, threads and statistics. */
 #define _DEFAULT_SOURCE
 #include <poll.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-/* K7 in C: references, queues, cleaners, weak maps and native bytes. */
+/* In C: references, queues, cleaners, weak maps and native bytes. */
 #include <pthread.h>
 #include <stdatomic.h>
 

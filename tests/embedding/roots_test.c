@@ -1,4 +1,4 @@
-/* K7 in C: stacks, handles, constants, fibers and longjmp. types_test.c has globals and root callbacks. */
+/* In C: stacks, handles, constants, fibers and longjmp. types_test.c has globals and root callbacks. */
 #include <setjmp.h>
 
 #include "embedding/c_test.h"

@@ -1,4 +1,4 @@
-// K7: described types, tagged values and root sources in C++. types_test.c goes through every layout.
+// Described types, tagged values and root sources in C++. types_test.c goes through every layout.
 #include <malloc.h>
 #include <tenure/tenure.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-/* K7 in C: types described at run time, and slots that hold tagged values. */
+/* In C: types described at run time, and slots that hold tagged values. */
 #include <stdatomic.h>
 #include <stdlib.h>
 

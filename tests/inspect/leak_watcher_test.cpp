@@ -90,7 +90,7 @@ TEST_F(Watching, WhatAwaitsItsFinalizerIsNoLeak) {
   EXPECT_THAT(reported_after(collect), IsEmpty());
 }
 
-TEST_F(Watching, K1WhatADeadOwnerStillHoldsIsNoLeakButACycleIs) {
+TEST_F(Watching, WhatADeadOwnerStillHoldsIsNoLeakButACycleIs) {
   start();
   {
     const Root parent = make<Dialog>();

@@ -217,7 +217,7 @@ TEST_F(WhyAlive, SaysWhatIsLeftWhenNothingHoldsItStrongly) {
   EXPECT_EQ(why_alive(borrowed), "app::Screen is unreachable.\n");
 }
 
-TEST_F(WhyAlive, K1PointsOutARootInAVectorThatTheObjectOwns) {
+TEST_F(WhyAlive, PointsOutARootInAVectorThatTheObjectOwns) {
   const Root dialog = make<Dialog>();
   for (int count = 0; count < 100; ++count) dialog->children.push_back(make<Dialog>());
   dialog->children.push_back(dialog);
@@ -225,13 +225,13 @@ TEST_F(WhyAlive, K1PointsOutARootInAVectorThatTheObjectOwns) {
                                        HasSubstr("write Vector<Field<T>> for std::vector<Root<T>>")));
 }
 
-TEST_F(WhyAlive, K1PointsOutARootThatAMemberFunctionCaptured) {
+TEST_F(WhyAlive, PointsOutARootThatAMemberFunctionCaptured) {
   const Root dialog = make<Dialog>();
   dialog->on_close = [dialog] { dialog->children.clear(); };
   EXPECT_THAT(why_alive(dialog), AllOf(HasSubstr(", owned by app::Dialog+24\n"), HasSubstr(cycle_advice)));
 }
 
-TEST_F(WhyAlive, K1FollowsAnOwnedRootFromItsOwner) {
+TEST_F(WhyAlive, FollowsAnOwnedRootFromItsOwner) {
   const auto parent = std::make_unique<Root<Dialog>>(make<Dialog>());
   (*parent)->children.push_back(make<Dialog>());
   EXPECT_THAT(why_alive((*parent)->children[0]),
@@ -241,7 +241,7 @@ TEST_F(WhyAlive, K1FollowsAnOwnedRootFromItsOwner) {
                             cycle_advice));
 }
 
-TEST_F(WhyAlive, K1ARootJustPastAVectorIsNotTheOwners) {
+TEST_F(WhyAlive, ARootJustPastAVectorIsNotTheOwners) {
   struct LikeAVector {
     Root<Screen>*begin, *end, *limit;
     std::string gives_it_a_destructor;
@@ -252,7 +252,7 @@ TEST_F(WhyAlive, K1ARootJustPastAVectorIsNotTheOwners) {
   EXPECT_THAT(why_alive(roots[1]), Not(HasSubstr("owned by")));
 }
 
-TEST_F(WhyAlive, K1StillWarnsWhereTheOwnerIsOutOfSight) {
+TEST_F(WhyAlive, StillWarnsWhereTheOwnerIsOutOfSight) {
   const Root dialog = make<Dialog>();
   for (int id = 0; id < 100; ++id) dialog->by_id[id] = nullptr;
   dialog->by_id[3] = dialog;

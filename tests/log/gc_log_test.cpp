@@ -46,13 +46,13 @@ class GcLogTest : public testing::Test {
   test::TemporaryDirectory directory;
 };
 
-TEST_F(GcLogTest, O6OneLineForEachPause) {
+TEST_F(GcLogTest, OneLineForEachPause) {
   EXPECT_EQ(log_of(flag("gc")),
             "[0.004s][info][gc] Using Serial\n"
             "[0.107s][info][gc] GC(1) Pause Young (Allocation Failure) 8M->3M(29M) 2.833ms\n");
 }
 
-TEST_F(GcLogTest, O7DetailsArePaddedToTheWidestSoFar) {
+TEST_F(GcLogTest, DetailsArePaddedToTheWidestSoFar) {
   EXPECT_EQ(log_of(flag("gc*,gc+age=trace")),
             "[0.004s][info][gc] Using Serial\n"
             "[0.004s][info][gc,init] Heap Initial Capacity: 30M\n"
@@ -70,7 +70,7 @@ TEST_F(GcLogTest, O7DetailsArePaddedToTheWidestSoFar) {
             "[0.107s][info ][gc      ] GC(1) Pause Young (Allocation Failure) 8M->3M(29M) 2.833ms\n");
 }
 
-TEST_F(GcLogTest, O7APromotionFailureReplacesTheAgeTable) {
+TEST_F(GcLogTest, APromotionFailureReplacesTheAgeTable) {
   CollectionEvent event = young_collection();
   event.promotion_failed = true;
   EXPECT_EQ(log_of(flag("gc+promotion,gc+age=trace"), event),

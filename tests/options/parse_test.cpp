@@ -69,7 +69,7 @@ TEST(ParseOptions, EachSwitchSetsItsOwnMember) {
   EXPECT_FALSE(Options::parse("-XX:-UseGCOverheadLimit").use_gc_overhead_limit);
 }
 
-TEST(ParseOptions, O1ShorthandsAndTheLastOccurrenceWins) {
+TEST(ParseOptions, ShorthandsAndTheLastOccurrenceWins) {
   const Options options =
       Options::parse("-Xms8m -Xmx1m -XX:MaxHeapSize=1g -Xmx64m -Xmn4m -XX:+VerifyHeap -XX:-VerifyHeap");
   EXPECT_EQ(options.initial_heap_size, 8 * mib);
@@ -103,7 +103,7 @@ TEST(ParseOptions, FlagsHaveALimitOnTheirLength) {
   EXPECT_EQ(error_in(longest + ' '), "The flags are longer than 128k bytes");
 }
 
-TEST(ParseOptions, O2Sizes) {
+TEST(ParseOptions, SizesTakeUnitsAndRefuseNonsense) {
   for (const std::string size : {"1073741824", "1048576k", "1024M", "1g", "1G", "0x40000000", "0X400m"}) {
     EXPECT_EQ(Options::parse("-Xmx" + size).max_heap_size, 1024 * mib) << size;
   }
@@ -116,7 +116,7 @@ TEST(ParseOptions, O2Sizes) {
   EXPECT_THAT(error_in("-Xmnx"), StartsWith("Invalid initial young generation size: -Xmnx"));
 }
 
-TEST(ParseOptions, O3HeapBounds) {
+TEST(ParseOptions, ContradictoryHeapBoundsAreRefused) {
   EXPECT_EQ(error_in("-Xmx2m"), "accepted");
   EXPECT_EQ(error_in("-Xmx1m"), "MaxHeapSize (-Xmx) must be between 2m and 1t, not 1m");
   EXPECT_EQ(error_in("-Xmx1025g"), "MaxHeapSize (-Xmx) must be between 2m and 1t, not 1025g");
@@ -124,7 +124,7 @@ TEST(ParseOptions, O3HeapBounds) {
               HasSubstr("larger value than the maximum heap size: -Xms20m -Xmx10m"));
 }
 
-TEST(ParseOptions, O4Ranges) {
+TEST(ParseOptions, AValueOutsideItsRangeIsRefused) {
   EXPECT_THAT(error_in("-XX:NewRatio=0"), StartsWith("NewRatio must be between 1 and"));
   EXPECT_THAT(error_in("-XX:SurvivorRatio=0"), StartsWith("SurvivorRatio must be between 1 and"));
   EXPECT_EQ(error_in("-XX:MaxTenuringThreshold=17"), "MaxTenuringThreshold must be between 0 and 16, not 17");
@@ -147,7 +147,7 @@ TEST(ParseOptions, TheWrongFormIsToldTheRightOne) {
   EXPECT_THAT(error_in("-XX:MaxRAMPercentage=50%"), HasSubstr("expected a number"));
 }
 
-TEST(ParseOptions, O4AnUnknownFlagGetsTheNearestKnownOne) {
+TEST(ParseOptions, AnUnknownFlagGetsTheNearestKnownOne) {
   EXPECT_EQ(error_in("-XX:NewRatoi=2"), "Unrecognized VM option 'NewRatoi=2'. Did you mean '-XX:NewRatio'?");
   EXPECT_THAT(error_in("-XX:+verifyheap"), HasSubstr("Did you mean '-XX:+VerifyHeap'?"));
   EXPECT_THAT(error_in("MaxHeapSize=1g"), HasSubstr("Did you mean '-XX:MaxHeapSize'?"));

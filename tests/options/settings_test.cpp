@@ -34,7 +34,7 @@ void expect_consistent_sizes(const Settings& settings) {
   EXPECT_EQ((settings.initial_young | settings.max_young) % (64 * kib), 0U);
 }
 
-TEST(ResolveSettings, G18TheDefaultMaximumFollowsRam) {
+TEST(ResolveSettings, TheDefaultMaximumFollowsRam) {
   EXPECT_EQ(settings_on({.memory = 128 * mib}).max_heap, 64 * mib);
   EXPECT_EQ(settings_on({.memory = 256 * mib}).max_heap, 126 * mib);
   EXPECT_EQ(settings_on({.memory = 400 * mib}).max_heap, 126 * mib);
@@ -45,7 +45,7 @@ TEST(ResolveSettings, G18TheDefaultMaximumFollowsRam) {
   EXPECT_EQ(settings_for("-XX:MaxRAM=100m -XX:MinRAMPercentage=10").max_heap, 10 * mib);
 }
 
-TEST(ResolveSettings, G19TheDefaultInitialSizeFollowsRam) {
+TEST(ResolveSettings, TheDefaultInitialSizeFollowsRam) {
   EXPECT_EQ(settings_on({.memory = 4 * gib}).initial_heap, 64 * mib);
   EXPECT_EQ(settings_on({.memory = 128 * mib}).initial_heap, 8 * mib);
   EXPECT_EQ(settings_for("-Xmx10m").initial_heap, 10 * mib);
@@ -65,7 +65,7 @@ TEST(ResolveSettings, DefaultsMakeRoomForWhatWasGiven) {
   EXPECT_THAT(settings_for("-Xmn100m").warnings, IsEmpty());
 }
 
-TEST(ResolveSettings, G1TheYoungGenerationIsAThird) {
+TEST(ResolveSettings, TheYoungGenerationIsAThird) {
   const Settings settings = settings_for("-Xms12m -Xmx64m");
   EXPECT_EQ(settings.max_young, (17472 + 2 * 2176) * kib);
   EXPECT_EQ(settings.initial_young, 4 * mib);
@@ -84,7 +84,7 @@ TEST(ResolveSettings, FlagsFixTheGenerations) {
   EXPECT_EQ(settings_for("-XX:+AlwaysTenure -XX:MaxTenuringThreshold=7").max_tenuring_threshold, 0U);
 }
 
-TEST(ResolveSettings, O3SizesAreRoundedAndCutDown) {
+TEST(ResolveSettings, SizesAreRoundedAndCutDown) {
   EXPECT_EQ(settings_for("-Xmx3m").max_heap, 4 * mib);
   const Settings settings = settings_for("-Xmx10m -Xmn20m");
   EXPECT_EQ(settings.max_young, 10176 * kib);

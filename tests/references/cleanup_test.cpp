@@ -33,7 +33,7 @@ bool contains(const std::string& text, const char* part) { return text.find(part
 
 using Finalizers = CleanupTest;
 
-TEST_F(Finalizers, F1NoneRunsIfTheConstructorThrew) {
+TEST_F(Finalizers, NoneRunsIfTheConstructorThrew) {
   struct Stillborn : Testator {
     explicit Stillborn(const Will& will) : Testator(will) { throw std::runtime_error("unwell"); }
   };
@@ -42,7 +42,7 @@ TEST_F(Finalizers, F1NoneRunsIfTheConstructorThrew) {
 }
 
 // ref/FinalizeOverride
-TEST_F(Finalizers, F1OnlyTheMostDerivedRunsAndALookAlikeDoesNot) {
+TEST_F(Finalizers, OnlyTheMostDerivedRunsAndALookAlikeDoesNot) {
   struct Heir : Testator {
     using Testator::Testator;
   };
@@ -61,7 +61,7 @@ TEST_F(Finalizers, F1OnlyTheMostDerivedRunsAndALookAlikeDoesNot) {
   EXPECT_EQ(deaths_after_full(), 11);
 }
 
-TEST_F(Finalizers, F2F3OneRunsOnceOnAnotherThreadAndTheDestructorACollectionLater) {
+TEST_F(Finalizers, OneRunsOnceOnAnotherThreadAndTheDestructorACollectionLater) {
   struct Both : Mortal, Finalizable {
     using Mortal::Mortal;
     void finalize() { *deaths += std::this_thread::get_id() == maker ? 100 : 10; }
@@ -73,7 +73,7 @@ TEST_F(Finalizers, F2F3OneRunsOnceOnAnotherThreadAndTheDestructorACollectionLate
   EXPECT_EQ(deaths_after_full(), 111);
 }
 
-TEST_F(Finalizers, F4ARingIsFinalizedTogetherAndIntact) {
+TEST_F(Finalizers, ARingIsFinalizedTogetherAndIntact) {
   const Testator::Will check = [&](Testator& self) { deaths += self.next->next->next == &self ? 1 : 100; };
   {
     const Root last = make<Testator>(check);
@@ -82,7 +82,7 @@ TEST_F(Finalizers, F4ARingIsFinalizedTogetherAndIntact) {
   EXPECT_EQ(deaths_after_young(), 3);
 }
 
-TEST_F(Finalizers, R10AnObjectStaysRegisteredAsItAges) {
+TEST_F(Finalizers, AnObjectStaysRegisteredAsItAges) {
   std::vector<Root<Testator>> by_age(20);
   for (Root<Testator>& object : by_age) {
     object = make<Testator>(count);
@@ -107,7 +107,7 @@ TEST_F(Finalizers, OneMayAllocateCollectAndAwaitOthers) {
   EXPECT_EQ(deaths_after_young(), 2);
 }
 
-TEST_F(Finalizers, F5C4ExceptionsGoToTheHandlerAndLaterWorkGoesOn) {
+TEST_F(Finalizers, ExceptionsGoToTheHandlerAndLaterWorkGoesOn) {
   std::vector<std::string> reports;
   const CleanupExceptionHandler usual =
       set_cleanup_exception_handler([&](const std::exception_ptr& exception, std::string_view source) {
@@ -124,7 +124,7 @@ TEST_F(Finalizers, F5C4ExceptionsGoToTheHandlerAndLaterWorkGoesOn) {
                                                "the action of tenure::Cleaner"}));
 }
 
-TEST_F(Finalizers, F5ByDefaultOrIfTheHandlerThrowsTheyArePrinted) {
+TEST_F(Finalizers, ByDefaultOrIfTheHandlerThrowsTheyArePrinted) {
   const StderrReader errors;
   const Testator::Will fail = [](Testator&) { throw std::runtime_error("contested"); };
   make<Testator>(fail);
@@ -138,7 +138,7 @@ TEST_F(Finalizers, F5ByDefaultOrIfTheHandlerThrowsTheyArePrinted) {
   EXPECT_PRED2(contains, errors.wait_for_line(), "worse");
 }
 
-TEST_F(Finalizers, F6C6AStuckOneIsNamedAndTheRestGoOn) {
+TEST_F(Finalizers, AStuckOneIsNamedAndTheRestGoOn) {
   const StderrReader errors;
   make<Testator>(block);
   collect();
@@ -159,7 +159,7 @@ TEST_F(Finalizers, F6C6AStuckOneIsNamedAndTheRestGoOn) {
 }
 
 // ref/FinalizerHistogramTest
-TEST_F(Finalizers, F7ThoseWaitingAreCountedByTypeAndStayIntact) {
+TEST_F(Finalizers, ThoseWaitingAreCountedByTypeAndStayIntact) {
   const Testator::Will check = [&](Testator& self) { deaths += is_intact_list(&self, 2) ? 1 : 100; };
   {
     const NoNewThreads no_cleanup;
@@ -173,7 +173,7 @@ TEST_F(Finalizers, F7ThoseWaitingAreCountedByTypeAndStayIntact) {
   EXPECT_EQ(deaths, 5);
 }
 
-TEST_F(Finalizers, F8AllocationWaitsForThemRatherThanRunOut) {
+TEST_F(Finalizers, AllocationWaitsForThemRatherThanRunOut) {
   struct Heavy : Testator {
     using Testator::Testator;
     std::array<char, 5 * mib> bytes;
@@ -183,7 +183,7 @@ TEST_F(Finalizers, F8AllocationWaitsForThemRatherThanRunOut) {
   EXPECT_EQ(deaths_after_full(), 500'020);
 }
 
-TEST_F(Finalizers, F8G17OutrunningThemDoesNotExceedTheOverheadLimit) {
+TEST_F(Finalizers, OutrunningThemDoesNotExceedTheOverheadLimit) {
   end_heap();
   start_heap("-Xmx8m -XX:GCTimeLimit=0 -XX:GCHeapFreeLimit=50");
   // The finalizer waits for the fifth full collection, which reaches the limit.
@@ -200,7 +200,7 @@ TEST_F(Finalizers, F8G17OutrunningThemDoesNotExceedTheOverheadLimit) {
   EXPECT_EQ(deaths, 1);
 }
 
-TEST_F(Finalizers, F8ButNotForEverAndARetrySucceeds) {
+TEST_F(Finalizers, AllocationStopsWaitingForAStuckOneAndARetrySucceeds) {
   struct Hoarder : Testator {
     using Testator::Testator;
     std::array<char, 10 * mib> bytes;
@@ -215,7 +215,7 @@ TEST_F(Finalizers, F8ButNotForEverAndARetrySucceeds) {
 
 using Cleaners = CleanupTest;
 
-TEST_F(Cleaners, C1AnActionRunsOnAnotherThreadAfterTheFinalizer) {
+TEST_F(Cleaners, AnActionRunsOnAnotherThreadAfterTheFinalizer) {
   const Root cleaner = Cleaner::create(make<Testator>(count), [&, maker = std::this_thread::get_id()] {
     EXPECT_NE(std::this_thread::get_id(), maker);
     deaths += 10;
@@ -224,13 +224,13 @@ TEST_F(Cleaners, C1AnActionRunsOnAnotherThreadAfterTheFinalizer) {
   EXPECT_EQ(deaths_after_young(), 11);
 }
 
-TEST_F(Cleaners, C1NullArgumentsAreRejected) {
+TEST_F(Cleaners, NullArgumentsAreRejected) {
   EXPECT_THROW(Cleaner::create(Root<Node>(), count_death), std::invalid_argument);
   EXPECT_THROW(Cleaner::create(make<Node>(), nullptr), std::invalid_argument);
 }
 
 // This and the next are ref/CleanerTest.
-TEST_F(Cleaners, C2AllRunThoughTheirHandlesAreDroppedAndThenTheyDie) {
+TEST_F(Cleaners, AllRunThoughTheirHandlesAreDroppedAndThenTheyDie) {
   Root object = make<Node>();
   const WeakRoot first = Cleaner::create(object, count_death);
   Cleaner::create(object.get(), count_death);
@@ -241,7 +241,7 @@ TEST_F(Cleaners, C2AllRunThoughTheirHandlesAreDroppedAndThenTheyDie) {
   EXPECT_TRUE(first.expired());
 }
 
-TEST_F(Cleaners, C3AnActionRunsOnceInWhateverOrder) {
+TEST_F(Cleaners, AnActionRunsOnceInWhateverOrder) {
   const Root cleaned_first = Cleaner::create(make<Node>(), count_death);
   const Root dropped_first = Cleaner::create(make<Node>(), count_death);
   cleaned_first->clean();
@@ -252,7 +252,7 @@ TEST_F(Cleaners, C3AnActionRunsOnceInWhateverOrder) {
   EXPECT_EQ(deaths_after_full(), 2);
 }
 
-TEST_F(Cleaners, C3CleanMayRaceWithTheCleanupThread) {
+TEST_F(Cleaners, CleanMayRaceWithTheCleanupThread) {
   std::vector<Root<Cleaner>> cleaners(5000);
   for (Root<Cleaner>& cleaner : cleaners) cleaner = Cleaner::create(make<Node>(), count_death);
   collect();
@@ -260,7 +260,7 @@ TEST_F(Cleaners, C3CleanMayRaceWithTheCleanupThread) {
   EXPECT_EQ(deaths_after_full(), 5000);
 }
 
-TEST_F(Cleaners, C4WhatCleanThrowsReachesTheCallerAndCountsAsDone) {
+TEST_F(Cleaners, WhatCleanThrowsReachesTheCallerAndCountsAsDone) {
   const Root cleaner =
       Cleaner::create(make<Node>(), [&] { throw std::range_error(std::to_string(++deaths)); });
   EXPECT_THROW(cleaner->clean(), std::range_error);
@@ -268,7 +268,7 @@ TEST_F(Cleaners, C4WhatCleanThrowsReachesTheCallerAndCountsAsDone) {
   EXPECT_EQ(deaths_after_full(), 1);
 }
 
-TEST_F(Cleaners, C5AnActionThatHoldsItsObjectNeverRuns) {
+TEST_F(Cleaners, AnActionThatHoldsItsObjectNeverRuns) {
   Root object = make<Node>();
   Cleaner::create(object, [this, object] { ++deaths; });
   object = nullptr;
@@ -298,7 +298,7 @@ class PendingCleanup : public CleanupTest {
   Root<ReferenceQueue> queue;
 };
 
-TEST_F(PendingCleanup, K6RunsInBothParentAndChild) {
+TEST_F(PendingCleanup, RunsInBothParentAndChild) {
   leave_pending();
   const auto check = [&] {
     await_cleanup();
@@ -309,12 +309,12 @@ TEST_F(PendingCleanup, K6RunsInBothParentAndChild) {
   check();
 }
 
-TEST_F(PendingCleanup, K6ReachesAChildThatOnlyWaitsOnTheQueue) {
+TEST_F(PendingCleanup, ReachesAChildThatOnlyWaitsOnTheQueue) {
   leave_pending();
   expect_success_in_child([&] { EXPECT_NE(queue->remove(), nullptr); });
 }
 
-TEST_F(PendingCleanup, K6AChildDoesNotWaitForAFinalizerThatWasRunning) {
+TEST_F(PendingCleanup, AChildDoesNotWaitForAFinalizerThatWasRunning) {
   make<Testator>(block);
   collect();
   started.wait();
@@ -325,7 +325,7 @@ TEST_F(PendingCleanup, K6AChildDoesNotWaitForAFinalizerThatWasRunning) {
   release.open();
 }
 
-TEST_F(PendingCleanup, F8C6TheEndOfTheHeapRunsWhatIsDueAndNothingForTheLiving) {
+TEST_F(PendingCleanup, TheEndOfTheHeapRunsWhatIsDueAndNothingForTheLiving) {
   const Root living = make<Testator>(count);
   Cleaner::create(living, count_death);
   leave_pending();
@@ -333,7 +333,7 @@ TEST_F(PendingCleanup, F8C6TheEndOfTheHeapRunsWhatIsDueAndNothingForTheLiving) {
   EXPECT_EQ(deaths, 3);
 }
 
-TEST_F(PendingCleanup, K6AStuckFinalizerHangsNeitherTheEndOfTheHeapNorExit) {
+TEST_F(PendingCleanup, AStuckFinalizerHangsNeitherTheEndOfTheHeapNorExit) {
   const auto get_stuck = [&] {
     make<Testator>(block);
     collect();

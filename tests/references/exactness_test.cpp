@@ -1,4 +1,4 @@
-// K1: only Roots own, so whatever an optimiser leaves in registers and on the stack keeps nothing alive.
+// Only Roots own, so whatever an optimiser leaves in registers and on the stack keeps nothing alive.
 // This file is also built at -O3.
 #include <utility>
 
@@ -54,14 +54,14 @@ void expect_cleared_every_time(void (*collection)()) {
   }
 }
 
-TEST(Exactness, K1AYoungCollectionClearsAThousandTimesOutOfAThousand) {
+TEST(Exactness, AYoungCollectionClearsAThousandTimesOutOfAThousand) {
   expect_cleared_every_time(collect_young);
 }
 
-TEST(Exactness, K1AFullCollectionClearsAThousandTimesOutOfAThousand) { expect_cleared_every_time(collect); }
+TEST(Exactness, AFullCollectionClearsAThousandTimesOutOfAThousand) { expect_cleared_every_time(collect); }
 
 // ref/ReachabilityFenceTest. Unlike in Java, the object cannot die early without the fence either.
-TEST(Exactness, M14ARootOwnsPastItsLastUse) {
+TEST(Exactness, ARootOwnsPastItsLastUse) {
   const Heap heap(Options::parse("-Xmx8m"));
   const Root fenced = make<Counted>(1);
   const Root unfenced = make<Counted>(2);

@@ -25,7 +25,7 @@ std::string failure_to_allocate(std::size_t bytes) {
   }
 }
 
-TEST_F(DirectBuffers, D1AreZeroedAndStayPut) {
+TEST_F(DirectBuffers, AreZeroedAndStayPut) {
   start_heap();
   std::ranges::fill(DirectBuffer::allocate(1000)->bytes(), std::byte{1});
   deaths_after_young();
@@ -38,7 +38,7 @@ TEST_F(DirectBuffers, D1AreZeroedAndStayPut) {
 }
 
 // This and the next two are nio/Buffer/LimitDirectMemory.
-TEST_F(DirectBuffers, X3D2D4TheLimitIsExactToTheByte) {
+TEST_F(DirectBuffers, TheLimitIsExactToTheByte) {
   start_heap(ten_mib_limit);
   const Root most = DirectBuffer::allocate(10 * mib - 1);
   const Root rest = DirectBuffer::allocate(1);
@@ -49,7 +49,7 @@ TEST_F(DirectBuffers, X3D2D4TheLimitIsExactToTheByte) {
   EXPECT_EQ(stats().direct_buffers, 2U);
 }
 
-TEST_F(DirectBuffers, D2TheLimitMayBeZeroOrAboveTheHeap) {
+TEST_F(DirectBuffers, TheLimitMayBeZeroOrAboveTheHeap) {
   start_heap("-XX:MaxDirectMemorySize=0");
   EXPECT_EQ(failure_to_allocate(0), "");
   EXPECT_NE(failure_to_allocate(1), "");
@@ -58,13 +58,13 @@ TEST_F(DirectBuffers, D2TheLimitMayBeZeroOrAboveTheHeap) {
   EXPECT_EQ(failure_to_allocate(64 * mib), "");
 }
 
-TEST_F(DirectBuffers, D2G2TheLimitDefaultsToTheUsableHeap) {
+TEST_F(DirectBuffers, TheLimitDefaultsToTheUsableHeap) {
   start_heap("-Xmx30m");
   EXPECT_NE(failure_to_allocate(29696 * kib + 1), "");
   EXPECT_EQ(failure_to_allocate(29696 * kib), "");
 }
 
-TEST_F(DirectBuffers, X2AfterAnExplicitCollectionThereIsRoomAgain) {
+TEST_F(DirectBuffers, AfterAnExplicitCollectionThereIsRoomAgain) {
   start_heap(ten_mib_limit);
   DirectBuffer::allocate(10 * mib);
   collect();
@@ -73,7 +73,7 @@ TEST_F(DirectBuffers, X2AfterAnExplicitCollectionThereIsRoomAgain) {
 }
 
 // The collection is not the program's own request, so unlike in HotSpot the flag does not stop it.
-TEST_F(DirectBuffers, X2X3D3D7TheLimitCausesOneFullCollectionEvenIfExplicitOnesAreDisabled) {
+TEST_F(DirectBuffers, TheLimitCausesOneFullCollectionEvenIfExplicitOnesAreDisabled) {
   for (const char* flag : {"", "-XX:+DisableExplicitGC"}) {
     start_heap(std::string(ten_mib_limit) + flag);
     {
@@ -89,7 +89,7 @@ TEST_F(DirectBuffers, X2X3D3D7TheLimitCausesOneFullCollectionEvenIfExplicitOnesA
   }
 }
 
-TEST_F(DirectBuffers, D3S4ThoseHeldSoftlyOrByAFinalizableObjectMakeRoomToo) {
+TEST_F(DirectBuffers, ThoseHeldSoftlyOrByAFinalizableObjectMakeRoomToo) {
   struct Channel : Finalizable {
     void finalize() {}
     Field<DirectBuffer> buffer = DirectBuffer::allocate(10 * mib);
@@ -100,7 +100,7 @@ TEST_F(DirectBuffers, D3S4ThoseHeldSoftlyOrByAFinalizableObjectMakeRoomToo) {
   EXPECT_EQ(failure_to_allocate(10 * mib), "");
 }
 
-TEST_F(DirectBuffers, D3AFinalizerMayWaitForRoom) {
+TEST_F(DirectBuffers, AFinalizerMayWaitForRoom) {
   start_heap(ten_mib_limit);
   const Testator::Will allocate = [&](Testator&) {
     for (int round = 0; round < 3; ++round) deaths += failure_to_allocate(10 * mib).empty();
@@ -109,7 +109,7 @@ TEST_F(DirectBuffers, D3AFinalizerMayWaitForRoom) {
   EXPECT_EQ(deaths_after_full(), 3);
 }
 
-TEST_F(DirectBuffers, D4ARefusalByTheSystemUndoesTheReservation) {
+TEST_F(DirectBuffers, ARefusalByTheSystemUndoesTheReservation) {
   if (under_a_sanitizer) GTEST_SKIP() << "The sanitizer's allocator ends the process instead";
   start_heap("-XX:MaxDirectMemorySize=1000000t");
   EXPECT_NE(failure_to_allocate(std::size_t{1} << 58).find("the system refused"), std::string::npos);
@@ -117,7 +117,7 @@ TEST_F(DirectBuffers, D4ARefusalByTheSystemUndoesTheReservation) {
   EXPECT_EQ(stats().native_bytes, 0U);
 }
 
-TEST_F(DirectBuffers, D5AreCountedUntilTheyDieOrTheHeapEnds) {
+TEST_F(DirectBuffers, AreCountedUntilTheyDieOrTheHeapEnds) {
   start_heap();
   const Root kept = DirectBuffer::allocate(100);
   const Root slice = kept->slice(0, 10);
@@ -133,7 +133,7 @@ TEST_F(DirectBuffers, D5AreCountedUntilTheyDieOrTheHeapEnds) {
   EXPECT_EQ(stats().native_bytes, 0U);
 }
 
-TEST_F(DirectBuffers, X3D6ASliceKeepsTheWholeBlock) {
+TEST_F(DirectBuffers, ASliceKeepsTheWholeBlock) {
   start_heap(ten_mib_limit);
   Root buffer = DirectBuffer::allocate(10 * mib);
   buffer->bytes()[15] = std::byte{42};
@@ -146,7 +146,7 @@ TEST_F(DirectBuffers, X3D6ASliceKeepsTheWholeBlock) {
   EXPECT_EQ(failure_to_allocate(1), "");
 }
 
-TEST_F(DirectBuffers, D6ASliceMustLieWithinItsSource) {
+TEST_F(DirectBuffers, ASliceMustLieWithinItsSource) {
   start_heap();
   const Root slice = DirectBuffer::allocate(100)->slice(90, 10);
   EXPECT_EQ(slice->slice(10, 0)->size(), 0U);
@@ -155,7 +155,7 @@ TEST_F(DirectBuffers, D6ASliceMustLieWithinItsSource) {
   EXPECT_THROW(slice->slice(1, std::numeric_limits<std::size_t>::max()), std::out_of_range);
 }
 
-TEST_F(DirectBuffers, D6ReleaseIsIdempotentAndRefusedOnASlice) {
+TEST_F(DirectBuffers, ReleaseIsIdempotentAndRefusedOnASlice) {
   start_heap();
   const Root other = DirectBuffer::allocate(7);
   Root buffer = DirectBuffer::allocate(100);
@@ -172,7 +172,7 @@ TEST_F(DirectBuffers, D6ReleaseIsIdempotentAndRefusedOnASlice) {
 }
 
 // nio/Buffer/DirectBufferAllocTest, with a limit that just fits one buffer for each thread and one more.
-TEST_F(DirectBuffers, D3ThreadsThatDiscardThemNeverRunOut) {
+TEST_F(DirectBuffers, ThreadsThatDiscardThemNeverRunOut) {
   start_heap("-XX:MaxDirectMemorySize=576k");
   Counter failures = 0;
   std::vector<std::jthread> threads(8);
@@ -220,7 +220,7 @@ TEST_F(DeclaredBytes, OfAnyObjectLastUntilItDiesOrTheCleanerIsRun) {
   EXPECT_EQ(stats().native_bytes, 0U);
 }
 
-TEST_F(DeclaredBytes, D7StartCollectionsThatKeepThemBounded) {
+TEST_F(DeclaredBytes, StartCollectionsThatKeepThemBounded) {
   start_heap();
   CollectionHistory history;
   std::size_t peak = 0;
@@ -238,7 +238,7 @@ TEST_F(DeclaredBytes, D7StartCollectionsThatKeepThemBounded) {
   }
 }
 
-TEST_F(DeclaredBytes, D7OfOldObjectsStartFullCollections) {
+TEST_F(DeclaredBytes, OfOldObjectsStartFullCollections) {
   start_heap("-XX:PretenureSizeThreshold=8");
   for (int count = 0; count < 1000; ++count) {
     make<Image>(mib);
@@ -247,7 +247,7 @@ TEST_F(DeclaredBytes, D7OfOldObjectsStartFullCollections) {
   }
 }
 
-TEST_F(DeclaredBytes, D7ThatStayAliveCauseFewFullCollectionsAndNoError) {
+TEST_F(DeclaredBytes, ThatStayAliveCauseFewFullCollectionsAndNoError) {
   start_heap();
   std::vector<Root<Image>> images(4096);
   for (Root<Image>& image : images) image = make<Image>(mib);

@@ -98,7 +98,7 @@ void churn(unsigned seed) {
 
 using ReferenceChurn = HeapTest;
 
-TEST_F(ReferenceChurn, R5AllWaysToWatchAnObjectAlwaysAgree) {
+TEST_F(ReferenceChurn, AllWaysToWatchAnObjectAlwaysAgree) {
   start_heap("-Xmn384k -XX:ParallelGCThreads=3 -XX:MaxTenuringThreshold=2");
   std::vector<std::jthread> threads;
   for (unsigned seed = 1; seed <= 3; ++seed) threads.emplace_back(churn, seed);

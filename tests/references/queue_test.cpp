@@ -14,7 +14,6 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-// M13, ref/ReferenceClone
 static_assert(!std::is_copy_constructible_v<SoftNode> && !std::is_copy_constructible_v<WeakNode> &&
               !std::is_copy_constructible_v<PhantomNode>);
 
@@ -50,7 +49,7 @@ INSTANTIATE_TEST_SUITE_P(Of, ReferenceStates, testing::ValuesIn(all_strengths), 
 });
 
 // Also ref/ReferenceEnqueue.
-TEST_P(ReferenceStates, M1M2M5M11ByWayOfTheCollector) {
+TEST_P(ReferenceStates, TheCollectorTakesItFromActiveToDequeued) {
   EXPECT_EQ(state_of(registered(make<Node>())), "active/registered");
   const Root reference = pending();
   EXPECT_EQ(reference->strength(), GetParam());
@@ -72,7 +71,7 @@ TEST_P(ReferenceStates, M1M2M5M11ByWayOfTheCollector) {
   EXPECT_EQ(queue->poll(), nullptr);
 }
 
-TEST_P(ReferenceStates, M4M6EnqueuedWhilePendingItEntersOnce) {
+TEST_P(ReferenceStates, EnqueuedWhilePendingItEntersOnce) {
   const Root reference = pending();
   EXPECT_TRUE(reference->enqueue());
   EXPECT_EQ(state_of(reference), "pending/enqueued");
@@ -81,7 +80,7 @@ TEST_P(ReferenceStates, M4M6EnqueuedWhilePendingItEntersOnce) {
   EXPECT_EQ(drain(queue), 1);
 }
 
-TEST_P(ReferenceStates, M5M6RemovedWhilePendingItDoesNotComeBack) {
+TEST_P(ReferenceStates, RemovedWhilePendingItDoesNotComeBack) {
   const Root reference = pending();
   reference->enqueue();
   EXPECT_EQ(queue->poll(), reference);
@@ -92,7 +91,7 @@ TEST_P(ReferenceStates, M5M6RemovedWhilePendingItDoesNotComeBack) {
 }
 
 // Also ref/NullQueue.
-TEST_P(ReferenceStates, M1M12WithoutAQueue) {
+TEST_P(ReferenceStates, WithoutAQueueItEndsInactiveAndUnregistered) {
   const Root reference = unregistered(make<Node>());
   EXPECT_EQ(state_of(reference), "active/unregistered");
   collect_clearing_soft();
@@ -103,7 +102,7 @@ TEST_P(ReferenceStates, M1M12WithoutAQueue) {
   EXPECT_EQ(queue->remove(), later);
 }
 
-TEST_P(ReferenceStates, M3M9ClearDoesNotEnqueueButEnqueueStillCan) {
+TEST_P(ReferenceStates, ClearDoesNotEnqueueButEnqueueStillCan) {
   const Root reference = registered(make<Node>());
   reference->clear();
   collect_clearing_soft();
@@ -113,7 +112,7 @@ TEST_P(ReferenceStates, M3M9ClearDoesNotEnqueueButEnqueueStillCan) {
   EXPECT_EQ(queue->poll(), reference);
 }
 
-TEST_P(ReferenceStates, M4M10EnqueueAlwaysClears) {
+TEST_P(ReferenceStates, EnqueueAlwaysClears) {
   const Root referent = make<Node>();
   const Root with_queue = registered(referent);
   const Root without = unregistered(referent);
@@ -125,7 +124,7 @@ TEST_P(ReferenceStates, M4M10EnqueueAlwaysClears) {
 }
 
 // ref/ReferenceRefersTo
-TEST_P(ReferenceStates, M7M8ItMatchesItsReferentOnly) {
+TEST_P(ReferenceStates, ItMatchesItsReferentOnly) {
   const Root referent = make<Node>();
   const Root reference = registered(referent);
   EXPECT_TRUE(reference->refers_to(referent));
@@ -138,7 +137,7 @@ TEST_P(ReferenceStates, M7M8ItMatchesItsReferentOnly) {
 }
 
 // ref/EnqueueNullRef
-TEST_P(ReferenceStates, M12ANullReferentIsEnqueuedOnlyByHand) {
+TEST_P(ReferenceStates, ANullReferentIsEnqueuedOnlyByHand) {
   const Root reference = registered(nullptr);
   collect_clearing_soft();
   await_cleanup();
@@ -149,7 +148,7 @@ TEST_P(ReferenceStates, M12ANullReferentIsEnqueuedOnlyByHand) {
 
 using Queues = QueueTest;
 
-TEST_F(Queues, M13OnlyAClearingByTheCollectorCallsBack) {
+TEST_F(Queues, OnlyAClearingByTheCollectorCallsBack) {
   struct Alert : WeakNode {
     Alert(const Root<Node>& referent, Counter& calls) : WeakNode(referent), calls(&calls) {
       request_on_cleared();
@@ -164,7 +163,7 @@ TEST_F(Queues, M13OnlyAClearingByTheCollectorCallsBack) {
   EXPECT_EQ(deaths_after_full(), 1);
 }
 
-TEST_F(Queues, Q3FirstInFirstOut) {
+TEST_F(Queues, FirstInFirstOut) {
   std::vector<Root<Reference>> references;
   for (int count = 0; count < 30; ++count) {
     references.push_back(make<WeakNode>(make<Node>(), queue));
@@ -177,7 +176,7 @@ TEST_F(Queues, Q3FirstInFirstOut) {
   EXPECT_EQ(queue->poll(), nullptr);
 }
 
-TEST_F(Queues, Q4AQueueHoldsWhatIsInItAndIsHeldByWhatIsNotYet) {
+TEST_F(Queues, AQueueHoldsWhatIsInItAndIsHeldByWhatIsNotYet) {
   const WeakRoot<Reference> enqueued = make<WeakNode>(nullptr, queue);
   enqueued.lock()->enqueue();
   const Root registered = make<WeakNode>(nullptr, queue);
@@ -192,7 +191,7 @@ TEST_F(Queues, Q4AQueueHoldsWhatIsInItAndIsHeldByWhatIsNotYet) {
   EXPECT_TRUE(weak_queue.expired());
 }
 
-TEST_F(Queues, Q1Q2RemoveWaitsOutItsWholeTimeoutAndPollNotAtAll) {
+TEST_F(Queues, RemoveWaitsOutItsWholeTimeoutAndPollNotAtAll) {
   EXPECT_EQ(queue->poll(), nullptr);
   const Clock::time_point start = Clock::now();
   EXPECT_EQ(queue->remove(20ms), nullptr);
@@ -200,7 +199,7 @@ TEST_F(Queues, Q1Q2RemoveWaitsOutItsWholeTimeoutAndPollNotAtAll) {
   EXPECT_THROW(queue->remove(-1ns), std::invalid_argument);
 }
 
-TEST_F(Queues, Q2EachWaiterGetsOneAndHoldsUpNoCollection) {
+TEST_F(Queues, EachWaiterGetsOneAndHoldsUpNoCollection) {
   const std::array<std::chrono::nanoseconds, 3> timeouts{0ns, 1h, std::chrono::nanoseconds::max()};
   std::vector<std::jthread> waiters;
   for (const auto timeout : timeouts)
@@ -215,7 +214,7 @@ TEST_F(Queues, Q2EachWaiterGetsOneAndHoldsUpNoCollection) {
 }
 
 // ref/EarlyTimeout
-TEST_F(Queues, Q2TheLoserOfTwoWaitersWaitsOutItsTimeout) {
+TEST_F(Queues, TheLoserOfTwoWaitersWaitsOutItsTimeout) {
   const Root reference = make<WeakNode>(make<Node>(), queue);
   Counter started = 0;
   Counter winners = 0;
@@ -238,7 +237,7 @@ TEST_F(Queues, Q2TheLoserOfTwoWaitersWaitsOutItsTimeout) {
   EXPECT_EQ(winners + drain(queue), 1);
 }
 
-TEST_F(Queues, K6TheEndOfTheHeapReleasesAWaiter) {
+TEST_F(Queues, TheEndOfTheHeapReleasesAWaiter) {
   Counter started = 0;
   std::thread waiter([&] {
     ReferenceQueue& borrowed = *queue;
@@ -251,7 +250,7 @@ TEST_F(Queues, K6TheEndOfTheHeapReleasesAWaiter) {
 }
 
 // ref/EnqueuePollRace and ref/ReferenceEnqueuePending
-TEST_F(Queues, M6Q2NoRaceLosesOrDuplicatesAReference) {
+TEST_F(Queues, NoRaceLosesOrDuplicatesAReference) {
   constexpr std::size_t count = 999;
   for (int round = 0; round < 20; ++round) {
     std::vector<Root<Reference>> references;
@@ -275,7 +274,7 @@ TEST_F(Queues, M6Q2NoRaceLosesOrDuplicatesAReference) {
   }
 }
 
-TEST_F(Queues, Q5PendingReferencesSurviveCollectionsAndReachTheirOwnQueues) {
+TEST_F(Queues, PendingReferencesSurviveCollectionsAndReachTheirOwnQueues) {
   std::vector<Root<ReferenceQueue>> queues(40);
   {
     const NoNewThreads no_handler;
@@ -293,7 +292,7 @@ TEST_F(Queues, Q5PendingReferencesSurviveCollectionsAndReachTheirOwnQueues) {
 }
 
 // ref/OOMEInReferenceHandler
-TEST_F(Queues, Q6TheHandlerDeliversWhileTheHeapIsFull) {
+TEST_F(Queues, TheHandlerDeliversWhileTheHeapIsFull) {
   Root referent = make<Node>();
   const Root reference = make<WeakNode>(referent, queue);
   const Root blocks = exhaust_heap();

@@ -25,7 +25,7 @@ class Reachability : public EitherCollectionTest {
 
 INSTANTIATE_FOR_EITHER_COLLECTION(Reachability);
 
-TEST_P(Reachability, R1ACycleDiesInOneCollection) {
+TEST_P(Reachability, ACycleDiesInOneCollection) {
   Root ring = make_list(2);
   ring->next->next = ring;
   const Root phantom = make<PhantomNode>(ring, queue);
@@ -34,7 +34,7 @@ TEST_P(Reachability, R1ACycleDiesInOneCollection) {
   EXPECT_EQ(queue->poll(), phantom);
 }
 
-TEST_P(Reachability, X7ASoftReferentStaysAndAWeakOneGoes) {
+TEST_P(Reachability, ASoftReferentStaysAndAWeakOneGoes) {
   const Root soft = make<SoftReference<String>>(make<String>("soft"));
   const Root weak = make<WeakReference<String>>(make<String>("weak"));
   EXPECT_EQ(*soft->get(), "soft");
@@ -44,7 +44,7 @@ TEST_P(Reachability, X7ASoftReferentStaysAndAWeakOneGoes) {
   EXPECT_EQ(weak->get(), nullptr);
 }
 
-TEST_P(Reachability, X8R14AReferenceFollowsAStronglyHeldReferentAsItMoves) {
+TEST_P(Reachability, AReferenceFollowsAStronglyHeldReferentAsItMoves) {
   const Root box = make<Box<Node>>();
   std::array<Root<Reference>, 3> references;
   std::uintptr_t first_address = 0;
@@ -65,7 +65,7 @@ TEST_P(Reachability, X8R14AReferenceFollowsAStronglyHeldReferentAsItMoves) {
   EXPECT_EQ(drain(queue), 0);
 }
 
-TEST_P(Reachability, R2APathIsAsStrongAsItsWeakestLink) {
+TEST_P(Reachability, APathIsAsStrongAsItsWeakestLink) {
   Root node = make<Node>();
   const Root witness = make<WeakNode>(node);
   const Root weak_to_soft = make<WeakReference<SoftNode>>(make<SoftNode>(node));
@@ -75,7 +75,7 @@ TEST_P(Reachability, R2APathIsAsStrongAsItsWeakestLink) {
   EXPECT_TRUE(is_cleared(witness));
 }
 
-TEST_P(Reachability, R4ARetainedSoftReferenceActsAsAStrongOne) {
+TEST_P(Reachability, ARetainedSoftReferenceActsAsAStrongOne) {
   const Root soft = make<SoftReference<Testator>>(make<Testator>(count));
   const Root weak = make<WeakNode>(soft->get());
   soft->get()->reference = make<WeakNode>(make<Node>(), queue);
@@ -85,7 +85,7 @@ TEST_P(Reachability, R4ARetainedSoftReferenceActsAsAStrongOne) {
   EXPECT_EQ(deaths, 0);
 }
 
-TEST_P(Reachability, R5AllAreClearedBeforeTheCollectionReturns) {
+TEST_P(Reachability, AllAreClearedBeforeTheCollectionReturns) {
   const Root first = make<WeakNode>(make_list(2), queue);
   const Root second = make<WeakNode>(first->get()->next, queue);
   GetParam().run();
@@ -94,7 +94,7 @@ TEST_P(Reachability, R5AllAreClearedBeforeTheCollectionReturns) {
 }
 
 // Also ref/Basic.
-TEST_P(Reachability, X1R3R6R7F3WeakGoesBeforeTheFinalizerAndPhantomAfterTheSecondDeath) {
+TEST_P(Reachability, WeakGoesBeforeTheFinalizerAndPhantomAfterTheSecondDeath) {
   rescued = make<Testator>(rescue, 0, make<Node>(1).get());
   const Root weak = make<WeakNode>(rescued, queue);
   const Root weak_to_child = make<WeakNode>(rescued->next, queue);
@@ -117,7 +117,7 @@ TEST_P(Reachability, X1R3R6R7F3WeakGoesBeforeTheFinalizerAndPhantomAfterTheSecon
 }
 
 // ref/PhantomReferentClearing
-TEST_P(Reachability, R7ANotifiedPhantomReferenceRetainsNothing) {
+TEST_P(Reachability, ANotifiedPhantomReferenceRetainsNothing) {
   Root parent = make<Box<Mortal>>();
   parent->content = make<Mortal>(deaths);
   const Root phantom = make<PhantomReference<Box<Mortal>>>(parent, queue);
@@ -127,13 +127,13 @@ TEST_P(Reachability, R7ANotifiedPhantomReferenceRetainsNothing) {
   EXPECT_EQ(deaths, 1);
 }
 
-TEST_P(Reachability, R8AnUnreachableReferenceIsNotEnqueued) {
+TEST_P(Reachability, AnUnreachableReferenceIsNotEnqueued) {
   for (const ReferenceStrength strength : all_strengths) make_reference(strength, make<Node>(), queue);
   collect_and_await();
   EXPECT_EQ(drain(queue), 0);
 }
 
-TEST_P(Reachability, R9AReferenceThatOnlyAFinalizerReachesIsStrongForThatCollection) {
+TEST_P(Reachability, AReferenceThatOnlyAFinalizerReachesIsStrongForThatCollection) {
   for (const ReferenceStrength strength : {ReferenceStrength::weak, ReferenceStrength::phantom}) {
     make<Testator>(rescue)->reference = make_reference(strength, make_list(3), queue);
     collect_and_await();
@@ -156,7 +156,7 @@ struct Entry : WeakNode {
   TENURE_FIELDS(value)
 };
 
-TEST_P(Reachability, R13TheFieldsOfASubclassAreStrong) {
+TEST_P(Reachability, TheFieldsOfASubclassAreStrong) {
   const Root entry = make<Entry>(make<Node>(), queue);
   collect_and_await();
   EXPECT_EQ(dynamic_pointer_cast<Entry>(queue->poll()), entry);
@@ -179,7 +179,7 @@ struct ShapedNode : Shape, Node {
   TENURE_FIELDS(base<Shape>(this), base<Node>(this))
 };
 
-TEST_P(Reachability, K3AReferenceAndItsReferentMayBeSecondBases) {
+TEST_P(Reachability, AReferenceAndItsReferentMayBeSecondBases) {
   Root referent = make<ShapedNode>();
   Root<WeakNode> reference = make<WatchingShape>(referent, queue);
   collect_young();
@@ -206,7 +206,7 @@ struct Farewell : WeakNode {
   Counter* deaths;
 };
 
-TEST_P(Reachability, K3AReferencesDestructorFindsNeitherReferentNorQueue) {
+TEST_P(Reachability, AReferencesDestructorFindsNeitherReferentNorQueue) {
   const Root referent = make<Node>();
   make<Farewell>(referent, queue, deaths);
   collect_and_await();
@@ -214,7 +214,7 @@ TEST_P(Reachability, K3AReferencesDestructorFindsNeitherReferentNorQueue) {
   EXPECT_EQ(drain(queue), 0);
 }
 
-TEST_P(Reachability, K2AReferencesConstructorMayCollect) {
+TEST_P(Reachability, AReferencesConstructorMayCollect) {
   struct Eager : WeakNode {
     explicit Eager(const Root<ReferenceQueue>& queue) : WeakNode(make_list(3), queue) { collect_and_reuse(); }
   };
@@ -226,7 +226,7 @@ TEST_P(Reachability, K2AReferencesConstructorMayCollect) {
 
 using ReferencesAcrossGenerations = HeapTest;
 
-TEST_F(ReferencesAcrossGenerations, R10OnlyAFullCollectionFindsAnOldReferentDead) {
+TEST_F(ReferencesAcrossGenerations, OnlyAFullCollectionFindsAnOldReferentDead) {
   start_heap();
   const Testator::Will count = [&](Testator&) { ++deaths; };
   Root referent = make<Testator>(count);
@@ -240,7 +240,7 @@ TEST_F(ReferencesAcrossGenerations, R10OnlyAFullCollectionFindsAnOldReferentDead
 }
 
 // Here Tenure departs from HotSpot, which would keep the referent until a full collection.
-TEST_F(ReferencesAcrossGenerations, R11AYoungCollectionClearsAReferenceThatItPromotes) {
+TEST_F(ReferencesAcrossGenerations, AYoungCollectionClearsAReferenceThatItPromotes) {
   start_heap("-XX:+AlwaysTenure");
   const Root queue = make<ReferenceQueue>();
   const Root box = make<Box<WeakNode>>();
@@ -256,7 +256,7 @@ struct Bulky : WeakNode {
   std::array<char, 2 * kib> padding{};
 };
 
-TEST_F(ReferencesAcrossGenerations, R11AReferenceInOldFollowsItsYoungReferentAndThenLetsItGo) {
+TEST_F(ReferencesAcrossGenerations, AReferenceInOldFollowsItsYoungReferentAndThenLetsItGo) {
   start_heap("-XX:PretenureSizeThreshold=2k");
   const Root queue = make<ReferenceQueue>();
   const Root box = make<Box<Node>>();
@@ -274,7 +274,7 @@ TEST_F(ReferencesAcrossGenerations, R11AReferenceInOldFollowsItsYoungReferentAnd
   EXPECT_EQ(stats().full_collections, 0U);
 }
 
-TEST_F(ReferencesAcrossGenerations, R12ADeadOldObjectKeepsItsYoungReferenceGoing) {
+TEST_F(ReferencesAcrossGenerations, ADeadOldObjectKeepsItsYoungReferenceGoing) {
   start_heap();
   const Root queue = make<ReferenceQueue>();
   Root holder = make<Box<WeakNode>>();
@@ -286,7 +286,7 @@ TEST_F(ReferencesAcrossGenerations, R12ADeadOldObjectKeepsItsYoungReferenceGoing
   EXPECT_EQ(drain(queue), 1);
 }
 
-TEST_F(ReferencesAcrossGenerations, G10APromotionFailureLosesNoReference) {
+TEST_F(ReferencesAcrossGenerations, APromotionFailureLosesNoReference) {
   start_heap("-Xms12m -Xmx12m -Xmn8m");
   CollectionHistory history;
   const Root queue = make<ReferenceQueue>();

@@ -37,7 +37,7 @@ class SoftAgeing : public testing::Test {
   std::optional<Heap> heap_;
 };
 
-TEST_F(SoftAgeing, X9S1OnlyGetCountsAsAUse) {
+TEST_F(SoftAgeing, OnlyGetCountsAsAUse) {
   start_heap("-XX:SoftRefLRUPolicyMSPerMB=10");
   const Root read = make<SoftNode>(make<Node>());
   const Root unread = make<SoftNode>(make<Node>());
@@ -50,7 +50,7 @@ TEST_F(SoftAgeing, X9S1OnlyGetCountsAsAUse) {
   EXPECT_TRUE(is_cleared(unread));
 }
 
-TEST_F(SoftAgeing, S1TheClockStandsStillBetweenCollections) {
+TEST_F(SoftAgeing, TheClockStandsStillBetweenCollections) {
   start_heap("", soft_policy::older_than(100ms));
   now += 101ms;
   const Root soft = make<SoftNode>(make<Node>());
@@ -58,7 +58,7 @@ TEST_F(SoftAgeing, S1TheClockStandsStillBetweenCollections) {
   EXPECT_TRUE(is_cleared(soft));
 }
 
-TEST_F(SoftAgeing, S2ByDefaultItLastsASecondForEachFreeMiB) {
+TEST_F(SoftAgeing, ByDefaultItLastsASecondForEachFreeMiB) {
   start_heap("");
   const Root ballast = make_array<char>(20 * mib);  // leaves 43 whole MiB
   const Root soft = make<SoftNode>(make<Node>());
@@ -68,7 +68,7 @@ TEST_F(SoftAgeing, S2ByDefaultItLastsASecondForEachFreeMiB) {
   EXPECT_TRUE(is_cleared(soft));
 }
 
-TEST_F(SoftAgeing, S2APolicySeesWhatTheLastFullCollectionLeftFree) {
+TEST_F(SoftAgeing, APolicySeesWhatTheLastFullCollectionLeftFree) {
   SoftPolicyInput seen{};
   start_heap("", [&](const SoftPolicyInput& heap) {
     seen = heap;
@@ -82,7 +82,7 @@ TEST_F(SoftAgeing, S2APolicySeesWhatTheLastFullCollectionLeftFree) {
   EXPECT_EQ(seen.free_bytes / mib, 43U);
 }
 
-TEST_F(SoftAgeing, S2OlderThanADuration) {
+TEST_F(SoftAgeing, OlderThanADuration) {
   start_heap("", soft_policy::older_than(5min));
   const Root soft = make<SoftNode>(make<Node>());
   collect_twice_after(5min);
@@ -91,7 +91,7 @@ TEST_F(SoftAgeing, S2OlderThanADuration) {
   EXPECT_TRUE(is_cleared(soft));
 }
 
-TEST_F(SoftAgeing, S2OnlyUnderPressure) {
+TEST_F(SoftAgeing, OnlyUnderPressure) {
   start_heap("", soft_policy::only_under_pressure());
   const Root soft = make<SoftNode>(make<Node>());
   collect_twice_after(1'000'000h);
@@ -100,7 +100,7 @@ TEST_F(SoftAgeing, S2OnlyUnderPressure) {
   EXPECT_TRUE(is_cleared(soft));
 }
 
-TEST_F(SoftAgeing, S3AUseLastsThroughOneCollectionOfEitherKind) {
+TEST_F(SoftAgeing, AUseLastsThroughOneCollectionOfEitherKind) {
   start_heap("-XX:SoftRefLRUPolicyMSPerMB=0");
   const Root queue = make<ReferenceQueue>();
   for (const auto collection : {collect_young, collect}) {
@@ -116,7 +116,7 @@ TEST_F(SoftAgeing, S3AUseLastsThroughOneCollectionOfEitherKind) {
   }
 }
 
-TEST_F(SoftAgeing, S5AStronglyReachableReferentNeverGoes) {
+TEST_F(SoftAgeing, AStronglyReachableReferentNeverGoes) {
   start_heap("-XX:SoftRefLRUPolicyMSPerMB=0");
   const Root referent = make<Node>();
   const Root soft = make<SoftNode>(referent);
@@ -125,7 +125,7 @@ TEST_F(SoftAgeing, S5AStronglyReachableReferentNeverGoes) {
   EXPECT_EQ(soft->get(), referent);
 }
 
-TEST_F(SoftAgeing, R2AFreshReferenceSavesAStaleOneToTheSameObject) {
+TEST_F(SoftAgeing, AFreshReferenceSavesAStaleOneToTheSameObject) {
   start_heap("", soft_policy::older_than(1s));
   const Root stale = make<SoftNode>(make<Node>());
   const Root fresh = make<SoftNode>(stale->get());
@@ -146,7 +146,7 @@ std::ptrdiff_t count_uncleared(const std::vector<Root<SoftBytes>>& references) {
 }
 
 // Also ref/SoftReference/Pin.
-TEST_F(SoftPressure, S4TheLeastRecentlyUsedGoFirstAndAllGoBeforeOutOfMemory) {
+TEST_F(SoftPressure, TheLeastRecentlyUsedGoFirstAndAllGoBeforeOutOfMemory) {
   start_heap("-Xmx16m");
   std::vector<Root<SoftBytes>> by_last_use(40);
   for (Root<SoftBytes>& soft : by_last_use) soft = make<SoftBytes>(make_array<char>(250 * kib));
@@ -166,7 +166,7 @@ TEST_F(SoftPressure, S4TheLeastRecentlyUsedGoFirstAndAllGoBeforeOutOfMemory) {
   EXPECT_EQ(count_uncleared(by_last_use), 0);
 }
 
-TEST_F(SoftPressure, S4NoneGoesWhileThereIsRoom) {
+TEST_F(SoftPressure, NoneGoesWhileThereIsRoom) {
   start_heap();
   std::vector<Root<SoftBytes>> references(16);
   for (Root<SoftBytes>& soft : references) soft = make<SoftBytes>(make_array<char>(mib));
@@ -175,14 +175,14 @@ TEST_F(SoftPressure, S4NoneGoesWhileThereIsRoom) {
   EXPECT_EQ(count_uncleared(references), 16);
 }
 
-TEST_F(SoftPressure, S4AReferenceBehindAnotherGivesWayToo) {
+TEST_F(SoftPressure, AReferenceBehindAnotherGivesWayToo) {
   start_heap("-Xmx16m");
   const Root outer = make<SoftReference<SoftBytes>>(make<SoftBytes>(make_array<char>(10 * mib)));
   EXPECT_NO_THROW(make_array<char>(10 * mib));
   EXPECT_TRUE(is_cleared(outer) || is_cleared(outer->get()));
 }
 
-TEST_F(SoftPressure, S4F8SoftReferentsWithFinalizersAndDestructorsMakeRoomToo) {
+TEST_F(SoftPressure, SoftReferentsWithFinalizersAndDestructorsMakeRoomToo) {
   struct Stubborn : Mortal, Finalizable {
     using Mortal::Mortal;
     void finalize() {}
@@ -194,7 +194,7 @@ TEST_F(SoftPressure, S4F8SoftReferentsWithFinalizersAndDestructorsMakeRoomToo) {
   EXPECT_EQ(deaths, 1);
 }
 
-TEST_F(SoftPressure, X6ACacheThatIsReadConstantlyStillShrinks) {
+TEST_F(SoftPressure, ACacheThatIsReadConstantlyStillShrinks) {
   start_heap();
   const Root queue = make<ReferenceQueue>();
   std::vector<Root<SoftBytes>> cache;
@@ -226,7 +226,7 @@ INSTANTIATE_TEST_SUITE_P(With, SoftCacheLargerThanTheHeap,
                          [](const auto& info) { return info.param.name; });
 
 // Also ref/SoftReference/Bash.
-TEST_P(SoftCacheLargerThanTheHeap, S4CausesNoBackToBackFullCollections) {
+TEST_P(SoftCacheLargerThanTheHeap, CausesNoBackToBackFullCollections) {
   constexpr std::size_t heap_size = 32 * mib;
   const std::size_t entry_size = GetParam().entry_size;
   start_heap(std::string("-Xms32m -XX:-VerifyHeap ") + GetParam().flags);

@@ -51,7 +51,7 @@ TEST_P(WeakPointers, FollowTheirObjectAndExpireWithIt) {
   EXPECT_TRUE(std::ranges::all_of(elsewhere, &WeakRoot<Node>::expired));
 }
 
-TEST_P(WeakPointers, R4R6LastWhileSoftlyHeldAndExpireBeforeTheFinalizer) {
+TEST_P(WeakPointers, LastWhileSoftlyHeldAndExpireBeforeTheFinalizer) {
   WeakRoot<Node> weak;
   const Root observer = make<Observer>();
   const Testator::Will check = [&](Testator&) { deaths += weak.expired() && observer->subject.expired(); };
@@ -65,7 +65,7 @@ TEST_P(WeakPointers, R4R6LastWhileSoftlyHeldAndExpireBeforeTheFinalizer) {
   EXPECT_EQ(deaths, 1);
 }
 
-TEST_P(WeakPointers, R9ThoseThatOnlyAFinalizerReachesStayIntactForIt) {
+TEST_P(WeakPointers, ThoseThatOnlyAFinalizerReachesStayIntactForIt) {
   struct Estate : Finalizable {
     void finalize() {
       *intact = is_intact_list(weak.lock().get(), 3) && pair.key() && is_intact_list(pair.value().get(), 2);
@@ -80,7 +80,7 @@ TEST_P(WeakPointers, R9ThoseThatOnlyAFinalizerReachesStayIntactForIt) {
   EXPECT_EQ(deaths, 1);
 }
 
-TEST_P(WeakPointers, R11InOldTheyAndEphemeronsLetAYoungObjectGo) {
+TEST_P(WeakPointers, InOldTheyAndEphemeronsLetAYoungObjectGo) {
   const Root observers = make_array<Observer>(10'000);
   const Root pairs = make_array<Pair>(10'000);
   const Root kept = make_array<Field<Node>>(10'000);
@@ -103,7 +103,7 @@ TEST_P(WeakPointers, R11InOldTheyAndEphemeronsLetAYoungObjectGo) {
   }
 }
 
-TEST_P(WeakPointers, K6AWeakRootThatOutlivesTheHeapHasExpired) {
+TEST_P(WeakPointers, AWeakRootThatOutlivesTheHeapHasExpired) {
   const Root node = make<Node>();
   const WeakRoot weak = node;
   collect_and_await();
@@ -119,7 +119,7 @@ class Ephemerons : public EitherCollectionTest {
 
 INSTANTIATE_FOR_EITHER_COLLECTION(Ephemerons);
 
-TEST_P(Ephemerons, W4AValueDiesWithItsKeyThoughItPointsAtIt) {
+TEST_P(Ephemerons, AValueDiesWithItsKeyThoughItPointsAtIt) {
   Root key = make<Node>();
   const Root pair = make<Pair>(key, make<Node>(7, key.get()));
   const Root phantom = make<PhantomNode>(pair->value(), nullptr);
@@ -141,7 +141,7 @@ TEST_P(Ephemerons, ALiveKeyKeepsNoValueOfADeadHolderAndANullKeyNone) {
   EXPECT_EQ(deaths, 2);
 }
 
-TEST_P(Ephemerons, R4ASoftlyHeldKeyKeepsItsValueAndWhatIsBehindIt) {
+TEST_P(Ephemerons, ASoftlyHeldKeyKeepsItsValueAndWhatIsBehindIt) {
   const Root soft_key = make<SoftNode>(make<Node>());
   const Root pair = make<Ephemeron<Node, SoftNode>>(soft_key->get(), make<SoftNode>(make_list(3)));
   const WeakRoot behind = pair->value()->get();
@@ -231,7 +231,7 @@ TEST_P(Ephemerons, ManyMayAwaitOneKeyOfAnyLayout) {
   EXPECT_EQ(deaths, 3001);
 }
 
-TEST_P(Ephemerons, R6R14AFinalizableKeyLosesItsValueAndKeepsItsHash) {
+TEST_P(Ephemerons, AFinalizableKeyLosesItsValueAndKeepsItsHash) {
   std::size_t hash = 0;
   const Root pair = make<Pair>();
   const Testator::Will check = [&](Testator& self) {
