@@ -65,7 +65,7 @@ function(add_suite suite)
 endfunction()
 
 set(public_api_folders contract containers references embedding inspect)
-add_suite(unit FOLDERS os options log heap threads collect FLAGS -O0)
+add_suite(unit FOLDERS os options log heap roots collect policy FLAGS -O0)
 add_suite(O0 FOLDERS ${public_api_folders} FLAGS -O0 -UNDEBUG)
 add_suite(O2 FOLDERS ${public_api_folders} FLAGS -O2 -DNDEBUG)
 add_suite(O3 FOLDERS ${public_api_folders} FLAGS -O3 -DNDEBUG)

@@ -85,9 +85,6 @@ struct Stats {
   std::chrono::nanoseconds p90_pause{};
   std::chrono::nanoseconds p99_pause{};
 
-  // Apart from those: if a third of the first Eden is alive, the heap grows Eden instead of collecting it.
-  std::chrono::nanoseconds survey_pause{};
-
   HeapUsage spaces;
   std::size_t max_bytes = 0;        // the most that committed_bytes can grow to
   std::size_t allocated_bytes = 0;  // since the heap started

@@ -8,7 +8,7 @@
 #include <tenure/threads.hpp>
 
 #include "capi/boundary.hpp"
-#include "runtime/runtime.hpp"
+#include "lifecycle/runtime.hpp"
 
 namespace tenure::capi {
 namespace {

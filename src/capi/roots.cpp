@@ -12,6 +12,7 @@
 
 #include "capi/boundary.hpp"
 #include "os/sanitizers.hpp"
+#include "roots/root_set.hpp"
 #include "threads/mutator.hpp"
 
 using namespace tenure;
@@ -44,7 +45,7 @@ tenure_roots* new_roots(const char* name, std::function<void(Tracer&)> trace, co
 template <class Pointer>
 tenure_handle* new_owning_handle(const Pointer& object) {
   auto* const handle = new tenure_handle{object};
-  internal::RootTable::set_purpose(std::get_if<Pointer>(&handle->pointer), internal::RootPurpose::c_handle);
+  internal::RootSet::set_purpose(std::get_if<Pointer>(&handle->pointer), internal::RootPurpose::c_handle);
   return handle;
 }
 

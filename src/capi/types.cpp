@@ -8,9 +8,9 @@
 #include <tenure/object.hpp>
 #include <tenure/runtime_type.hpp>
 
+#include "allocation/runtime_type.hpp"
 #include "capi/boundary.hpp"
-#include "runtime/runtime.hpp"
-#include "runtime/runtime_type.hpp"
+#include "lifecycle/runtime.hpp"
 
 using namespace tenure;
 using namespace tenure::capi;

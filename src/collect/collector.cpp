@@ -7,11 +7,11 @@
 
 namespace tenure::internal {
 
-Collector::Collector(const Settings& settings, Spaces& spaces, RuntimeRoots& runtime_roots)
+Collector::Collector(const Settings& settings, Spaces& spaces, Sizing& sizing)
     : settings_(settings),
       spaces_(spaces),
-      sizing_(settings, spaces.usage),
-      parts_(settings, spaces, runtime_roots),
+      sizing_(sizing),
+      parts_(settings, spaces),
       young_(parts_),
       full_(parts_),
       tenuring_threshold_(settings.max_tenuring_threshold) {}
@@ -40,10 +40,11 @@ bool Collector::collect_young(CollectionEvent& event, const SoftRetention& soft)
   return old_has_room && !event.promotion_failed;
 }
 
-void Collector::collect_full(CollectionEvent& event, const FullRequest& request) {
+void Collector::collect_full(CollectionEvent& event, const Plan& request) {
   begin(event, CollectionKind::full, request.soft);
   HeapUsage& usage = spaces_.usage;
-  const FullResult result = full_.run(request.thoroughness);
+  const FullResult result = full_.run(request.effort == Effort::full ? Thoroughness::spare_dense_regions
+                                                                     : Thoroughness::move_everything);
   usage.old.used = result.live_bytes;
   usage.eden.used = usage.survivor.used = 0;
   note_survival(event, result.young_bytes);
@@ -59,19 +60,17 @@ void Collector::collect_full(CollectionEvent& event, const FullRequest& request)
   end(event);
 }
 
-bool Collector::try_growing_eden() {
-  if (!sizing_.wants_survey()) return false;
-  if (settings_.options.verify_heap) verify_heap(spaces_, "before a collection");
-  sizing_.after_survey(full_.survey(YoungForecast::high_survival(spaces_.usage.eden.used)));
-  parts_.workers.take_peak();  // which belongs to no collection
-  adjust_barrier();
-  return sizing_.favours_full();
-}
-
-// A young collection that the program asks for meanwhile makes up for the barrier by scanning all of Old.
-void Collector::adjust_barrier() {
-  spaces_.needs_cards = !sizing_.favours_full();
-  cards_are_stale_ |= !spaces_.needs_cards;
+Outcome Collector::collect(const Plan& plan, CollectionEvent& event) {
+  Outcome outcome{plan.effort};
+  if (plan.effort == Effort::young) {
+    outcome.old_has_room = collect_young(event, plan.soft);
+  } else {
+    collect_full(event, plan);
+    RootSet::get().shrink();
+  }
+  outcome.kept_rationed_soft = parts_.references.kept_rationed_soft;
+  outcome.refused_rationed_soft = parts_.references.refused_rationed_soft;
+  return outcome;
 }
 
 void Collector::note_survival(const CollectionEvent& event, std::size_t survived) {
@@ -82,8 +81,6 @@ void Collector::note_survival(const CollectionEvent& event, std::size_t survived
                                       .survived = survived,
                                       .live = live,
                                       .free = subtract_or_zero(sizing_.total(), live)});
-  } else {
-    sizing_.forecast().trust_young_collections();
   }
 }
 
@@ -99,9 +96,6 @@ void Collector::begin(CollectionEvent& event, CollectionKind kind, const SoftRet
     spaces_.regions.for_each([&](RegionIndex region, RegionKind region_kind) {
       if (region_kind != RegionKind::nursery) spaces_.cards.dirty(spaces_.regions.span_of(region));
     });
-    for (const RootKind root_kind : root_kinds) {
-      for (RootTable::Chunk* chunk : RootTable::of(root_kind).chunks()) chunk->dirty = true;
-    }
   }
   if (settings_.options.verify_heap) verify_heap(spaces_, "before a collection");
   parts_.references.begin(soft);
@@ -110,9 +104,9 @@ void Collector::begin(CollectionEvent& event, CollectionKind kind, const SoftRet
 }
 
 void Collector::end(CollectionEvent& event) {
+  RootSet::get().forget_old_cells([&](const void* pointer) { return spaces_.is_young(pointer); });
   spaces_.audit.expire_notes(parts_.pins.unfinished());
   if (settings_.options.verify_heap) verify_heap(spaces_, "after a collection");
-  adjust_barrier();
   event.after = spaces_.usage;
   event.references = parts_.references.stats;
   event.workers = parts_.workers.take_peak();

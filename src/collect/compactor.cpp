@@ -2,7 +2,7 @@
 
 #include "collect/prefetch.hpp"
 #include "heap/scan.hpp"
-#include "threads/root_table.hpp"
+#include "roots/root_set.hpp"
 
 namespace tenure::internal {
 namespace {
@@ -105,18 +105,20 @@ void Compactor::run() {
       [&](unsigned worker, std::size_t index) { update_fixed(fixed_regions_[index], *updaters_[worker]); });
 
   for (const RootKind kind : {RootKind::strong, RootKind::weak}) {
-    const os::MappedVector<RootTable::Chunk*>& chunks = RootTable::of(kind).chunks();
-    pool_.for_each(chunks.size(), chunks.size() * work_per_region, [&](unsigned worker, std::size_t index) {
-      chunks[index]->dirty = false;
-      chunks[index]->for_each_slot([&](Slot slot) { updaters_[worker]->update(slot); });
-    });
+    const RootSet& roots = RootSet::get();
+    pool_.for_each(roots.batch_count(kind), roots.batch_count(kind) * work_per_region,
+                   [&](unsigned worker, std::size_t batch) {
+                     roots.for_each_cell_in(kind, batch, CollectionKind::full,
+                                            [&](Slot slot) { updaters_[worker]->update(slot); });
+                   });
   }
 }
 
 void Compactor::update_root(Slot slot) { updaters_[0]->update(slot); }
 
-void Compactor::update_roots(RuntimeRoots& roots) {
-  updaters_[0]->update_by_code(whole_object, [&](Tracer& tracer) { roots.trace_roots(tracer); });
+void Compactor::update_roots() {
+  updaters_[0]->update_by_code(whole_object,
+                               [&](Tracer& tracer) { RootSet::get().trace_sources_and_pending(tracer); });
 }
 
 void Compactor::compact(const CompactionPlan::Source& source, Updater& updater) {

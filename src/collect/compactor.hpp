@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "collect/compaction_plan.hpp"
-#include "collect/runtime_roots.hpp"
 #include "collect/worker_pool.hpp"
 #include "heap/spaces.hpp"
 #include "os/event.hpp"
@@ -27,7 +26,7 @@ class Compactor {
 
   // For the other roots, before the plan is finished.
   void update_root(Slot slot);
-  void update_roots(RuntimeRoots& roots);
+  void update_roots();
 
  private:
   class Updater;

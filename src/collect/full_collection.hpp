@@ -33,9 +33,6 @@ class FullCollection {
 
   FullResult run(Thoroughness thoroughness);
 
-  // Whether this many young bytes are reachable, however weakly. It marks no further, and leaves no trace.
-  bool survey(std::size_t young_bytes);
-
   // Gives back the memory of the tables that only a collection uses.
   void discard_tables();
 

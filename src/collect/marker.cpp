@@ -11,13 +11,7 @@ void Marker::begin_collection() {
   needs_care_ = spaces_.audit.checks_everything() || TypeTable::has_released();
 }
 
-void Marker::begin_survey(Quota& quota) {
-  survey_ = &quota;
-  needs_care_ = true;
-}
-
 std::size_t Marker::finish() {
-  survey_ = nullptr;
   reached_bytes = 0;
   stack.reset();
   return std::exchange(young_bytes_, 0);
@@ -35,15 +29,9 @@ TENURE_INLINE void Marker::keep(Object* object, Header header, std::size_t size)
 }
 
 void Marker::keep_with_care(Object* object, Header header) {
-  if (survey_ != nullptr) return;
   header.type().note_instance();
   object->set_header((header.is_awaited() ? release_ephemerons(header) : header).promoted());
   if (spaces_.audit.checks_everything()) spaces_.audit.check(object, header, whole_object);
-}
-
-void Marker::report_to_survey() {
-  const auto found = static_cast<std::ptrdiff_t>(std::exchange(young_bytes_, 0));
-  if (survey_->fetch_sub(found, std::memory_order_relaxed) <= found) stack.clear();
 }
 
 TENURE_INLINE void Marker::process(Address entry) {
@@ -88,7 +76,6 @@ std::size_t Marker::trace_batch() {
     if (queue.empty()) break;
     process(queue.pop());
   }
-  if (survey_ != nullptr) report_to_survey();
   return done;
 }
 

@@ -14,12 +14,7 @@ class Marker final : public TraceWorker {
   Marker(Spaces& spaces, const Discovery& discovery)
       : TraceWorker(discovery), kinds_(spaces.regions.kind_map()), spaces_(spaces) {}
 
-  // The young bytes that the workers of a survey have yet to find.
-  using Quota = std::atomic<std::ptrdiff_t>;
-
   void begin_collection();
-  // A survey changes nothing but the marks, and ends once its quota is met.
-  void begin_survey(Quota& quota);
 
   // Returns the young bytes that this worker promoted.
   std::size_t finish();
@@ -59,12 +54,10 @@ class Marker final : public TraceWorker {
   void mark_fixed(Object* object);
   void keep(Object* object, Header header, std::size_t size);
   void keep_with_care(Object* object, Header header);
-  void report_to_survey();
 
   const KindMap kinds_;
   Spaces& spaces_;
-  Quota* survey_ = nullptr;
-  bool needs_care_ = false;  // for every object: in a survey, an audit, or while types wait to be unloaded
+  bool needs_care_ = false;  // for every object: in an audit, or while types wait to be unloaded
   std::size_t young_bytes_ = 0;
 };
 

@@ -2,7 +2,6 @@
 
 #include "collect/pins.hpp"
 #include "collect/reference_processor.hpp"
-#include "collect/runtime_roots.hpp"
 #include "collect/sweeper.hpp"
 #include "collect/worker_pool.hpp"
 #include "heap/spaces.hpp"
@@ -12,14 +11,13 @@ namespace tenure::internal {
 
 // What young and full collections both use.
 struct CollectorParts {
-  CollectorParts(const Settings& settings, Spaces& heap, RuntimeRoots& roots)
+  CollectorParts(const Settings& settings, Spaces& heap)
       : spaces(heap),
-        runtime_roots(roots),
         workers(settings.workers, settings.options.verify_heap),
         pins(heap, settings.options.conservative_stacks.value_or(false)) {}
 
   Spaces& spaces;
-  RuntimeRoots& runtime_roots;
+  RootSet& roots = RootSet::get();
   WorkerPool workers;
   DoomedObjects doomed;
   Pins pins;

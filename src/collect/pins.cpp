@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "heap/scan.hpp"
-#include "threads/root_table.hpp"
+#include "roots/root_set.hpp"
 #include "threads/world.hpp"
 
 namespace tenure::internal {
@@ -39,16 +39,9 @@ void Pins::release() {
 }
 
 void Pins::find_explicit_pins(CollectionKind kind) {
-  for (RootTable::Chunk* chunk : RootTable::of(RootKind::pinning).chunks()) {
-    if (kind == CollectionKind::young && !chunk->dirty) continue;
-    chunk->dirty = false;
-    chunk->for_each_slot([&](Slot slot) {
-      Object* const object = spaces_.object_named_by(slot.load());
-      if (object == nullptr) return;
-      chunk->dirty |= kind == CollectionKind::young && !object->header().is_old();
-      pin(object, true);
-    });
-  }
+  RootSet::get().for_each_cell(RootKind::pinning, kind, [&](Slot slot) {
+    if (Object* const object = spaces_.object_named_by(slot.load())) pin(object, true);
+  });
 }
 
 // In address order, so that however deep the stacks are, no region is walked twice.

@@ -79,7 +79,7 @@ void ReferenceProcessor::process(Trace& trace, CollectionKind kind) {
   clear_weak_roots_on_stacks(trace);
   clear_ephemerons(trace);
 
-  treat_all_as_strong();
+  discovery_.is_on = false;
   select_finalizables(trace, kind);
 
   clear_references(trace, ReferenceStrength::phantom, stats.phantom);
@@ -161,11 +161,8 @@ void ReferenceProcessor::clear_references(Trace& trace, ReferenceStrength streng
 
 void ReferenceProcessor::clear_weak_slots(Trace& trace, CollectionKind kind) {
   auto& slots = gather(trace, gathered_, [](Discovered& lists) -> auto& { return lists.weak_slots; });
-  weak_chunks_.clear();
-  for (RootTable::Chunk* chunk : RootTable::of(RootKind::weak).chunks()) {
-    if (std::exchange(chunk->dirty, false) || kind == CollectionKind::full) weak_chunks_.push_back(chunk);
-  }
-  if (slots.empty() && weak_chunks_.empty()) return;
+  const RootSet& roots = RootSet::get();
+  if (slots.empty() && roots.batch_count(RootKind::weak) == 0) return;
 
   const Stopwatch stopwatch(stats.weak_pointer);
   const auto settle = [&](TraceWorker& worker, Slot slot) {
@@ -173,21 +170,19 @@ void ReferenceProcessor::clear_weak_slots(Trace& trace, CollectionKind kind) {
     // An array element that straddles two slices is discovered twice, and must count once.
     if (slot.try_clear()) ++tallies_[worker.index].cleared;
   };
-  std::atomic<std::size_t> roots{0};
+  std::atomic<std::size_t> cells{0};
   trace_items(trace,
               Items{slots.size(), entries_per_task,
                     [&](TraceWorker& worker, std::size_t index) { settle(worker, slots[index]); }},
-              Items{weak_chunks_.size(), 1, [&](TraceWorker& worker, std::size_t index) {
-                      RootTable::Chunk& chunk = *weak_chunks_[index];
+              Items{roots.batch_count(RootKind::weak), 1, [&](TraceWorker& worker, std::size_t batch) {
                       std::size_t count = 0;
-                      chunk.for_each_slot([&](Slot slot) {
+                      roots.for_each_cell_in(RootKind::weak, batch, kind, [&](Slot slot) {
                         count += slot.load() != nullptr ? 1 : 0;
                         settle(worker, slot);
-                        chunk.dirty |= kind == CollectionKind::young && spaces_.is_young(slot.load());
                       });
-                      roots += count;
+                      cells += count;
                     }});
-  stats.weak_pointer.discovered += slots.size() + roots;
+  stats.weak_pointer.discovered += slots.size() + cells;
   slots.reset();
   collect_tallies(stats.weak_pointer);
 }

@@ -9,7 +9,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <mutex>
 #include <vector>
 
@@ -21,21 +20,10 @@
 #include "collect/trace_worker.hpp"
 #include "heap/spaces.hpp"
 #include "os/mapped_vector.hpp"
-#include "threads/root_table.hpp"
+#include "policy/plan.hpp"
+#include "roots/root_set.hpp"
 
 namespace tenure::internal {
-
-struct SoftRetention {
-  static constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
-  static constexpr std::int64_t keep_none = std::numeric_limits<std::int64_t>::max();
-
-  std::int64_t oldest_timestamp = keep_none;
-
-  // In a full collection, softly reachable objects may take this many eighths of what strongly reachable
-  // ones leave of `room`. The most recently used have the first claim.
-  std::size_t room = no_limit;
-  std::size_t eighths = 8;
-};
 
 // What a collection has to tell the program. Each entry points at a payload, and is a root until delivered.
 struct Notifications {
@@ -54,9 +42,6 @@ class ReferenceProcessor {
   void forget_finalizables();
 
   [[nodiscard]] const Discovery& discovery() const { return discovery_; }
-
-  // Until begin(), a trace follows every reference and discovers none.
-  void treat_all_as_strong() { discovery_.is_on = false; }
 
   // Before and after the trace from the roots.
   void begin(const SoftRetention& retention);
@@ -98,7 +83,6 @@ class ReferenceProcessor {
   SoftRetention retention_;
   std::vector<Tally> tallies_;
   Discovered gathered_;
-  os::MappedVector<RootTable::Chunk*> weak_chunks_;
 
   // Guarded by the spaces' mutex.
   os::MappedVector<void*> young_finalizables_;

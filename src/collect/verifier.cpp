@@ -4,7 +4,7 @@
 
 #include "heap/scan.hpp"
 #include "os/report.hpp"
-#include "threads/root_table.hpp"
+#include "roots/root_set.hpp"
 
 namespace tenure::internal {
 namespace {
@@ -22,11 +22,8 @@ class Verifier {
     spaces_.for_each_object([&](const Object* object) { check_header(object); });
     spaces_.for_each_object(
         [&](const Object* object) { for_each_slot(object, [&](Slot slot) { check_field(object, slot); }); });
-    for (const RootKind kind : root_kinds) {
-      for (const RootTable::Chunk* chunk : RootTable::of(kind).chunks()) {
-        chunk->for_each_slot([&](Slot slot) { check_root(*chunk, slot); });
-      }
-    }
+    for (const RootKind kind : root_kinds)
+      RootSet::get().for_each_cell(kind, CollectionKind::full, [&](Slot slot) { check_root(slot); });
     check_residents();
     spaces_.regions.for_each([&](RegionIndex region, RegionKind /*kind*/) {
       spaces_.marks.clear(spaces_.regions.span_of(region));
@@ -103,14 +100,15 @@ class Verifier {
       fail("is young and was stored without the write barrier, perhaps by memcpy");
   }
 
-  void check_root(const RootTable::Chunk& chunk, Slot slot) const {
+  void check_root(Slot slot) const {
     if (!spaces_.regions.contains(untagged(slot.load()))) return;
     const Object* const target = target_of(slot.load());
     if (target == nullptr) {
       os::fatal("heap verification failed %s: the Root at %p holds %p, which is not a live object", when_,
                 static_cast<void*>(slot.word<WideWord>()), slot.load());
     }
-    require(target->header().is_old() || chunk.dirty, target, "is young, but its Root is in a clean chunk");
+    require(target->header().is_old() || RootSet::is_remembered(slot), target,
+            "is young, but its Root is in a clean chunk");
   }
 
   void check_residents() const {

@@ -36,24 +36,20 @@ ScavengeResult YoungCollection::run(const YoungLimits& limits) {
 }
 
 void YoungCollection::trace_from_roots() {
-  dirty_chunks_.clear();
-  for (RootTable::Chunk* chunk : RootTable::of(RootKind::strong).chunks()) {
-    if (std::exchange(chunk->dirty, false)) dirty_chunks_.push_back(chunk);
-  }
   old_residents_.clear();
   for (Object* resident : spaces_.moving.residents()) {
     if (resident->header().is_old()) old_residents_.push_back(resident);
   }
 
-  parts_.runtime_roots.trace_roots(trace_.leader());
+  parts_.roots.trace_sources_and_pending(trace_.leader());
   trace_items(
       trace_,
       Items{parts_.pins.owned().size(), 16,
             [&](Scavenger& worker, std::size_t index) { worker.keep_alive(parts_.pins.owned()[index]); }},
-      Items{dirty_chunks_.size(), 1,
+      Items{parts_.roots.batch_count(RootKind::strong), 1,
             [&](Scavenger& worker, std::size_t index) {
-              RootTable::Chunk& chunk = *dirty_chunks_[index];
-              chunk.for_each_slot([&](Slot slot) { chunk.dirty |= worker.update_root(slot); });
+              parts_.roots.for_each_cell_in(RootKind::strong, index, CollectionKind::young,
+                                            [&](Slot slot) { worker.update_root(slot); });
             }},
       Items{old_residents_.size(), 64,
             [&](Scavenger& worker, std::size_t index) { worker.keep_resident(old_residents_[index]); }},

@@ -14,7 +14,6 @@
 #include "collect/scavenger.hpp"
 #include "collect/trace.hpp"
 #include "heap/spaces.hpp"
-#include "threads/root_table.hpp"
 
 namespace tenure::internal {
 
@@ -44,7 +43,6 @@ class YoungCollection {
   ScavengeRules rules_;
   TraceBy<Scavenger> trace_;
 
-  os::MappedVector<RootTable::Chunk*> dirty_chunks_;
   os::MappedVector<Object*> old_residents_;
   os::MappedVector<Object*> stayers_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <mutex>
 #include <set>
 #include <span>
 #include <stdexcept>
@@ -12,6 +13,8 @@
 
 namespace tenure::internal {
 namespace {
+
+thread_local bool is_freeing = false;
 
 constexpr std::size_t largest_size = std::size_t{1} << 32;
 
@@ -125,5 +128,24 @@ DescribedType::DescribedType(TypeDescription given) : description(std::move(give
   if (description.finalize) finalize = [](void* object) { description_of(object).finalize(object); };
   if (description.destroy) destroy = [](void* object) { description_of(object).destroy(object); };
 }
+
+void free_unloaded_types() {
+  is_freeing = true;
+  while (detail::TypeInfo* const type = TypeTable::take_unloaded()) delete static_cast<DescribedType*>(type);
+  is_freeing = false;
+}
+
+void free_released_types() {
+  for (;;) {
+    {
+      const std::lock_guard lock(TypeTable::mutex);  // no pause keeps other threads from releasing
+      if (!TypeTable::has_released()) return;
+      TypeTable::unload_unseen();
+    }
+    free_unloaded_types();
+  }
+}
+
+bool is_freeing_types() { return is_freeing; }
 
 }  // namespace tenure::internal

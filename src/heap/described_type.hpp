@@ -22,4 +22,13 @@ struct DescribedType : detail::TypeInfo {
   void* unload_context = nullptr;
 };
 
+// With the WorldLock, outside a pause. Frees the types that collections have unloaded.
+void free_unloaded_types();
+
+// With the WorldLock, while there is no heap and so no instance.
+void free_released_types();
+
+// Freeing a type destroys its callbacks, which may own other types.
+bool is_freeing_types();
+
 }  // namespace tenure::internal

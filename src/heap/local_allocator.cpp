@@ -105,9 +105,7 @@ bool LocalAllocator::claim(std::size_t size) {
 }
 
 void LocalAllocator::stop_watching(Span claimed) {
-  if (!spaces_->needs_cards) {
-    claimed = spaces_->regions.reservation();
-  } else if (claimed.begin == context_.unwatched_low + context_.unwatched_size) {
+  if (claimed.begin == context_.unwatched_low + context_.unwatched_size) {
     claimed.begin = context_.unwatched_low;
   }
   context_.unwatched_low = claimed.begin;

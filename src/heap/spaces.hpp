@@ -76,9 +76,6 @@ struct Spaces {
   FieldAudit audit;
   Prefaulter prefaulter;
 
-  // False while the next collection is to be a full one. Changes only when all allocators are retired.
-  bool needs_cards = true;
-
   // Generations are budgets of bytes, not ranges of addresses.
   HeapUsage usage;
   std::size_t allocated_bytes = 0;

@@ -55,7 +55,7 @@ const char* name_of(Form form) {
 }
 
 // Of two roots that name one object, the earlier tells a reader more.
-HeapGraph::HeapGraph(const Spaces& heap, RuntimeRoots& runtime_roots, bool conservative_stacks)
+HeapGraph::HeapGraph(const Spaces& heap, bool conservative_stacks)
     : spaces(heap), is_complete_(index.build()) {
   if (!is_complete_) return;
   add_sources();
@@ -64,12 +64,12 @@ HeapGraph::HeapGraph(const Spaces& heap, RuntimeRoots& runtime_roots, bool conse
   add_unfinished_objects();
   EdgeTracer pending(spaces, nullptr,
                      [&](const Edge& edge) { roots_.push_back(root_at(edge, Place::cleanup)); });
-  runtime_roots.trace_pending_cleanup(pending);
+  RootSet::get().trace_pending(pending);
   roots_.erase_if([](const GraphRoot& root) { return root.target == nullptr; });
 }
 
 void HeapGraph::add_sources() {
-  for (const RootSource::Registration* source : RootSources::get().all()) {
+  for (const RootSource::Registration* source : RootSet::get().sources()) {
     EdgeTracer tracer(spaces, nullptr, [&](const Edge& edge) {
       roots_.push_back(root_at(edge, Place::source));
       roots_.back().source = source;
@@ -84,17 +84,15 @@ void HeapGraph::add_tables() {
     if (kind == RootKind::weak) find_root_owners(spaces, std::span(roots_).subspan(first));
     EdgeTracer tracer(spaces, nullptr, [&](const Edge& edge) {
       roots_.push_back(root_at(edge, Place::memory));
-      roots_.back().form = form_of(kind, RootTable::purpose_of(reinterpret_cast<const void*>(edge.slot)));
+      roots_.back().form = form_of(kind, RootSet::purpose_of(reinterpret_cast<const void*>(edge.slot)));
     });
-    for (const RootTable::Chunk* chunk : RootTable::of(kind).chunks())
-      chunk->for_each_slot([&](Slot slot) { tracer.visit(slot); });
+    RootSet::get().for_each_cell(kind, CollectionKind::full, [&](Slot slot) { tracer.visit(slot); });
   }
 }
 
 void HeapGraph::add_stacks(bool conservative) {
   os::MappedVector<StackWord> words;
-  for (const StacksOf owner : {StacksOf::all_but_cleanup_tasks, StacksOf::cleanup_tasks})
-    World::get().find_stack_words(spaces.regions.used_span(), owner, conservative, words, &stacks_);
+  RootSet::find_stack_words(spaces.regions.used_span(), conservative, words, &stacks_);
 
   std::size_t position = 0;
   for (const World::StackEnd& stack : stacks_) {

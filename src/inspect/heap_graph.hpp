@@ -4,12 +4,11 @@
 #include <cstdint>
 #include <span>
 
-#include "collect/runtime_roots.hpp"
 #include "heap/spaces.hpp"
 #include "inspect/object_index.hpp"
 #include "inspect/text_buffer.hpp"
 #include "os/mapped_vector.hpp"
-#include "threads/root_sources.hpp"
+#include "roots/root_set.hpp"
 #include "threads/world.hpp"
 
 namespace tenure::internal {
@@ -37,7 +36,7 @@ struct GraphRoot {
 // Valid for one pause, in which the allocators are retired and nothing collects.
 class HeapGraph {
  public:
-  HeapGraph(const Spaces& heap, RuntimeRoots& runtime_roots, bool conservative_stacks);
+  HeapGraph(const Spaces& heap, bool conservative_stacks);
 
   // False if the system refused the memory. There are then no roots.
   [[nodiscard]] bool is_complete() const { return is_complete_; }

@@ -28,7 +28,6 @@ void Totals::fill(Stats& stats) const {
   stats.promotion_failures = promotion_failures_;
   stats.references = references_;
   stats.total_pause = total_pause_;
-  stats.survey_pause = survey_pause_;
   stats.max_pause = pauses_.max();
   stats.p50_pause = pauses_.percentile(50);
   stats.p90_pause = pauses_.percentile(90);

@@ -13,7 +13,6 @@ namespace tenure::internal {
 class Totals {
  public:
   void record(const CollectionEvent& event);
-  void record_survey(std::chrono::nanoseconds pause) { survey_pause_ = pause; }
 
   // Sets the counts of collections, promoted bytes promotion failures and references, and the pause times.
   void fill(Stats& stats) const;
@@ -24,7 +23,6 @@ class Totals {
   std::size_t promoted_bytes_ = 0;
   std::size_t promotion_failures_ = 0;
   std::chrono::nanoseconds total_pause_{};
-  std::chrono::nanoseconds survey_pause_{};
   ReferenceStats references_;
   PauseHistogram pauses_;
 };

@@ -4,7 +4,7 @@
 #include <tenure/cleanup.hpp>
 #include <tenure/make.hpp>
 
-#include "threads/root_table.hpp"
+#include "roots/root_set.hpp"
 
 namespace tenure {
 
@@ -17,7 +17,7 @@ struct Cleaner::Registration {
 Cleaner::Cleaner(const void* object, Registration* registration)
     : Reference(ReferenceStrength::phantom, object, nullptr), registration_(registration) {
   registration->cleaner = this;
-  internal::RootTable::set_purpose(&registration->cleaner, internal::RootPurpose::cleaner);
+  internal::RootSet::set_purpose(&registration->cleaner, internal::RootPurpose::cleaner);
   request_on_cleared();
 }
 

@@ -7,7 +7,7 @@
 #include <tenure/make.hpp>
 
 #include "os/report.hpp"
-#include "threads/root_table.hpp"
+#include "roots/root_set.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -45,7 +45,7 @@ Values& find_or_make_values() {
   }
   if (!*owner) {
     *owner = make<Values>();
-    internal::RootTable::set_purpose(owner, internal::RootPurpose::thread_locals);
+    internal::RootSet::set_purpose(owner, internal::RootPurpose::thread_locals);
   }
   return **owner;
 }

@@ -39,8 +39,7 @@ void Mutator::detach(void* mutator) {
     const RuntimeCall call;
     const WorldLock lock(call);
     self->allocator.retire(LocalAllocator::Refund::no);
-    for (const RootKind kind : root_kinds)
-      RootTable::of(kind).flush(self->root_caches[static_cast<std::size_t>(kind)]);
+    if (self->before_detaching != nullptr) self->before_detaching();
     World::get().remove(*self);
     attached = nullptr;
     tenure_this_thread = {};

@@ -3,7 +3,6 @@
 
 #include <pthread.h>
 
-#include <array>
 #include <atomic>
 #include <cstdint>
 
@@ -11,7 +10,6 @@
 
 #include "heap/local_allocator.hpp"
 #include "os/thread.hpp"
-#include "threads/root_table.hpp"
 #include "threads/stack.hpp"
 
 namespace tenure::internal {
@@ -55,7 +53,7 @@ class Mutator {
   void accept_suspend_signal();
 
   LocalAllocator allocator{tenure_this_thread};
-  std::array<RootTable::Cache, root_kinds.size()> root_caches{};
+  void (*before_detaching)() = nullptr;  // called by the thread itself, inside a RuntimeCall
 
   const pthread_t handle = ::pthread_self();
   int id = os::current_thread_id();

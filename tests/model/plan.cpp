@@ -17,7 +17,7 @@ Plan::Plan(Random& random, bool always_scopes_blocking)
   std::size_t total_fuel = random.one_of({30'000, 100'000, 300'000});
 
   if (random.one_in(8)) {
-    // Eden, of 40 MiB, fills early in the program and grows, and the barrier goes off.
+    // Eden, of 40 MiB, fills early in the program, and nearly all of it survives.
     flags = " -Xms150m -Xmx150m";
     ballast_kib = 40 * 1024 - random.one_of({400, 1000, 3000});
   } else if (!random.one_in(4)) {

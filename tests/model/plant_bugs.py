@@ -37,7 +37,7 @@ BUGS = [
         {CLEAR_WEAK: "", SELECT_FINALIZABLES: SELECT_FINALIZABLES + CLEAR_WEAK}),
     Bug("phantom references are cleared before finalization", PROCESSOR,
         {CLEAR_PHANTOM: "", SELECT_FINALIZABLES: CLEAR_PHANTOM + SELECT_FINALIZABLES}),
-    Bug("one Root in a hundred is skipped", "src/threads/root_table.hpp",
+    Bug("one Root in a hundred is skipped", "src/roots/root_table.hpp",
         {"if (is_free(entry)) continue;":
          "if (is_free(entry) || (&entry - entries.data()) % 100 == 0) continue;"}),
     Bug("there is no write barrier", "include/tenure/detail/fast_paths.h",

@@ -1,7 +1,5 @@
 #include "harness/collector.hpp"
 
-#include <algorithm>
-
 #include <tenure/tenure.hpp>
 
 namespace bench {
@@ -23,12 +21,10 @@ void start_collector(std::optional<std::size_t> heap_mib) {
 
 Pauses pauses_so_far() {
   const tenure::Stats stats = tenure::stats();
-  const std::size_t collections = stats.young_collections + stats.full_collections;
-  // The survey is no collection, but it stops the program too.
-  return {.count = collections + (stats.survey_pause.count() != 0 ? 1 : 0),
-          .p50 = collections == 0 ? stats.survey_pause : stats.p50_pause,
-          .p99 = std::max(stats.p99_pause, stats.survey_pause),
-          .longest = std::max(stats.max_pause, stats.survey_pause)};
+  return {.count = stats.young_collections + stats.full_collections,
+          .p50 = stats.p50_pause,
+          .p99 = stats.p99_pause,
+          .longest = stats.max_pause};
 }
 
 std::optional<std::size_t> measure_live_bytes() {

@@ -38,8 +38,7 @@ struct tenure_thread_context {
   uintptr_t limit;
   /* Any address in the Eden region that holds the buffer. A Field constructed there needs no attention. */
   volatile uintptr_t buffer_region;
-  /* Stores here need no barrier: the stretch of Eden that the thread claimed last, or the whole heap while
-   * the next collection is to be a full one. */
+  /* Stores here need no barrier: the stretch of Eden that the thread claimed last. */
   volatile uintptr_t unwatched_low;
   volatile size_t unwatched_size;
   /* The stack on which Roots are sealed. */

@@ -1,0 +1,178 @@
+// The slow path of allocation: where an object goes, and what is tried before OutOfMemory.
+#include <tenure/detail/allocation.hpp>
+#include <tenure/heap.hpp>
+
+#include "heap/first_instance.hpp"
+#include "leaks/out_of_memory_dump.hpp"
+#include "lifecycle/pause.hpp"
+#include "lifecycle/runtime.hpp"
+#include "os/report.hpp"
+
+namespace tenure {
+namespace internal {
+namespace {
+
+// From this size on, an object starts in Old.
+constexpr std::size_t large_object_size = 1 * mib;
+
+constexpr std::size_t largest_object = std::size_t{1} << 40;
+
+// For finalizers, then for the destructors of their objects, and once more for what those let go of.
+constexpr int max_waits_for_cleanup = 3;
+
+class Allocation {
+ public:
+  Allocation(Runtime& runtime, const RuntimeCall& call, const Request& request)
+      : runtime_(runtime), call_(call), request_(request) {}
+
+  // Null if the heap is exhausted; failure() then says how.
+  Object* run() {
+    call_.mutator().poll();
+    if (runtime_.spaces.prefaulter.wants_to_start()) {
+      const WorldLock lock(call_);
+      runtime_.spaces.prefaulter.start();
+    }
+    if (runtime_.settings.options.stress_interval != 0) apply_stress();
+    if (Object* const object = try_allocate()) return object;
+
+    call_.mutator().accept_suspend_signal();
+    let_destructors_catch_up();
+    for (int waits = 0;; ++waits) {
+      if (Object* const object = collect_and_allocate(waits)) return object;
+      if (!cleanup_may_free_more_ || waits == max_waits_for_cleanup) return nullptr;
+      if (!runtime_.cleanup.await(call_, CleanupThreads::past_one_stuck_task))
+        waits = max_waits_for_cleanup - 1;
+    }
+  }
+
+  [[nodiscard]] const char* failure() const { return failure_; }
+
+  [[nodiscard]] bool is_pretenured() const {
+    const std::size_t threshold = runtime_.settings.options.pretenure_size_threshold;
+    return request_.size >= large_object_size || (threshold != 0 && request_.size >= threshold);
+  }
+
+ private:
+  [[nodiscard]] std::size_t footprint() const { return LocalAllocator::fixed_footprint(request_); }
+
+  [[nodiscard]] bool starts_in_old() const {
+    if (is_pretenured()) return true;
+    if (request_.size <= max_moving_size) return false;
+    const std::lock_guard lock(runtime_.spaces.mutex);
+    return footprint() > runtime_.spaces.usage.eden.capacity;
+  }
+
+  Object* try_allocate() {
+    LocalAllocator& allocator = call_.mutator().allocator;
+    if (!starts_in_old()) return allocator.allocate_young(runtime_.spaces, request_);
+    if (Object* const object = allocator.allocate_old(runtime_.spaces, request_)) return object;
+
+    Sizing& sizing = runtime_.policy.sizing();
+    std::unique_lock lock(runtime_.spaces.mutex);
+    const bool has_room = sizing.make_room_in_old(footprint());
+    const bool is_hopeless = sizing.old_stays_full(footprint());
+    lock.unlock();
+    if (has_room) return allocator.allocate_old(runtime_.spaces, request_);
+    return is_hopeless ? allocator.allocate_young(runtime_.spaces, request_) : nullptr;
+  }
+
+  Object* try_either_generation() {
+    Object* const object = try_allocate();
+    if (object != nullptr || request_.size <= max_moving_size) return object;
+    return call_.mutator().allocator.allocate_old(runtime_.spaces, request_);
+  }
+
+  // The object is allocated before the pause ends, so that other threads cannot use up the room first.
+  Object* collect_and_allocate(int waits) {
+    const WorldLock lock(call_);
+    if (Runtime::current() != &runtime_) return nullptr;
+    OverheadLimit& overhead_limit = runtime_.policy.overhead_limit();
+    Object* object = waits == 0 || !overhead_limit.is_exceeded() ? try_allocate() : nullptr;
+    if (object != nullptr) return object;  // another thread has just collected
+
+    const Demand demand{.cause = CollectionCause::allocation_failure,
+                        .old_bytes = request_.size > max_moving_size || is_pretenured() ? footprint() : 0,
+                        .can_wait_for_cleanup = waits == 0};
+    const Outcome last = Pause(runtime_, call_, lock).collect(demand, [&](const Outcome& outcome) {
+      object = outcome.effort == Effort::young ? try_allocate() : try_either_generation();
+      return object != nullptr;
+    });
+    cleanup_may_free_more_ = last.cleanup_is_pending;
+    if (object != nullptr || !overhead_limit.is_exceeded()) return object;
+
+    // The collections may have been futile only because the program outran its finalizers.
+    if (cleanup_may_free_more_ && waits < max_waits_for_cleanup) return nullptr;
+    overhead_limit.reset();
+    failure_ = "GC overhead limit exceeded";
+    cleanup_may_free_more_ = false;
+    return nullptr;
+  }
+
+  // Threads can make objects faster than one can destroy them, and each may hold native memory.
+  void let_destructors_catch_up() {
+    const std::size_t backlog = runtime_.cleanup.doomed_bytes();
+    if (backlog > runtime_.settings.initial_young / 4 && !call_.mutator().runs_cleanup())
+      runtime_.cleanup.await(call_, CleanupThreads::barely);
+  }
+
+  void apply_stress() {
+    if (const std::optional<Demand> demand = runtime_.policy.demand_for_stress())
+      collect_on(call_,
+                 [&](const Runtime& current) { return &current == &runtime_ ? demand : std::nullopt; });
+  }
+
+  Runtime& runtime_;
+  const RuntimeCall& call_;
+  const Request& request_;
+  const char* failure_ = "Java heap space";
+  bool cleanup_may_free_more_ = false;
+};
+
+[[noreturn]] void fail_allocation(Runtime& runtime, const char* failure) {
+  if (Runtime::current() == &runtime) dump_on_out_of_memory(runtime, failure);
+  throw OutOfMemory(failure);
+}
+
+Phase starting_phase(const Type& type, std::size_t size) {
+  if (!__atomic_load_n(&type.layout_learned, __ATOMIC_ACQUIRE) && size <= max_first_instance_size)
+    return Phase::first_instance;
+  return type.guards_construction() ? Phase::unfinished : Phase::whole;
+}
+
+}  // namespace
+}  // namespace internal
+
+void* detail::allocate_slowly(TypeInfo& info, std::size_t length) {
+  using namespace internal;
+  Runtime& runtime = Runtime::current_or_default();
+  if (info.element_size != 0 && length > largest_object / info.element_size)
+    fail_allocation(runtime, "Requested array size exceeds VM limit");
+  const char* failure = nullptr;
+  {
+    const RuntimeCall call;
+    if (call.is_inside_blocking_scope())
+      os::fatal("a managed object was allocated inside a BlockingScope; end the scope first");
+    call.mutator().current_stack();  // or stop here, while the culprit is in sight
+    const TypeIndex index = TypeTable::index_of(info);
+    const Type& type = TypeTable::at(index);
+    const std::size_t size = type.size_with(length);
+    const Request request{Header::of_new(index, starting_phase(type, size)), length, size};
+    const bool is_first = request.header.phase() == Phase::first_instance;
+    if (is_first) runtime.spaces.audit.begin_first_instance();
+
+    Allocation allocation(runtime, call, request);
+    if (const Object* const object = allocation.run()) {
+      const bool may_inline = type.movable && type.fixed_size <= max_moving_size &&
+                              (!info.is_described || info.finalize == nullptr) && !is_first &&
+                              !allocation.is_pretenured() && runtime.settings.options.stress_interval == 0;
+      if (may_inline && load_relaxed(info.inline_header) == 0)
+        __atomic_store_n(&info.inline_header, request.header.bits(), __ATOMIC_RELEASE);
+      return object->payload();
+    }
+    if (is_first) runtime.spaces.audit.end_first_instance();
+    failure = allocation.failure();
+  }
+  fail_allocation(runtime, failure);
+}
+
+}  // namespace tenure

@@ -1,0 +1,62 @@
+#include "allocation/runtime_type.hpp"
+
+#include <memory>
+#include <stdexcept>
+
+#include "lifecycle/pause.hpp"
+#include "lifecycle/runtime.hpp"
+
+namespace tenure {
+namespace internal {
+
+DescribedType* load_type(TypeDescription description) {
+  auto type = std::make_unique<DescribedType>(std::move(description));
+  const RuntimeCall call;
+  const auto demand = [](const Runtime& runtime) { return runtime.policy.demand_for_released_types(); };
+  if (const Runtime* const runtime = Runtime::current(); runtime != nullptr && demand(*runtime))
+    collect_on(call, demand);
+  return type.release();
+}
+
+void release_type(DescribedType* type) {
+  if (type == nullptr) return;
+  // It enters the table with its first instance.
+  if (load_relaxed(type->index) == 0) return delete type;
+  const RuntimeCall call;
+  TypeTable::release(TypeIndex{type->index});
+  if (Runtime::current() != nullptr || is_freeing_types()) return;
+  const WorldLock lock(call);
+  if (Runtime::current() == nullptr) free_released_types();
+}
+
+void* allocate_described(detail::TypeInfo& type, std::size_t length) {
+  if (type.element_size == 0 && length != 0) {
+    throw std::invalid_argument("the type '" + std::string(type.name) +
+                                "' has no trailing storage, so its length must be 0");
+  }
+  void* const object = detail::allocate_slowly(type, length);
+  if (type.finalize != nullptr) detail::finish_construction(object);
+  return object;
+}
+
+}  // namespace internal
+
+RuntimeType::RuntimeType(TypeDescription description) : info_(internal::load_type(std::move(description))) {}
+
+RuntimeType::~RuntimeType() { internal::release_type(static_cast<internal::DescribedType*>(info_)); }
+
+Root<void> RuntimeType::allocate(std::size_t length) const {
+  void* const object = info_->element_size != 0 || length == 0
+                           ? tenure_bump_with_elements(&info_->inline_header, info_->size,
+                                                       info_->element_size, info_->length_offset, length)
+                           : nullptr;
+  return object != nullptr ? object : internal::allocate_described(*info_, length);
+}
+
+bool RuntimeType::has_instance(const void* object) const { return internal::type_info_of(object) == info_; }
+
+const TypeDescription& RuntimeType::description() const {
+  return static_cast<const internal::DescribedType*>(info_)->description;
+}
+
+}  // namespace tenure

@@ -1,0 +1,16 @@
+// Loading and unloading the types that are described at run time.
+#pragma once
+
+#include <tenure/runtime_type.hpp>
+
+#include "heap/described_type.hpp"
+
+namespace tenure::internal {
+
+DescribedType* load_type(TypeDescription description);
+void release_type(DescribedType* type);
+
+// Nothing owns the result yet.
+void* allocate_described(detail::TypeInfo& type, std::size_t length);
+
+}  // namespace tenure::internal

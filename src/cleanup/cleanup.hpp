@@ -1,0 +1,78 @@
+// The work that collections leave for after their pause, and the threads that do it.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <map>
+#include <string>
+
+#include "cleanup/cleanup_threads.hpp"
+#include "cleanup/listeners.hpp"
+#include "collect/reference_processor.hpp"
+#include "collect/sweeper.hpp"
+#include "heap/spaces.hpp"
+#include "os/mapped_queue.hpp"
+#include "references/reference_handler.hpp"
+#include "roots/root_set.hpp"
+
+namespace tenure::internal {
+
+class Cleanup final : public PendingRoots {
+ public:
+  explicit Cleanup(const Spaces& spaces) : spaces_(spaces) {}
+
+  // In a pause, after each collection: takes over what the collector found.
+  void add(Notifications& notifications, DoomedObjects& doomed);
+  void trace_pending(Tracer& tracer) override;
+
+  // With the WorldLock, outside a pause. wake() is false if the system refuses a thread.
+  void add_listener_task(const CollectionEvent& event);
+  bool wake();
+
+  // Without the WorldLock. False if patience ran out, or there are no threads to wait for.
+  bool await(const RuntimeCall& call, CleanupThreads::Patience patience);
+
+  // Ends the threads. False if one is stuck in a task; this object must then stay.
+  bool stop(const RuntimeCall& call);
+
+  // Of objects whose destructors have not finished.
+  [[nodiscard]] std::size_t doomed_bytes() const { return doomed_bytes_.load(); }
+  [[nodiscard]] bool is_pending() const {
+    return doomed_bytes() != 0 || unfinished_notifications_.load() != 0;
+  }
+
+  // By the name of their type. With the WorldLock.
+  std::map<std::string, std::size_t> waiting_finalizers();
+
+  // For fork.
+  template <class Visit>
+  void for_each_mutex(Visit visit) {
+    visit(reference_handler_.mutex());
+    visit(threads_.mutex());
+  }
+  void forget_threads_after_fork();
+
+ private:
+  static void destroy(Cleanup& self, void* payload);
+  static void finalize(Cleanup& self, void* payload);
+  static void call_back(Cleanup& self, void* reference);
+  static void notify_listeners(Cleanup& self, void* no_object);
+
+  static constexpr CleanupTask::Kind destructor{"destructor", false, destroy};
+  static constexpr CleanupTask::Kind finalizer{"finalizer", true, finalize};
+  static constexpr CleanupTask::Kind action{"action", true, call_back};
+  static constexpr CleanupTask::Kind listener{"collection listener", false, notify_listeners};
+
+  const Spaces& spaces_;
+  ReferenceHandler reference_handler_;
+  CleanupThreads threads_{*this, spaces_};
+
+  std::atomic<std::size_t> unfinished_notifications_{0};  // finalizers and actions
+  std::atomic<std::size_t> doomed_bytes_{0};
+
+  // Under threads_.mutex().
+  os::MappedQueue<Notice> notices_;
+  std::size_t notices_due_ = 0;
+};
+
+}  // namespace tenure::internal

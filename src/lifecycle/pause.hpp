@@ -1,0 +1,84 @@
+// The only ways to stop the world.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "inspect/heap_graph.hpp"
+#include "lifecycle/runtime.hpp"
+#include "policy/plan.hpp"
+
+namespace tenure::internal {
+
+// Stops the world for its lifetime, to look at it without collecting.
+class Standstill {
+ public:
+  // After `cleanup_deadline` it stops waiting for cleanup tasks.
+  Standstill(const RuntimeCall& call, const WorldLock& /*lock*/,
+             os::Deadline cleanup_deadline = os::no_deadline)
+      : all_have_stopped_(World::get().stop(call.mutator(), cleanup_deadline)) {}
+  ~Standstill() { World::get().resume(); }
+  Standstill(const Standstill&) = delete;
+  Standstill& operator=(const Standstill&) = delete;
+
+  [[nodiscard]] bool all_have_stopped() const { return all_have_stopped_; }
+
+ private:
+  bool all_have_stopped_;
+};
+
+// Stops the world for its lifetime. Afterwards it logs the collections that ran and starts their cleanup.
+class Pause {
+ public:
+  Pause(Runtime& runtime, const RuntimeCall& call, const WorldLock& lock);
+  ~Pause();
+  Pause(const Pause&) = delete;
+  Pause& operator=(const Pause&) = delete;
+
+  // Once. Runs the collections that the policy chooses, until is_met(outcome) or there is none left to try.
+  template <class IsMet>
+  Outcome collect(const Demand& demand, IsMet is_met) {
+    std::optional<Outcome> last;
+    while (const std::optional<Plan> plan = runtime_.policy.next(demand, last, oldest_soft_timestamp_)) {
+      last = run(*plan, demand.cause);
+      if (runtime_.policy.may_end_pause(demand, *last) && is_met(*last)) break;
+    }
+    return *last;  // NOLINT(bugprone-unchecked-optional-access): there is always a first plan
+  }
+
+  void collect(const Demand& demand) {
+    collect(demand, [](const Outcome&) { return true; });
+  }
+
+ private:
+  Outcome run(const Plan& plan, CollectionCause cause);
+
+  Runtime& runtime_;
+  std::int64_t oldest_soft_timestamp_;
+  std::int64_t soft_clock_reading_;
+  std::chrono::nanoseconds next_start_{};
+  std::optional<Standstill> standstill_;
+  std::array<CollectionEvent, 4> events_;  // at most one of each Effort
+  std::size_t event_count_ = 0;
+};
+
+inline constexpr Demand requested_full{CollectionCause::explicit_request, Effort::full};
+
+// Collects if there is a heap and find_demand(runtime) gives a Demand. That is asked once the thread has the
+// WorldLock, since another may have collected meanwhile.
+template <class FindDemand>
+void collect_on(const RuntimeCall& call, FindDemand find_demand) {
+  const WorldLock lock(call);
+  Runtime* const runtime = Runtime::current();
+  if (runtime == nullptr) return;
+  if (const std::optional<Demand> demand = find_demand(*runtime))
+    Pause(*runtime, call, lock).collect(*demand);
+}
+
+// In a pause.
+inline HeapGraph graph_of(Runtime& runtime) {
+  return {runtime.spaces, runtime.collector.pins().stack_words_own()};
+}
+
+}  // namespace tenure::internal

@@ -1,0 +1,110 @@
+#include "lifecycle/runtime.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include <tenure/detail/allocation.hpp>
+#include <tenure/heap.hpp>
+
+#include "lifecycle/fork.hpp"
+#include "os/spare_memory.hpp"
+#include "roots/root_set.hpp"
+
+constinit tenure_heap_layout tenure_heap{};
+
+namespace tenure {
+namespace internal {
+namespace {
+
+// Before main, since Roots and threads can exist without a heap.
+[[maybe_unused]] const bool fork_is_handled = install_fork_handlers();
+
+}  // namespace
+
+constinit std::atomic<Runtime*> Runtime::instance{nullptr};
+constinit std::atomic<Runtime*> Runtime::abandoned{nullptr};
+
+Runtime::Runtime(Settings resolved)
+    : settings(std::move(resolved)),
+      spaces(settings.max_heap, settings.options.stress_interval != 0, settings.options.verify_heap,
+             settings.workers > 1, window_left_by_abandoned_heaps()) {}
+
+std::optional<WindowRest> Runtime::window_left_by_abandoned_heaps() {
+  const Runtime* const newest = abandoned.load();
+  return newest != nullptr ? newest->window_rest_ : std::nullopt;
+}
+
+Outcome Runtime::collect(const Plan& plan, CollectionEvent& event) {
+  Outcome outcome = collector.collect(plan, event);
+  cleanup.add(collector.references().notifications, collector.doomed());
+  outcome.cleanup_is_pending = cleanup.is_pending();
+  return outcome;
+}
+
+void Runtime::set_spare_memory_aside() const {
+  os::spare_memory::set_aside(std::max(4 * mib, settings.max_heap / 64));
+}
+
+Runtime& Runtime::current_or_default() {
+  if (Runtime* const runtime = current()) return *runtime;
+  const RuntimeCall call;
+  const WorldLock lock(call);
+  return current() != nullptr ? *current() : start(lock, {});
+}
+
+Runtime& Runtime::start(const WorldLock& /*lock*/, Options options) {
+  Settings settings = resolve(std::move(options));
+  const std::size_t max_heap = settings.max_heap;
+  Runtime* runtime = nullptr;
+  try {
+    runtime = new Runtime(std::move(settings));
+  } catch (const std::bad_alloc&) {
+    throw OutOfMemory("Could not reserve address space for a heap of " + std::to_string(max_heap / mib) +
+                      " MiB, which takes about 2.5 times that; lower -Xmx or raise `ulimit -v`");
+  }
+
+  const std::size_t pretenure_size = runtime->settings.options.pretenure_size_threshold;
+  tenure_heap = runtime->spaces.layout(pretenure_size != 0 ? std::min(pretenure_size, max_moving_size + 1)
+                                                           : max_moving_size + 1);
+  World::get().set_suspend_signal(runtime->settings.options.suspend_signal);
+  RootSet::get().set_pending(&runtime->cleanup);
+  runtime->set_spare_memory_aside();
+  runtime->log.announce(runtime->uptime());
+  instance.store(runtime, std::memory_order_release);
+  return *runtime;
+}
+
+void Runtime::abandon() {
+  const std::lock_guard lock(spaces.mutex);
+  window_rest_ = spaces.regions.abandon();
+  next_abandoned_ = abandoned.load();
+  abandoned.store(this);
+}
+
+bool Runtime::is_in_abandoned_heap(const void* pointer) {
+  for (const Runtime* runtime = abandoned.load(); runtime != nullptr; runtime = runtime->next_abandoned_) {
+    if (runtime->spaces.regions.contains(address_of(pointer))) return true;
+  }
+  return false;
+}
+
+}  // namespace internal
+
+Heap::Heap(Options options) {
+  const internal::RuntimeCall call;
+  const internal::WorldLock lock(call);
+  if (internal::Runtime::current() != nullptr) {
+    throw std::logic_error(
+        "tenure::Heap: the process already has a heap. Create the Heap before the first "
+        "allocation, which otherwise starts a default one, and only one at a time.");
+  }
+  internal::Runtime::start(lock, std::move(options));
+  call.mutator().accept_suspend_signal();
+}
+
+Heap::~Heap() { internal::Runtime::shut_down(); }
+
+}  // namespace tenure

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <mutex>
+
+#include <tenure/options.hpp>
+#include <tenure/stats.hpp>
+
+#include "cleanup/cleanup.hpp"
+#include "collect/collector.hpp"
+#include "heap/spaces.hpp"
+#include "log/gc_log.hpp"
+#include "log/totals.hpp"
+#include "options/settings.hpp"
+#include "os/event.hpp"
+#include "policy/policy.hpp"
+#include "references/soft_clock.hpp"
+#include "threads/world.hpp"
+
+namespace tenure::internal {
+
+// Everything that belongs to one heap.
+struct Runtime {
+  // Null while there is no heap. It changes only under the WorldLock, and goes away only in a pause.
+  static Runtime* current() { return instance.load(std::memory_order_acquire); }
+
+  // Starts the default heap if there is none. It may throw, so call it outside a RuntimeCall.
+  static Runtime& current_or_default();
+
+  // There is no heap yet. Throws what Heap's constructor does.
+  static Runtime& start(const WorldLock& lock, Options options);
+
+  static void shut_down();
+
+  // Is this address in a heap that was given up with a task still running on it?
+  static bool is_in_abandoned_heap(const void* pointer);
+
+  explicit Runtime(Settings resolved);
+
+  [[nodiscard]] std::chrono::nanoseconds uptime() const { return os::Clock::now() - start_time; }
+
+  // The world is stopped. Runs one collection, and hands what it found to cleanup.
+  Outcome collect(const Plan& plan, CollectionEvent& event);
+
+  // For the collector's work lists, should the system run out of memory (see os/spare_memory.hpp).
+  void set_spare_memory_aside() const;
+
+  const os::Clock::time_point start_time = os::Clock::now();
+  const Settings settings;
+  Spaces spaces;
+  Cleanup cleanup{spaces};
+  Policy policy{settings, spaces};
+
+  // Under the WorldLock.
+  Collector collector{settings, spaces, policy.sizing()};
+  SoftClock soft_clock{settings};
+  GcLog log{settings};
+  Totals totals;
+  std::size_t collections = 0;
+
+  std::once_flag out_of_memory_dump;
+
+ private:
+  void abandon();
+  static std::optional<WindowRest> window_left_by_abandoned_heaps();
+
+  static std::atomic<Runtime*> instance;
+  static std::atomic<Runtime*> abandoned;
+  Runtime* next_abandoned_ = nullptr;
+  std::optional<WindowRest> window_rest_;
+};
+
+// Null unless the pointer names a managed object.
+const detail::TypeInfo* type_info_of(const void* pointer);
+
+}  // namespace tenure::internal

@@ -1,0 +1,80 @@
+// The end of a heap.
+#include "heap/described_type.hpp"
+#include "lifecycle/pause.hpp"
+#include "lifecycle/runtime.hpp"
+#include "os/spare_memory.hpp"
+#include "references/queue_locks.hpp"
+#include "roots/root_set.hpp"
+
+namespace tenure::internal {
+namespace {
+
+// Destructors may make more objects to destroy, but not for ever.
+constexpr int max_rounds = 16;
+
+constexpr std::chrono::seconds patience_with_busy_task{1};
+
+// False once there is nothing more to wait for. It is not logged: the program did not need it.
+bool doom_all_objects(Runtime& runtime, const RuntimeCall& call) {
+  const WorldLock lock(call);
+  bool has_work = false;
+  if (const Standstill world(call, lock, os::Clock::now() + patience_with_busy_task);
+      world.all_have_stopped()) {
+    RootSet::get().clear(runtime.spaces.regions.reservation());
+    runtime.collector.references().forget_finalizables();
+    runtime.collector.pins().disown_program_stacks();
+    CollectionEvent unreported;
+    runtime.collect({Effort::full}, unreported);
+    has_work = runtime.cleanup.doomed_bytes() != 0;
+  }
+  free_unloaded_types();
+  return runtime.cleanup.wake() && has_work;
+}
+
+// Clears the Roots, runs every object's destructor and ends the cleanup threads. False if one is stuck.
+bool destroy_all_objects(Runtime& runtime, const RuntimeCall& call) {
+  // What is due already runs while the program's Roots are still set.
+  runtime.cleanup.await(call, CleanupThreads::past_one_stuck_task);
+  for (int round = 0; round < max_rounds && doom_all_objects(runtime, call); ++round) {
+    if (!runtime.cleanup.await(call, CleanupThreads::past_one_stuck_task)) break;
+  }
+  return runtime.cleanup.stop(call);
+}
+
+void withdraw_allocators() {
+  for (Mutator* mutator : World::get().mutators()) {
+    if (mutator->runs_cleanup()) {
+      mutator->allocator.watch_all_stores();  // the next heap may lie in this one's reservation
+    } else {
+      mutator->allocator.retire(LocalAllocator::Refund::yes);
+    }
+  }
+  TypeTable::forbid_inline_allocation();
+}
+
+}  // namespace
+
+void Runtime::shut_down() {
+  Runtime* const runtime = current();
+  const RuntimeCall call;
+  bool is_unused = destroy_all_objects(*runtime, call);
+
+  const WorldLock lock(call);
+  {
+    const Standstill world(call, lock, os::Clock::now());
+    is_unused &= world.all_have_stopped();  // a task that an earlier heap gave up on may still be running too
+    RootSet::get().clear(runtime->spaces.regions.reservation());
+    RootSet::get().set_pending(nullptr);
+    withdraw_allocators();
+    if (!is_unused) runtime->abandon();
+    tenure_heap.size = 0;
+    instance.store(nullptr);
+  }
+  for (QueueLock& queue : queue_locks()) queue.grew.notify();  // whoever waits in remove() gives up
+  os::spare_memory::give_up();
+  if (!is_unused) return;
+  delete runtime;
+  free_released_types();
+}
+
+}  // namespace tenure::internal

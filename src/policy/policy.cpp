@@ -1,0 +1,111 @@
+#include "policy/policy.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "policy/native_ledger.hpp"
+
+namespace tenure::internal {
+namespace {
+
+constexpr std::size_t stress_collections_per_full = 10;
+
+// Less native memory than this is not worth a collection, however small the heap.
+constexpr std::size_t least_native_for_young = 16 * mib;
+constexpr std::size_t least_native_for_full = 32 * mib;
+
+constexpr std::size_t fewest_types_to_unload = 1024;
+constexpr std::size_t most_types_to_unload = 32768;
+
+// The eighths of the free heap that soft referents may keep. A cache that overflowed the last time is
+// larger than the heap, and is cut further so that it does not need another full collection at once.
+constexpr std::size_t usual_soft_share = 7;
+constexpr std::size_t overflowing_soft_share = 4;
+constexpr std::size_t last_soft_share = 2;
+
+}  // namespace
+
+std::optional<Demand> Policy::demand_for_stress() {
+  const std::size_t interval = settings_.options.stress_interval;
+  const std::size_t count = ++stressed_allocations_;
+  if (count % interval != 0) return std::nullopt;
+  return Demand{CollectionCause::stress,
+                count / interval % stress_collections_per_full == 0 ? Effort::full : Effort::young};
+}
+
+// Native memory gets the allowances that the heap's own objects have: an Eden's worth between young
+// collections, and between full ones as much again as there is.
+std::optional<Demand> Policy::demand_for_native_memory() const {
+  const NativeLedger::Growth growth = native_ledger.growth();
+  if (growth.since_any <= least_native_for_young && growth.since_full <= least_native_for_full)
+    return std::nullopt;
+
+  const std::lock_guard lock(spaces_.mutex);
+  if (growth.since_full > std::max({least_native_for_full, growth.left_by_full, spaces_.usage.capacity()}))
+    return Demand{CollectionCause::native_memory, Effort::full};
+  if (growth.since_any > std::max(least_native_for_young, spaces_.usage.eden.capacity))
+    return Demand{CollectionCause::native_memory, Effort::young};
+  return std::nullopt;
+}
+
+// A type takes about a kilobyte outside the heap, so released ones are worth a full collection when they
+// weigh about what the heap does, or threaten to fill the type table.
+std::optional<Demand> Policy::demand_for_released_types() const {
+  const std::size_t released = TypeTable::released_since_unloading();
+  if (released < fewest_types_to_unload) return std::nullopt;
+  const std::lock_guard lock(spaces_.mutex);
+  if (released < std::min(most_types_to_unload, spaces_.usage.old.used / kib)) return std::nullopt;
+  return Demand{CollectionCause::type_unloading, Effort::full};
+}
+
+std::optional<Effort> Policy::next_effort(const Demand& demand, const std::optional<Outcome>& last) const {
+  if (!last) return std::max(demand.least, sizing_.young_collection_is_safe() ? Effort::young : Effort::full);
+  if (last->effort == Effort::young) return Effort::full;
+  if (last->effort == Effort::full_clearing_soft) return std::nullopt;
+  if (last->effort == Effort::full && !overhead_limit_.is_exceeded()) {
+    // Freeing what is dead already comes before giving up what is merely soft.
+    if (last->cleanup_is_pending && demand.can_wait_for_cleanup) return std::nullopt;
+    if (last->kept_rationed_soft) return Effort::full_keeping_less_soft;
+  }
+  return Effort::full_clearing_soft;
+}
+
+std::optional<Plan> Policy::next(const Demand& demand, const std::optional<Outcome>& last,
+                                 std::int64_t oldest_soft_timestamp) const {
+  const std::optional<Effort> effort = next_effort(demand, last);
+  if (!effort) return std::nullopt;
+  Plan plan{*effort, {oldest_soft_timestamp}, demand.old_bytes};
+  if (effort == Effort::full_clearing_soft) {
+    plan.soft = {};
+  } else if (effort == Effort::full_keeping_less_soft) {
+    plan.soft = ration_soft(demand, oldest_soft_timestamp, last_soft_share);
+  } else if (effort == Effort::full && demand.cause == CollectionCause::allocation_failure) {
+    plan.soft = ration_soft(demand, oldest_soft_timestamp,
+                            soft_cache_overflows_ ? overflowing_soft_share : usual_soft_share);
+  }
+  return plan;
+}
+
+SoftRetention Policy::ration_soft(const Demand& demand, std::int64_t oldest_timestamp,
+                                  std::size_t eighths) const {
+  const std::size_t room = subtract_or_zero(
+      settings_.max_heap - (settings_.young_is_fixed ? settings_.max_young : 0), demand.old_bytes);
+  const bool may_be_short = spaces_.usage.used() > room / 8 * eighths;
+  return {oldest_timestamp, may_be_short ? room : SoftRetention::no_limit, eighths};
+}
+
+bool Policy::may_end_pause(const Demand& demand, const Outcome& last) const {
+  if (last.effort == Effort::young) return last.old_has_room;
+  return demand.cause != CollectionCause::allocation_failure || !overhead_limit_.is_exceeded();
+}
+
+void Policy::record(const CollectionEvent& event, const Outcome& outcome) {
+  native_ledger.note_collection(event.kind);
+  overhead_limit_.record(event);
+  sizing_.forecast().note_pause(event);
+  if (outcome.effort == Effort::full_keeping_less_soft) soft_cache_overflows_ = true;
+  if (outcome.effort == Effort::full && event.cause == CollectionCause::allocation_failure)
+    soft_cache_overflows_ = outcome.refused_rationed_soft;
+}
+
+}  // namespace tenure::internal

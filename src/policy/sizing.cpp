@@ -1,0 +1,174 @@
+#include "policy/sizing.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "heap/address.hpp"
+
+namespace tenure::internal {
+namespace {
+
+// The capacity in which `used` leaves `free_percent` free.
+std::size_t capacity_leaving(std::size_t used, unsigned free_percent, std::size_t limit) {
+  return free_percent >= 100 ? limit : std::min(limit, used * 100 / (100 - free_percent));
+}
+
+}  // namespace
+
+void PaddedAverage::add(std::size_t sample) {
+  samples_ = std::min(samples_ + 1, 10U);
+  const unsigned percent = 100 / samples_;
+  const double weight = percent / 100.0;
+  const auto value = static_cast<double>(sample);
+  average_ += weight * (value - average_);
+  if (sample != 0) deviation_ += weight * (std::abs(value - average_) - deviation_);
+}
+
+Sizing::Sizing(const Settings& settings, HeapUsage& usage)
+    : settings_(settings),
+      usage_(usage),
+      nominal_young_(settings.initial_young),
+      nominal_old_(settings.initial_heap - settings.initial_young),
+      needed_total_(total()),
+      forecast_(settings.initial_young) {
+  divide(0);
+}
+
+// In an adaptive heap the empty survivor space, the rest of Eden and Old's free space are one reserve.
+std::size_t Sizing::promotion_room() const {
+  const std::size_t young =
+      settings_.young_is_fixed ? settings_.max_young : usage_.eden.used + usage_.survivor.capacity;
+  return subtract_or_zero(settings_.max_heap - young, usage_.old.used);
+}
+
+bool Sizing::young_collection_is_safe() const {
+  const std::size_t young_used = usage_.eden.used + usage_.survivor.used;
+  return promotion_room() >=
+         (settings_.options.handle_promotion_failure ? std::min(young_used, promoted_.padded()) : young_used);
+}
+
+// Below this, young collections come so often that a full one is the better bargain.
+std::size_t Sizing::smallest_worthwhile_young() const {
+  return settings_.young_is_fixed ? nominal_young_
+                                  : std::min(nominal_young_, (total() - live_after_full_) / 3);
+}
+
+bool Sizing::after_young(std::size_t promoted_bytes, const SurvivorFate& survivors) {
+  if (survivors.before >= space_alignment) {
+    ageing_ = survivors.still_alive > survivors.before / 4 * 3 ? Ageing::is_futile : Ageing::pays;
+  } else {
+    ageing_ = Ageing::unknown;
+  }
+  promoted_.add(promoted_bytes);
+  survived_.add(promoted_bytes + usage_.survivor.used);
+  const std::size_t old_used = usage_.old.used;
+  if (old_used <= (settings_.young_is_fixed ? usage_.old.capacity : total() - smallest_worthwhile_young())) {
+    if (!settings_.young_is_fixed) divide(old_used);
+    return true;
+  }
+  usage_.old.capacity = std::max(usage_.old.capacity, old_used);
+  return false;
+}
+
+void Sizing::after_full(std::size_t request) {
+  live_after_full_ = usage_.old.used;
+  const std::size_t wanted = usage_.old.used + request;
+  const std::size_t used = wanted <= settings_.max_heap ? wanted : usage_.old.used;
+  resize_old(used);
+
+  const std::size_t by_ratio = align_down(nominal_old_ / settings_.new_ratio, space_alignment);
+  const bool old_is_at_limit = nominal_old_ == settings_.max_heap - settings_.max_young;
+  nominal_young_ = old_is_at_limit ? settings_.max_young
+                                   : std::clamp(by_ratio, settings_.initial_young, settings_.max_young);
+  needed_total_ = std::min(needed_total_, total());
+  divide(used);
+}
+
+void Sizing::resize_old(std::size_t used) {
+  const Options& options = settings_.options;
+  const std::size_t initial = settings_.initial_heap - settings_.initial_young;
+  const std::size_t limit = settings_.max_heap - settings_.max_young;
+  const std::size_t smallest = std::max(initial, capacity_leaving(used, options.min_heap_free_ratio, limit));
+  const std::size_t largest_for_use = capacity_leaving(used, options.max_heap_free_ratio, limit);
+  const std::size_t largest = std::max(initial, largest_for_use);
+  const unsigned shrink_percent = std::exchange(shrink_percent_, 0);
+  needed_total_ = settings_.max_heap;
+
+  if (nominal_old_ < smallest) {
+    if (smallest - nominal_old_ >= options.min_heap_delta_bytes || nominal_old_ < used) {
+      nominal_old_ = std::min(limit, align_up(smallest, space_alignment));
+    }
+  } else if (nominal_old_ > largest) {
+    // In steps, since a program that calls collect() between two phases will soon want the room again.
+    shrink_percent_ = shrink_percent == 0 ? 10 : std::min(4 * shrink_percent, 100U);
+    const std::size_t excess =
+        (nominal_old_ - largest) * (options.shrink_heap_in_steps ? shrink_percent : 100) / 100;
+    if (excess >= options.min_heap_delta_bytes)
+      nominal_old_ = align_up(nominal_old_ - excess, space_alignment);
+    needed_total_ = std::max(largest_for_use + largest_for_use / settings_.new_ratio,
+                             settings_.initial_heap_is_explicit ? settings_.initial_heap : 0);
+  }
+}
+
+bool Sizing::make_room_in_old(std::size_t request) {
+  const std::size_t old_used = usage_.old.used + request;
+  if (settings_.young_is_fixed || old_used > total() - smallest_worthwhile_young()) return false;
+  divide(old_used);
+  if (usage_.eden.used <= usage_.eden.capacity) return true;
+  divide(usage_.old.used);
+  return false;
+}
+
+bool Sizing::old_stays_full(std::size_t request) const {
+  const std::size_t limit = settings_.max_heap - settings_.max_young;
+  return settings_.young_is_fixed && live_after_full_ + request > limit - limit / 8;
+}
+
+// Copying between the survivor spaces is worth it only if objects die there.
+std::size_t Sizing::survivor_size(std::size_t young) const {
+  std::size_t size = young / (settings_.survivor_ratio + 2);
+  if (!settings_.survivor_is_fixed && !settings_.young_is_fixed) {
+    if (ageing_ == Ageing::is_futile) {
+      size = std::max(young / 32, std::min(size, mib));
+    } else if (ageing_ == Ageing::pays) {
+      size = std::max(size, std::min(std::max(survived_.padded(), 2 * forecast_.last_survived()), young / 4));
+    }
+  }
+  return young < 3 * space_alignment ? 0 : std::max(align_down(size, space_alignment), space_alignment);
+}
+
+// The free space that Eden must leave for a young collection to copy into.
+std::size_t Sizing::copy_reserve(std::size_t young, std::size_t free) const {
+  if (!adapts_freely()) return free / 2;
+  return std::min(std::max({survived_.padded(), promoted_.padded(), forecast_.survivors_of(young)}),
+                  free / 2);
+}
+
+// Even a fixed young generation gives way to what a full collection could not fit in Old.
+void Sizing::divide(std::size_t old_used) {
+  const std::size_t free = subtract_or_zero(total(), old_used);
+  std::size_t young = std::min(nominal_young_, free);
+  to_space_ = survivor_size(young);
+  if (!settings_.young_is_fixed) {
+    const std::size_t wanted =
+        std::min({forecast_.wanted_size(), std::max(nominal_young_, forecast_.size_worth_memory()), free});
+    const std::size_t reserve = copy_reserve(wanted, free);
+    to_space_ = survivor_size(std::min(wanted, free - reserve));
+    young = std::min(wanted, free - subtract_or_zero(reserve, to_space_));
+  }
+  usage_.survivor.capacity = std::max(to_space_, usage_.survivor.used);
+  usage_.eden.capacity = subtract_or_zero(young, to_space_ + usage_.survivor.capacity);
+  usage_.old.capacity = total() - young;
+}
+
+unsigned tenuring_threshold(const CollectionEvent& event, unsigned max_threshold) {
+  std::size_t total = 0;
+  for (unsigned age = 1; age <= max_age && age < max_threshold; ++age) {
+    total += event.survivor_bytes_by_age[age];
+    if (total > event.desired_survivor_bytes) return age;
+  }
+  return max_threshold;
+}
+
+}  // namespace tenure::internal

@@ -1,0 +1,103 @@
+// How large the heap and its generations are, and when a young collection is worth trying.
+//
+// The heap's *nominal* sizes follow HotSpot's Serial collector: after each full collection Old grows or
+// shrinks to keep its free share between MinHeapFreeRatio and MaxHeapFreeRatio, and the young generation
+// follows by NewRatio. Within that total, unless a flag fixes it, the young generation takes what the
+// YoungForecast wants and Old can spare. The survivor spaces grow while objects die in them, and shrink while
+// they do not.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <tenure/stats.hpp>
+
+#include "options/settings.hpp"
+#include "policy/young_forecast.hpp"
+
+namespace tenure::internal {
+
+// A decaying average plus three decaying deviations: an estimate that is rarely too low.
+class PaddedAverage {
+ public:
+  void add(std::size_t sample);
+  [[nodiscard]] std::size_t average() const { return static_cast<std::size_t>(average_); }
+  [[nodiscard]] std::size_t padded() const { return static_cast<std::size_t>(average_ + 3 * deviation_); }
+
+ private:
+  unsigned samples_ = 0;
+  double average_ = 0;
+  double deviation_ = 0;
+};
+
+// What became of the survivor space's objects in a young collection.
+struct SurvivorFate {
+  std::size_t before = 0;
+  std::size_t still_alive = 0;
+};
+
+// Sets the capacities in `usage` from what is used there.
+class Sizing {
+ public:
+  Sizing(const Settings& settings, HeapUsage& usage);
+
+  [[nodiscard]] std::size_t live_after_full() const { return live_after_full_; }
+  [[nodiscard]] std::size_t to_space() const { return to_space_; }
+
+  // The bytes that a young collection may promote, with Old fully grown.
+  [[nodiscard]] std::size_t promotion_room() const;
+
+  // The promotion guarantee.
+  [[nodiscard]] bool young_collection_is_safe() const;
+
+  // Tell it of a collection before after_young() or after_full(), which act on it.
+  YoungForecast& forecast() { return forecast_; }
+
+  // False if Old has outgrown its share, so that a full collection should follow.
+  [[nodiscard]] bool after_young(std::size_t promoted_bytes, const SurvivorFate& survivors = {});
+
+  // `request` is an allocation that is waiting for room in Old.
+  void after_full(std::size_t request);
+
+  // Takes back what the young generation borrowed and has not used. False if that is not enough.
+  bool make_room_in_old(std::size_t request);
+
+  // Whether the last full collection left a fixed Old next to no room, so that pretenuring would bring on one
+  // after another.
+  [[nodiscard]] bool old_stays_full(std::size_t request) const;
+
+  [[nodiscard]] std::size_t total() const { return nominal_old_ + nominal_young_; }
+
+  // What the heap would shrink to if it did so at once, or total() if it is not too large.
+  [[nodiscard]] std::size_t needed_total() const { return needed_total_; }
+
+ private:
+  enum class Ageing : std::uint8_t { unknown, pays, is_futile };
+
+  [[nodiscard]] bool adapts_freely() const {
+    return !settings_.young_is_fixed && settings_.options.handle_promotion_failure;
+  }
+  [[nodiscard]] std::size_t copy_reserve(std::size_t young, std::size_t free) const;
+  [[nodiscard]] std::size_t survivor_size(std::size_t young) const;
+  void resize_old(std::size_t used);
+  void divide(std::size_t old_used);
+  [[nodiscard]] std::size_t smallest_worthwhile_young() const;
+
+  const Settings& settings_;
+  HeapUsage& usage_;
+  std::size_t nominal_young_;
+  std::size_t nominal_old_;
+  std::size_t needed_total_;
+  std::size_t to_space_ = 0;
+  std::size_t live_after_full_ = 0;
+  unsigned shrink_percent_ = 0;
+  Ageing ageing_ = Ageing::unknown;
+  YoungForecast forecast_;
+  PaddedAverage promoted_;
+  PaddedAverage survived_;
+};
+
+// The age at which the next young collection promotes, given what the last one left in the survivor space.
+unsigned tenuring_threshold(const CollectionEvent& event, unsigned max_threshold);
+
+}  // namespace tenure::internal

@@ -1,0 +1,59 @@
+// The slow paths of a Root: those for one that is not on its thread's stack.
+#include <tenure/detail/barrier.hpp>
+#include <tenure/detail/root_cell.hpp>
+#include <tenure/threads.hpp>
+
+#include "os/report.hpp"
+#include "roots/root_set.hpp"
+#include "threads/mutator.hpp"
+
+namespace tenure::detail {
+namespace {
+
+using internal::RootSet;
+using internal::RootTable;
+
+// The write barrier of the table.
+void remember(std::intptr_t link, const void* object) {
+  if (object == nullptr || !is_in_heap(object) || !may_hold_young(region_kind_at(object))) return;
+  bool& dirty = RootTable::Chunk::of(reinterpret_cast<RootTable::Entry*>(link)).dirty;
+  if (!load_relaxed(dirty)) store_relaxed(dirty, true);
+}
+
+}  // namespace
+
+void* RootCell::attach_and_load() const noexcept {
+  attach_thread();
+  return load_relaxed(object_);
+}
+
+void RootCell::enlist(RootKind kind) {
+  const internal::RuntimeCall call;
+  // The thread may only just have attached, or have come to this fiber.
+  internal::Stack& stack = call.mutator().current_stack();
+  if (stack.contains(this)) {
+    internal::Mutator::seal_roots_on(stack);
+    link_ = seal_for(address_of(this), kind);
+    return;
+  }
+  if (is_in_heap(this)) {
+    os::fatal(
+        "a Root, Pin or WeakRoot was created inside a managed object, where it would keep a cycle alive "
+        "for ever. Write Field<T> or WeakField<T> and list it in TENURE_FIELDS. To give a Function an "
+        "object, bind it with closure() rather than capture it.");
+  }
+  link_ = static_cast<std::intptr_t>(address_of(RootSet::get().add_cell(call, kind, this)));
+  remember(link_, object_);
+}
+
+void RootCell::delist(std::intptr_t link) {
+  RootSet::get().remove_cell(internal::RuntimeCall(), reinterpret_cast<RootTable::Entry*>(link));
+}
+
+void RootCell::store_listed(RootKind kind, void* object) {
+  const internal::RuntimeCall call;
+  object_ = object;
+  link_ == 0 ? enlist(kind) : remember(link_, object);
+}
+
+}  // namespace tenure::detail

@@ -1,0 +1,100 @@
+#include "roots/root_set.hpp"
+
+#include "heap/scan.hpp"
+
+namespace tenure::internal {
+namespace {
+
+__thread std::array<RootTable::Cache, root_kinds.size()> own_caches
+    __attribute__((tls_model("initial-exec")));
+
+RootTable::Entry& entry_of(const void* root) {
+  return *reinterpret_cast<RootTable::Entry*>(static_cast<const RootCell*>(root)->link());
+}
+
+}  // namespace
+
+constinit os::Immortal<RootSet> RootSet::instance;
+
+RootTable::Cache& RootSet::own_cache(const RuntimeCall& call, RootKind kind) {
+  call.mutator().before_detaching = [] {
+    for (const RootKind each : root_kinds)
+      get().table(each).flush(own_caches[static_cast<std::size_t>(each)]);
+  };
+  return own_caches[static_cast<std::size_t>(kind)];
+}
+
+RootTable::Entry* RootSet::add_cell(const RuntimeCall& call, RootKind kind, RootCell* cell) {
+  return table(kind).add(own_cache(call, kind), cell);
+}
+
+void RootSet::remove_cell(const RuntimeCall& call, RootTable::Entry* entry) {
+  const RootKind kind = RootTable::Chunk::of(entry).kind;
+  table(kind).remove(own_cache(call, kind), entry);
+}
+
+void RootSet::add_source(const RuntimeCall& /*call*/, RootSource::Registration& source) {
+  const std::lock_guard lock(sources_mutex_);
+  source.position = sources_.size();
+  sources_.push_back(&source);
+}
+
+void RootSet::remove_source(const RuntimeCall& /*call*/, const RootSource::Registration& source) {
+  const std::lock_guard lock(sources_mutex_);
+  sources_.back()->position = source.position;
+  sources_[source.position] = sources_.back();
+  sources_.pop_back();
+}
+
+void RootSet::set_purpose(const void* root, RootPurpose purpose) {
+  const RuntimeCall call;
+  entry_of(root) |= static_cast<RootTable::Entry>(purpose);
+}
+
+RootPurpose RootSet::purpose_of(const void* root) {
+  return static_cast<RootPurpose>(entry_of(root) & RootTable::purpose_mask);
+}
+
+void RootSet::remember_all_cells() {
+  for_each_chunk([](RootTable::Chunk& chunk) { chunk.dirty = true; });
+}
+
+bool RootSet::is_remembered(Slot cell) {
+  return RootTable::Chunk::of(&entry_of(cell.word<WideWord>())).dirty;
+}
+
+void RootSet::find_stack_words(Span heap, bool conservative, os::MappedVector<StackWord>& found,
+                               os::MappedVector<World::StackEnd>* ends) {
+  for (const StacksOf owner : {StacksOf::all_but_cleanup_tasks, StacksOf::cleanup_tasks})
+    World::get().find_stack_words(heap, owner, conservative, found, ends);
+}
+
+void RootSet::trace_sources(Tracer& tracer) const {
+  for (const RootSource::Registration* source : sources_) source->trace(tracer);
+}
+
+void RootSet::trace_sources_and_pending(Tracer& tracer) const {
+  trace_sources(tracer);
+  trace_pending(tracer);
+}
+
+void RootSet::clear(Span heap) const {
+  SlotVisitor clearer([&](Slot slot) {
+    if (heap.contains(untagged(slot.load()))) slot.store(nullptr);
+  });
+  for (const RootKind kind : root_kinds)
+    for_each_cell(kind, CollectionKind::full, [&](Slot slot) { clearer.visit(slot); });
+  trace_sources(clearer);
+
+  os::MappedVector<StackWord> words;
+  World::get().find_stack_words(heap, StacksOf::all_but_cleanup_tasks, false, words);
+  for (const StackWord& word : words) {
+    if (word.holder) clear_stack_slot(word.holder);
+  }
+}
+
+void RootSet::shrink() {
+  for (RootTable& each : tables_) each.shrink();
+}
+
+}  // namespace tenure::internal

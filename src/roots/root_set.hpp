@@ -1,0 +1,139 @@
+// Every pointer into the heap from outside it:
+//
+//   cells    Roots, Pins and WeakRoots that are not on a stack
+//   stacks   sealed Roots, and the words that only borrow
+//   sources  the program's root callbacks
+//   pending  objects whose finalizers, actions or enqueueing are due
+//
+// It outlives every heap, as Roots may. Only running, attached threads change it, so it stands still during
+// a pause.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <mutex>
+#include <span>
+#include <string>
+
+#include <tenure/root_source.hpp>
+#include <tenure/stats.hpp>
+
+#include "os/immortal.hpp"
+#include "os/mapped_vector.hpp"
+#include "roots/root_table.hpp"
+#include "threads/world.hpp"
+
+struct tenure::RootSource::Registration {
+  std::string name;
+  std::function<void(Tracer&)> trace;
+  std::size_t position = 0;  // among the sources
+};
+
+namespace tenure::internal {
+
+inline constexpr std::array root_kinds{RootKind::strong, RootKind::pinning, RootKind::weak};
+
+// The objects that cleanup has yet to get to.
+class PendingRoots {
+ public:
+  virtual void trace_pending(Tracer& tracer) = 0;
+
+ protected:
+  ~PendingRoots() = default;
+};
+
+class RootSet {
+ public:
+  static RootSet& get() { return instance.value; }
+
+  // ---- For a running thread ----
+
+  RootTable::Entry* add_cell(const RuntimeCall& call, RootKind kind, RootCell* cell);
+  void remove_cell(const RuntimeCall& call, RootTable::Entry* entry);
+
+  void add_source(const RuntimeCall& call, RootSource::Registration& source);
+  void remove_source(const RuntimeCall& call, const RootSource::Registration& source);
+
+  // `root` is a Root or a Pin in memory from `new`, or its slot.
+  static void set_purpose(const void* root, RootPurpose purpose);
+  static RootPurpose purpose_of(const void* root);
+
+  // With the WorldLock, as a heap starts and ends.
+  void set_pending(PendingRoots* pending) { pending_ = pending; }
+
+  // ---- In a pause ----
+
+  // Cells come in batches, which workers can share out. A young collection skips those without a store.
+  [[nodiscard]] std::size_t batch_count(RootKind kind) const { return table(kind).chunks().size(); }
+  template <class Visit>
+  void for_each_cell_in(RootKind kind, std::size_t batch, CollectionKind collection, Visit visit) const {
+    const RootTable::Chunk& chunk = *table(kind).chunks()[batch];
+    if (chunk.dirty || collection == CollectionKind::full) chunk.for_each_slot(visit);
+  }
+
+  // Calls visit(slot) for each cell that such a collection visits.
+  template <class Visit>
+  void for_each_cell(RootKind kind, CollectionKind collection, Visit visit) const {
+    for (std::size_t batch = 0; batch < batch_count(kind); ++batch)
+      for_each_cell_in(kind, batch, collection, visit);
+  }
+
+  // After a collection. Young ones skip a batch from now on, unless is_young(pointer) for one of its cells.
+  template <class IsYoung>
+  void forget_old_cells(IsYoung is_young) {
+    for_each_chunk([&](RootTable::Chunk& chunk) {
+      if (std::exchange(chunk.dirty, false))
+        chunk.for_each_slot([&](Slot slot) { chunk.dirty = chunk.dirty || is_young(slot.load()); });
+    });
+  }
+  void remember_all_cells();
+  [[nodiscard]] static bool is_remembered(Slot cell);
+
+  // Appends the words on stacks that point into `heap`. With `conservative`, all of those own.
+  static void find_stack_words(Span heap, bool conservative, os::MappedVector<StackWord>& found,
+                               os::MappedVector<World::StackEnd>* ends = nullptr);
+
+  [[nodiscard]] std::span<RootSource::Registration* const> sources() const { return sources_; }
+  void trace_pending(Tracer& tracer) const { pending_->trace_pending(tracer); }
+  void trace_sources_and_pending(Tracer& tracer) const;
+
+  // Nulls what points into `heap`, but for what is pending and for the stacks of running cleanup tasks.
+  void clear(Span heap) const;
+
+  // Gives back the memory of tables that are mostly empty.
+  void shrink();
+
+  // For fork.
+  template <class Visit>
+  void for_each_mutex(Visit visit) {
+    visit(sources_mutex_);
+    for (RootTable& each : tables_) visit(each.mutex());
+  }
+
+ private:
+  [[nodiscard]] RootTable& table(RootKind kind) { return tables_[static_cast<std::size_t>(kind)]; }
+  [[nodiscard]] const RootTable& table(RootKind kind) const {
+    return tables_[static_cast<std::size_t>(kind)];
+  }
+
+  template <class Visit>
+  void for_each_chunk(Visit visit) {
+    for (const RootTable& each : tables_) {
+      for (RootTable::Chunk* chunk : each.chunks()) visit(*chunk);
+    }
+  }
+
+  static RootTable::Cache& own_cache(const RuntimeCall& call, RootKind kind);
+  void trace_sources(Tracer& tracer) const;
+
+  static os::Immortal<RootSet> instance;
+
+  std::array<RootTable, root_kinds.size()> tables_{RootTable(RootKind::strong), RootTable(RootKind::pinning),
+                                                   RootTable(RootKind::weak)};
+  std::mutex sources_mutex_;
+  os::MappedVector<RootSource::Registration*> sources_;
+  PendingRoots* pending_ = nullptr;
+};
+
+}  // namespace tenure::internal

@@ -1,0 +1,84 @@
+// Where the collector finds the Roots that are not on a stack. Each has an entry that points back at it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <mutex>
+
+#include <tenure/detail/root_cell.hpp>
+
+#include "heap/address.hpp"
+#include "os/mapped_vector.hpp"
+
+namespace tenure::internal {
+
+using detail::RootCell;
+using detail::RootKind;
+
+// What a Root is for, if Tenure made it. Only leak reports ask.
+enum class RootPurpose : std::uint8_t { unknown = 0, c_handle = 2, thread_locals = 4, cleaner = 6 };
+
+// For one kind of Root. Only the RootSet has one.
+class RootTable {
+ public:
+  // A RootCell's address plus its RootPurpose, or with the low bit set, the next free entry's.
+  using Entry = Address;
+  static constexpr Entry purpose_mask = 6;
+  static bool is_free(Entry entry) { return (entry & 1) != 0; }
+
+  // Free entries that one thread uses without locking.
+  struct Cache {
+    Entry* first = nullptr;
+    std::size_t count = 0;
+    std::size_t shrinks = 0;  // it is void unless that is the table's number
+  };
+
+  // A chunk is dirty while one of its Roots may name a young object. Young collections skip the others.
+  struct alignas(32 * kib) Chunk {
+    os::Mapping memory;  // that holds this chunk
+    RootKind kind{};
+    bool dirty = false;
+    std::array<Entry, (32 * kib - sizeof(os::Mapping)) / sizeof(Entry) - 1> entries{};
+
+    static Chunk& of(const Entry* entry) {
+      return *reinterpret_cast<Chunk*>(align_down(address_of(entry), sizeof(Chunk)));
+    }
+
+    // Calls visit(slot) for each Root.
+    template <class Visit>
+    void for_each_slot(Visit visit) const {
+      for (const Entry& entry : entries) {
+        if (is_free(entry)) continue;
+        // A Root whose memory was reused without its destructor having run no longer points back.
+        auto* const cell = reinterpret_cast<RootCell*>(entry & ~purpose_mask);
+        if (static_cast<Address>(cell->link()) == address_of(&entry)) visit(cell->slot());
+      }
+    }
+  };
+
+  constexpr explicit RootTable(RootKind kind) : kind_(kind) {}
+
+  Entry* add(Cache& cache, RootCell* cell);
+  void remove(Cache& cache, Entry* entry);
+  void flush(Cache& cache);
+
+  // In a pause. Releases the empty chunks, if most entries are free.
+  void shrink();
+
+  [[nodiscard]] const os::MappedVector<Chunk*>& chunks() const { return chunks_; }
+
+  std::mutex& mutex() { return mutex_; }
+
+ private:
+  void add_chunk();
+  void renew(Cache& cache) const {
+    if (cache.shrinks != shared_.shrinks) cache = {.shrinks = shared_.shrinks};
+  }
+
+  RootKind kind_;
+  std::mutex mutex_;
+  Cache shared_;
+  os::MappedVector<Chunk*> chunks_;
+};
+
+}  // namespace tenure::internal
