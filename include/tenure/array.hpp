@@ -68,7 +68,9 @@ class Array {
   void copy_from(const Array& source, std::size_t source_index, std::size_t index, std::size_t count) {
     const T* const from = const_cast<Array&>(source).checked_range(source_index, count);
     T* const to = checked_range(index, count);
-    if (&source == this && index > source_index) {
+    if constexpr (detail::is_field<T>) {
+      detail::barrier::copy_range(to, from, count * sizeof(T));
+    } else if (&source == this && index > source_index) {
       std::copy_backward(from, from + count, to + count);
     } else if (from != to) {
       std::copy(from, from + count, to);

@@ -17,8 +17,7 @@ class AtomicField {
  public:
   AtomicField(std::nullptr_t = nullptr) : AtomicField(static_cast<T*>(nullptr)) {}
   AtomicField(T* object) : bits_(Word::encode(detail::erase_type(object))) {
-    detail::commit_to_memory(bits_);
-    detail::creation_barrier(&bits_, detail::FieldOrigin::constructed);
+    detail::barrier::initialize(bits_);
   }
   template <detail::PointsAs<T> U>
   AtomicField(const Root<U>& root) : AtomicField(root.get()) {}
@@ -28,30 +27,27 @@ class AtomicField {
   ~AtomicField() = default;
 
   [[nodiscard]] Root<T> load(std::memory_order order = std::memory_order_seq_cst) const {
+    detail::ensure_attached();  // before it has the address, which another thread may drop
     return decode(atomic().load(order));
   }
 
   void store(const Root<T>& desired, std::memory_order order = std::memory_order_seq_cst) {
-    atomic().store(encode(desired), order);
-    remember(desired);
+    detail::barrier::store_atomically(bits_, [&] { atomic().store(encode(desired), order); });
   }
 
   Root<T> exchange(const Root<T>& desired, std::memory_order order = std::memory_order_seq_cst) {
-    T* const previous = decode(atomic().exchange(encode(desired), order));
-    remember(desired);
-    return previous;
+    return decode(
+        detail::barrier::store_atomically(bits_, [&] { return atomic().exchange(encode(desired), order); }));
   }
 
   // Never fails spuriously. On failure, `expected` becomes the value found.
   bool compare_exchange(Root<T>& expected, const Root<T>& desired,
                         std::memory_order order = std::memory_order_seq_cst) {
     Bits found = encode(expected);
-    if (!atomic().compare_exchange_strong(found, encode(desired), order)) {
-      expected = decode(found);
-      return false;
-    }
-    remember(desired);
-    return true;
+    const bool was_expected = detail::barrier::store_atomically(
+        bits_, [&] { return atomic().compare_exchange_strong(found, encode(desired), order); });
+    if (!was_expected) expected = decode(found);
+    return was_expected;
   }
 
  private:
@@ -62,10 +58,6 @@ class AtomicField {
 
   static Bits encode(const Root<T>& root) { return Word::encode(detail::erase_type(root.get())); }
   TENURE_INLINE static T* decode(Bits bits) { return static_cast<T*>(Word::decode(bits)); }
-
-  void remember(const Root<T>& stored) {
-    detail::write_barrier(&bits_, [&] { return detail::address_of(stored.get()); });
-  }
 
   [[nodiscard]] std::atomic_ref<Bits> atomic() const { return std::atomic_ref<Bits>(bits_); }
 

@@ -76,7 +76,7 @@ class Reference {
   Reference(ReferenceStrength strength, const void* referent, ReferenceQueue* queue);
   ~Reference() = default;
 
-  [[nodiscard]] void* referent() const { return detail::load_relaxed(referent_); }
+  [[nodiscard]] void* referent() const { return detail::barrier::read_weak(&referent_); }
 
   // An alternative to a queue that nobody has to poll. If a subclass's constructor calls
   // request_on_cleared(), then on_cleared() runs on the cleanup thread after the collector clears it.
@@ -93,7 +93,7 @@ class Reference {
     tracer.visit_reference(*this, &referent_);
   }
 
-  void* referent_;
+  mutable void* referent_;
   Field<void> link_;  // its queue while registered; the next in the queue while enqueued
   ReferenceStrength strength_;
   Activity activity_ = Activity::active;
@@ -141,8 +141,7 @@ inline Reference::Reference(ReferenceStrength strength, const void* referent, Re
       strength_(strength),
       queue_state_(queue != nullptr ? QueueState::registered : QueueState::unregistered),
       lock_(queue != nullptr ? queue->lock_ : 0) {
-  detail::commit_to_memory(referent_);
-  detail::creation_barrier(&referent_, detail::FieldOrigin::constructed);
+  detail::barrier::initialize(referent_);
 }
 
 namespace detail {

@@ -1,7 +1,6 @@
 // Types that are described while the program runs, as the classes of an interpreted language are.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -77,7 +76,7 @@ template <detail::RawSlot Word, class Value>
 TENURE_INLINE void store(Word& slot, Value value) {
   slot = value;
   detail::commit_to_memory(slot);
-  tenure_barrier(&slot, std::bit_cast<std::uint64_t>(slot));
+  tenure_barrier(&slot);
 }
 
 }  // namespace tenure

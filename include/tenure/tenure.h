@@ -162,7 +162,8 @@ TENURE_INLINE void* tenure_new(tenure_type* type) {
 /* The write barrier, for `slot` after `word` was stored in it. The slot may also be outside the heap. */
 TENURE_INLINE void tenure_note_store(const void* slot, uint64_t word) {
   __asm__ volatile("" : : "m"(*(const char(*)[8])slot));
-  tenure_barrier(slot, word);
+  (void)word;
+  tenure_barrier(slot);
 }
 
 /* slot = value, with the barrier. Every store of a pointer or a tagged word into a managed object needs it,

@@ -84,7 +84,7 @@ class WeakField {
   friend struct detail::Tracing<WeakField>;
 
   [[nodiscard]] detail::Slot slot() const { return detail::Tracing<Field<T>>::slot_of(field_); }
-  [[nodiscard]] T* load() const { return static_cast<T*>(slot().load()); }
+  [[nodiscard]] T* load() const { return static_cast<T*>(detail::barrier::read_weak(slot())); }
 
   Field<T> field_;
 };
@@ -107,8 +107,8 @@ class Ephemeron {
   [[nodiscard]] Root<V> value() const { return borrow_value(); }
 
   // Nothing owns what these return, so use it before anything can collect.
-  [[nodiscard]] K* borrow_key() const { return static_cast<K*>(key_slot().load()); }
-  [[nodiscard]] V* borrow_value() const { return static_cast<V*>(value_slot().load()); }
+  [[nodiscard]] K* borrow_key() const { return static_cast<K*>(detail::barrier::read_weak(key_slot())); }
+  [[nodiscard]] V* borrow_value() const { return static_cast<V*>(detail::barrier::read_weak(value_slot())); }
 
   // A null key counts as dead already.
   void set(K* key, V* value) {

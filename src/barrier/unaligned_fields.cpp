@@ -6,8 +6,9 @@
 #include <tenure/detail/barrier.hpp>
 #include <tenure/detail/field_word.hpp>
 
-#include "lifecycle/runtime.hpp"
+#include "heap/spaces.hpp"
 #include "os/report.hpp"
+#include "threads/mutator.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -17,7 +18,7 @@ using namespace internal;
 // A region's state is reset when it is taken anew, and then no longer names the entry.
 bool is_in_use(const Regions& regions, std::size_t entry) {
   const Address region = NarrowWord::unaligned_regions[entry];
-  if (!regions.contains(region)) return Runtime::is_in_abandoned_heap(reinterpret_cast<const void*>(region));
+  if (!regions.contains(region)) return Spaces::is_in_abandoned(region);
   return regions.kind_at(region) != RegionKind::free &&
          regions.state(regions.index_of(region)).unaligned_entry == entry;
 }
@@ -42,7 +43,7 @@ std::uint16_t enter(const Regions& regions, Address region) {
 constinit NarrowWord::UnalignedRegions NarrowWord::unaligned_regions{};
 
 NarrowWord::Bits NarrowWord::encode_unaligned(const void* pointer) noexcept {
-  if (Runtime::is_in_abandoned_heap(pointer)) return 0;
+  if (Spaces::is_in_abandoned(address_of(pointer))) return 0;
   const RuntimeCall call;
   if (!is_in_heap(pointer) || holds_movable(region_kind_at(pointer))) {
     os::fatal(
@@ -50,7 +51,7 @@ NarrowWord::Bits NarrowWord::encode_unaligned(const void* pointer) noexcept {
         "Create the object with make<T>(), or keep a plain pointer to it.",
         pointer);
   }
-  Spaces& spaces = Runtime::current()->spaces;
+  Spaces& spaces = *Spaces::current();
   const Address region = align_down(address_of(pointer), region_size);
   const std::atomic_ref entry(spaces.regions.state(spaces.regions.index_of(region)).unaligned_entry);
   if (entry == 0) {

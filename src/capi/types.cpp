@@ -1,6 +1,5 @@
 // The C interface: types and their instances.
 #include <cstddef>
-#include <cstring>
 #include <memory>
 #include <span>
 #include <vector>
@@ -107,13 +106,7 @@ void* tenure_allocate_slowly(tenure_type* type, size_t length) {
   return guarded_with_heap([&] { return internal::allocate_described(*described(type), length); });
 }
 
-// Dirties every card rather than look at each word: a young collection will do that once.
-void tenure_move(void* to, const void* from, size_t bytes) {
-  if (bytes == 0) return;
-  std::memmove(to, from, bytes);
-  if (!detail::is_in_heap(to) || detail::region_kind_at(to) == detail::RegionKind::nursery) return;
-  internal::Runtime::current()->spaces.cards.dirty({detail::address_of(to), detail::address_of(to) + bytes});
-}
+void tenure_move(void* to, const void* from, size_t bytes) { detail::barrier::copy_range(to, from, bytes); }
 
 uint32_t tenure_identity_hash(const void* object) {
   return guarded([&] { return static_cast<std::uint32_t>(identity_hash(required(object, "the object"))); });

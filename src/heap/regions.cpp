@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+constinit tenure_heap_layout tenure_heap{};
+
 namespace tenure::internal {
 namespace {
 

@@ -29,6 +29,35 @@ struct Spaces {
     if (poison_freed_memory) regions.delay_reuse();
   }
 
+  // Of the heap that inline code uses. Null while there is none.
+  static Spaces* current() { return installed; }
+  void install(std::size_t inline_array_limit) {
+    installed = this;
+    tenure_heap = layout(inline_array_limit);
+  }
+  static void uninstall() {
+    tenure_heap.size = 0;
+    installed = nullptr;
+  }
+
+  // For a heap that is given up with a task still running on it. Its memory stays for good.
+  void abandon() {
+    const std::lock_guard lock(mutex);
+    window_rest_ = regions.abandon();
+    next_abandoned_ = abandoned.load();
+    abandoned.store(this);
+  }
+  static bool is_in_abandoned(Address address) {
+    for (const Spaces* spaces = abandoned.load(); spaces != nullptr; spaces = spaces->next_abandoned_) {
+      if (spaces->regions.contains(address)) return true;
+    }
+    return false;
+  }
+  static std::optional<WindowRest> window_left_by_abandoned() {
+    const Spaces* const newest = abandoned.load();
+    return newest != nullptr ? newest->window_rest_ : std::nullopt;
+  }
+
   // The object that a slot names. `target` is untagged, and in a region of this kind.
   [[nodiscard]] TENURE_INLINE Object* object_named_by(Address target, RegionKind kind) const {
     return holds_movable(kind) ? Object::at(target - header_size) : fixed.place_at(target);
@@ -83,6 +112,12 @@ struct Spaces {
   // Guards the regions, the spaces and the figures above: among threads that allocate, and in a pause among
   // workers. No thread is ever stopped while it holds it.
   std::mutex mutex;
+
+ private:
+  static constinit inline Spaces* installed = nullptr;
+  static constinit inline std::atomic<Spaces*> abandoned{nullptr};
+  Spaces* next_abandoned_ = nullptr;
+  std::optional<WindowRest> window_rest_;
 };
 
 }  // namespace tenure::internal

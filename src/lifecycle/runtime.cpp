@@ -13,8 +13,6 @@
 #include "os/spare_memory.hpp"
 #include "roots/root_set.hpp"
 
-constinit tenure_heap_layout tenure_heap{};
-
 namespace tenure {
 namespace internal {
 namespace {
@@ -25,17 +23,11 @@ namespace {
 }  // namespace
 
 constinit std::atomic<Runtime*> Runtime::instance{nullptr};
-constinit std::atomic<Runtime*> Runtime::abandoned{nullptr};
 
 Runtime::Runtime(Settings resolved)
     : settings(std::move(resolved)),
       spaces(settings.max_heap, settings.options.stress_interval != 0, settings.options.verify_heap,
-             settings.workers > 1, window_left_by_abandoned_heaps()) {}
-
-std::optional<WindowRest> Runtime::window_left_by_abandoned_heaps() {
-  const Runtime* const newest = abandoned.load();
-  return newest != nullptr ? newest->window_rest_ : std::nullopt;
-}
+             settings.workers > 1, Spaces::window_left_by_abandoned()) {}
 
 Outcome Runtime::collect(const Plan& plan, CollectionEvent& event) {
   Outcome outcome = collector.collect(plan, event);
@@ -67,28 +59,14 @@ Runtime& Runtime::start(const WorldLock& /*lock*/, Options options) {
   }
 
   const std::size_t pretenure_size = runtime->settings.options.pretenure_size_threshold;
-  tenure_heap = runtime->spaces.layout(pretenure_size != 0 ? std::min(pretenure_size, max_moving_size + 1)
-                                                           : max_moving_size + 1);
+  runtime->spaces.install(pretenure_size != 0 ? std::min(pretenure_size, max_moving_size + 1)
+                                              : max_moving_size + 1);
   World::get().set_suspend_signal(runtime->settings.options.suspend_signal);
   RootSet::get().set_pending(&runtime->cleanup);
   runtime->set_spare_memory_aside();
   runtime->log.announce(runtime->uptime());
   instance.store(runtime, std::memory_order_release);
   return *runtime;
-}
-
-void Runtime::abandon() {
-  const std::lock_guard lock(spaces.mutex);
-  window_rest_ = spaces.regions.abandon();
-  next_abandoned_ = abandoned.load();
-  abandoned.store(this);
-}
-
-bool Runtime::is_in_abandoned_heap(const void* pointer) {
-  for (const Runtime* runtime = abandoned.load(); runtime != nullptr; runtime = runtime->next_abandoned_) {
-    if (runtime->spaces.regions.contains(address_of(pointer))) return true;
-  }
-  return false;
 }
 
 }  // namespace internal

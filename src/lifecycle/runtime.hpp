@@ -33,9 +33,6 @@ struct Runtime {
 
   static void shut_down();
 
-  // Is this address in a heap that was given up with a task still running on it?
-  static bool is_in_abandoned_heap(const void* pointer);
-
   explicit Runtime(Settings resolved);
 
   [[nodiscard]] std::chrono::nanoseconds uptime() const { return os::Clock::now() - start_time; }
@@ -62,13 +59,7 @@ struct Runtime {
   std::once_flag out_of_memory_dump;
 
  private:
-  void abandon();
-  static std::optional<WindowRest> window_left_by_abandoned_heaps();
-
   static std::atomic<Runtime*> instance;
-  static std::atomic<Runtime*> abandoned;
-  Runtime* next_abandoned_ = nullptr;
-  std::optional<WindowRest> window_rest_;
 };
 
 // Null unless the pointer names a managed object.

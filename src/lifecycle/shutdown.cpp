@@ -66,8 +66,8 @@ void Runtime::shut_down() {
     RootSet::get().clear(runtime->spaces.regions.reservation());
     RootSet::get().set_pending(nullptr);
     withdraw_allocators();
-    if (!is_unused) runtime->abandon();
-    tenure_heap.size = 0;
+    if (!is_unused) runtime->spaces.abandon();
+    Spaces::uninstall();
     instance.store(nullptr);
   }
   for (QueueLock& queue : queue_locks()) queue.grew.notify();  // whoever waits in remove() gives up

@@ -23,7 +23,7 @@ const char* to_string(QueueState state) {
 }
 
 void Reference::clear() {
-  detail::store_relaxed(referent_, nullptr);
+  detail::barrier::store_atomically(referent_, [&] { detail::store_relaxed(referent_, nullptr); });
   Activity active = Activity::active;
   ReferenceAccess::activity(*this).compare_exchange_strong(active, Activity::inactive);
 }

@@ -52,7 +52,7 @@ void RootCell::delist(std::intptr_t link) {
 
 void RootCell::store_listed(RootKind kind, void* object) {
   const internal::RuntimeCall call;
-  object_ = object;
+  barrier::store_root(object_, object);
   link_ == 0 ? enlist(kind) : remember(link_, object);
 }
 

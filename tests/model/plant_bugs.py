@@ -41,7 +41,7 @@ BUGS = [
         {"if (is_free(entry)) continue;":
          "if (is_free(entry) || (&entry - entries.data()) % 100 == 0) continue;"}),
     Bug("there is no write barrier", "include/tenure/detail/fast_paths.h",
-        {"__atomic_store_n(&cards[slot_offset >> TENURE_CARD_SHIFT], TENURE_DIRTY_CARD, __ATOMIC_RELAXED);":
+        {"__atomic_store_n(&cards[offset >> TENURE_CARD_SHIFT], TENURE_DIRTY_CARD, __ATOMIC_RELAXED);":
          "(void)cards;"}),
 ]
 

@@ -1,41 +1,81 @@
-// The barriers of a Field. The filter itself is in fast_paths.h.
+// Every access to a pointer that the collector has to know of is one of these operations.
+//
+//   store, store_atomically   a Field gets a new value
+//   store_root                so does a Root
+//   initialize                a Field comes to be
+//   clear, clear_range        Fields become null
+//   copy_range                slots are overwritten in bulk
+//   read_weak                 a pointer that a collection may clear is read
+//
+// Those on the heap first attach a thread that has had only raw pointers so far. The part that C shares is in
+// fast_paths.h.
 #pragma once
+
+#include <cstddef>
+#include <cstdint>
 
 #include <tenure/detail/layout.hpp>
 #include <tenure/detail/slot.hpp>
 #include <tenure/detail/thread_context.hpp>
 
-namespace tenure::detail {
+namespace tenure::detail::barrier {
 
 // How a Field came to be, which decides whether it may exist outside the heap.
-enum class FieldOrigin : std::uint8_t { constructed, moved };
+enum class Origin : std::uint8_t { constructed, moved };
 
-void field_created_elsewhere(Slot slot, FieldOrigin origin);
-void field_stored_outside_heap(Slot slot);
+// The slow paths.
+void store_slowly(Slot slot, void* value) noexcept;
+void note_new_field(Slot slot, Origin origin) noexcept;
+void follow_temporary(Slot slot) noexcept;
 
-// For a pointer into the heap.
-TENURE_INLINE RegionKind region_kind_at(const void* pointer) {
-  return static_cast<RegionKind>(tenure_region_kind(address_of(pointer) - tenure_heap.base));
+template <class Word>
+TENURE_INLINE void store(typename Word::Bits& slot, typename Word::Bits value) {
+  if (!tenure_is_unwatched(&slot) && !(is_attached() && tenure_remember(&slot))) [[unlikely]]
+    return store_slowly(&slot, Word::decode(value));
+  slot = value;
+  commit_to_memory(slot);
 }
 
-TENURE_INLINE bool is_in_heap(const void* pointer) {
-  return address_of(pointer) - tenure_heap.base < tenure_heap.size;
+// `write()` does the store, to a slot in the heap.
+template <class Bits, class Write>
+TENURE_INLINE decltype(auto) store_atomically(Bits& slot, Write write) {
+  ensure_attached();
+  tenure_barrier(&slot);
+  return write();
 }
 
-// After a pointer has been stored in `*word`. Working out `target()` is mostly not needed.
-template <class Bits, class Target>
-TENURE_INLINE void write_barrier(Bits* word, Target target) {
-  if (tenure_is_unwatched(word)) [[likely]]
-    return;
-  if (!tenure_remember(word, target())) [[unlikely]]
-    field_stored_outside_heap(word);
+TENURE_INLINE void store_root(void*& slot, void* object) {
+  slot = object;
+  commit_to_memory(slot);
 }
 
-// The barrier of a Field's constructor. Nearly always the Field is in the object just allocated.
+// After the slot has got its first value. Nearly always it is in the object just allocated.
 template <class Bits>
-TENURE_INLINE void creation_barrier(Bits* word, FieldOrigin origin) {
-  if (!is_in_buffer_region(word)) [[unlikely]]
-    field_created_elsewhere(word, origin);
+TENURE_INLINE void initialize(Bits& slot, Origin origin = Origin::constructed) {
+  commit_to_memory(slot);
+  if (!is_in_buffer_region(&slot)) [[unlikely]]
+    note_new_field(&slot, origin);
 }
 
-}  // namespace tenure::detail
+template <class Bits>
+TENURE_INLINE void clear(Bits& slot) {
+  ensure_attached();
+  slot = Bits{};
+}
+
+TENURE_INLINE void clear_range(void* slots, std::size_t bytes) {
+  ensure_attached();
+  __builtin_memset(slots, 0, bytes);
+  asm volatile("" : : "r"(slots) : "memory");  // gcc drops a memset that a constructor follows
+}
+
+// As memmove. Either range may be outside the heap.
+void copy_range(void* to, const void* from, std::size_t bytes) noexcept;
+
+// Nothing owns the result.
+TENURE_INLINE void* read_weak(Slot slot) {
+  ensure_attached();
+  return slot.load();
+}
+
+}  // namespace tenure::detail::barrier

@@ -97,24 +97,19 @@ TENURE_INLINE bool tenure_is_unwatched(const void* slot) {
   return offset < tenure_this_thread.unwatched_size;
 }
 
-/* A young collection does not trace Old, so a store that may put a young pointer into an old object dirties
- * the card (256 bytes of heap) that holds the slot. It runs after the store, and no collection can start
- * between the two. False if the slot is not in the heap. */
-TENURE_INLINE bool tenure_remember(const void* slot, uintptr_t target) {
-  const size_t slot_offset = (uintptr_t)slot - tenure_heap.base;
-  if (__builtin_expect(slot_offset >= tenure_heap.size, 0)) return false;
-  if (tenure_region_kind(slot_offset) == TENURE_NURSERY_REGION) return true;
-  const size_t target_offset = target - tenure_heap.base;
-  if (target_offset < tenure_heap.size &&
-      (tenure_region_kind(target_offset) & TENURE_YOUNG_REGION_BIT) != 0) {
-    uint8_t* const cards = __atomic_load_n(&tenure_heap.cards, __ATOMIC_RELAXED);
-    __atomic_store_n(&cards[slot_offset >> TENURE_CARD_SHIFT], TENURE_DIRTY_CARD, __ATOMIC_RELAXED);
-  }
+/* A young collection does not trace Old, so a store dirties the card (256 bytes of heap) that holds the slot.
+ * No collection can start between the two. False if the slot is not in the heap. */
+TENURE_INLINE bool tenure_remember(const void* slot) {
+  const size_t offset = (uintptr_t)slot - tenure_heap.base;
+  if (__builtin_expect(offset >= tenure_heap.size, 0)) return false;
+  if (tenure_region_kind(offset) == TENURE_NURSERY_REGION) return true;
+  uint8_t* const cards = __atomic_load_n(&tenure_heap.cards, __ATOMIC_RELAXED);
+  __atomic_store_n(&cards[offset >> TENURE_CARD_SHIFT], TENURE_DIRTY_CARD, __ATOMIC_RELAXED);
   return true;
 }
 
-TENURE_INLINE void tenure_barrier(const void* slot, uint64_t word) {
-  if (!tenure_is_unwatched(slot)) (void)tenure_remember(slot, (uintptr_t)(word & TENURE_ADDRESS_MASK));
+TENURE_INLINE void tenure_barrier(const void* slot) {
+  if (!tenure_is_unwatched(slot)) (void)tenure_remember(slot);
 }
 
 #ifdef __cplusplus

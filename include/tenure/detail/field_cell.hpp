@@ -12,26 +12,27 @@ namespace tenure::detail {
 template <class Word>
 class FieldCell {
  public:
-  TENURE_INLINE explicit FieldCell(std::nullptr_t) noexcept : FieldCell(Bits{}, FieldOrigin::constructed) {}
+  TENURE_INLINE explicit FieldCell(std::nullptr_t) noexcept
+      : FieldCell(Bits{}, barrier::Origin::constructed) {}
   TENURE_INLINE explicit FieldCell(const void* object) noexcept
-      : FieldCell(Word::encode(object), FieldOrigin::constructed) {}
+      : FieldCell(Word::encode(object), barrier::Origin::constructed) {}
   TENURE_INLINE FieldCell(const FieldCell& other) noexcept
-      : FieldCell(other.read(), FieldOrigin::constructed) {}
-  TENURE_INLINE FieldCell(FieldCell&& other) noexcept : FieldCell(other.read(), FieldOrigin::moved) {
+      : FieldCell(other.read(), barrier::Origin::constructed) {}
+  TENURE_INLINE FieldCell(FieldCell&& other) noexcept : FieldCell(other.read(), barrier::Origin::moved) {
     other.vacate();
   }
   ~FieldCell() = default;
 
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it stores one word
   TENURE_INLINE FieldCell& operator=(const FieldCell& other) noexcept {
-    store_bits(other.read());
+    barrier::store<Word>(bits_, other.read());
     return *this;
   }
 
   TENURE_INLINE FieldCell& operator=(FieldCell&& other) noexcept {
     const Bits bits = other.read();
     other.clear();
-    store_bits(bits);
+    barrier::store<Word>(bits_, bits);
     other.follow_temporary();
     return *this;
   }
@@ -43,11 +44,8 @@ class FieldCell {
     return Word::template decode_to_follow<T>(read());
   }
 
-  TENURE_INLINE void store(const void* object) {
-    set(Word::encode(object));
-    write_barrier(&bits_, [=] { return Word::untagged(object); });
-  }
-  TENURE_INLINE void clear() { bits_ = Bits{}; }
+  TENURE_INLINE void store(const void* object) { barrier::store<Word>(bits_, Word::encode(object)); }
+  TENURE_INLINE void clear() { barrier::clear(bits_); }
 
   // For the source of a move.
   TENURE_INLINE void vacate() {
@@ -60,27 +58,16 @@ class FieldCell {
  private:
   using Bits = typename Word::Bits;
 
-  TENURE_INLINE FieldCell(Bits bits, FieldOrigin origin) noexcept : bits_(bits) {
-    commit_to_memory(bits_);
-    creation_barrier(&bits_, origin);
+  TENURE_INLINE FieldCell(Bits bits, barrier::Origin origin) noexcept : bits_(bits) {
+    barrier::initialize(bits_, origin);
   }
 
   [[nodiscard]] TENURE_INLINE Bits read() const { return static_cast<const volatile Bits&>(bits_); }
 
-  TENURE_INLINE void set(Bits bits) {
-    bits_ = bits;
-    commit_to_memory(bits_);
-  }
-
-  TENURE_INLINE void store_bits(Bits bits) {
-    set(bits);
-    write_barrier(&bits_, [=] { return Word::untagged(Word::decode(bits)); });
-  }
-
   // One that an algorithm moved to the stack is tracked for as long as it holds something.
   TENURE_INLINE void follow_temporary() {
     if (!is_in_heap(this)) [[unlikely]]
-      field_stored_outside_heap(slot());
+      barrier::follow_temporary(slot());
   }
 
   mutable Bits bits_;  // a collection updates even a const Field

@@ -53,8 +53,6 @@ class NarrowWord {
     return opaque(reinterpret_cast<void*>(unaligned_regions[code >> region_shift] + code % region_size));
   }
 
-  TENURE_INLINE static Address untagged(const void* pointer) { return address_of(pointer); }
-
   // For a pointer that is about to be followed, so that null may as well be the base.
   template <class T>
   TENURE_INLINE static void* decode_to_follow(Bits code) {
@@ -82,7 +80,6 @@ class WideWord {
 
   TENURE_INLINE static Bits encode(const void* pointer) { return const_cast<void*>(pointer); }
   TENURE_INLINE static void* decode(Bits pointer) { return pointer; }
-  TENURE_INLINE static Address untagged(const void* word) { return address_of(word) & TENURE_ADDRESS_MASK; }
   template <class T>
   TENURE_INLINE static void* decode_to_follow(Bits pointer) {
     return pointer;

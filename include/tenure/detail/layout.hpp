@@ -39,6 +39,15 @@ TENURE_INLINE constexpr bool may_hold_young(RegionKind kind) {
 
 TENURE_INLINE Address address_of(const volatile void* pointer) { return reinterpret_cast<Address>(pointer); }
 
+TENURE_INLINE bool is_in_heap(const void* pointer) {
+  return address_of(pointer) - tenure_heap.base < tenure_heap.size;
+}
+
+// For a pointer into the heap.
+TENURE_INLINE RegionKind region_kind_at(const void* pointer) {
+  return static_cast<RegionKind>(tenure_region_kind(address_of(pointer) - tenure_heap.base));
+}
+
 TENURE_INLINE constexpr std::size_t align_up(std::size_t value, std::size_t alignment) {
   return (value + alignment - 1) & ~(alignment - 1);
 }

@@ -9,6 +9,7 @@
 
 #include <type_traits>
 
+#include <tenure/detail/barrier.hpp>
 #include <tenure/detail/layout.hpp>
 #include <tenure/detail/thread_context.hpp>
 
@@ -47,22 +48,18 @@ class RootCell {
     return attach_and_load();
   }
 
-  [[nodiscard]] void* load_weak() const { return is_attached() ? load_relaxed(object_) : attach_and_load(); }
+  [[nodiscard]] void* load_weak() const { return barrier::read_weak(const_cast<void**>(&object_)); }
 
   TENURE_INLINE void store(RootKind kind, void* object) {
     if (link_ < 0) [[likely]] {
-      object_ = object;
-      commit_to_memory(*this);
+      barrier::store_root(object_, object);
     } else {
       store_listed(kind, object);
     }
   }
 
   // The caller has used load(), so it is attached, and a null needs no entry in a table.
-  TENURE_INLINE void clear_after_load() {
-    object_ = nullptr;
-    commit_to_memory(*this);
-  }
+  TENURE_INLINE void clear_after_load() { barrier::store_root(object_, nullptr); }
 
   // For the collector.
   static constexpr std::intptr_t seal_for(Address cell, RootKind kind) {

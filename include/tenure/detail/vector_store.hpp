@@ -130,10 +130,7 @@ class VectorStore {
   }
 
   static void wipe(T* elements, std::size_t count) noexcept {
-    if constexpr (HoldsFields<T>) {
-      std::memset(static_cast<void*>(elements), 0, count * sizeof(T));
-      asm volatile("" : : "r"(elements) : "memory");  // gcc drops a memset that a constructor follows
-    }
+    if constexpr (HoldsFields<T>) barrier::clear_range(elements, count * sizeof(T));
   }
 
   std::size_t capacity_;  // written by the allocator
