@@ -8,6 +8,7 @@ project(
 include(cmake/platform.cmake)
 
 option(TENURE_WIDE_FIELDS "Make a Field 8 bytes instead of 4, for heaps above 14 GiB" OFF)
+option(TENURE_ASSERTIONS "Check the library's own invariants, as a Debug build does anyway" OFF)
 option(TENURE_INSTALL "Provide the install rules and cpack" ${PROJECT_IS_TOP_LEVEL})
 if(PROJECT_IS_TOP_LEVEL)
   set(TENURE_BUILD_COMMAND AUTO CACHE STRING "Build the tenure command: ON, OFF, or AUTO (if its libraries are found)")
@@ -46,6 +47,8 @@ target_include_directories(
   PRIVATE src)
 # With NDEBUG in any build, so that the program's own setting alone decides on the checks for misuse.
 target_compile_definitions(tenure PRIVATE NDEBUG TENURE_VERSION_STRING="${PROJECT_VERSION}")
+set(tenure_assertions $<$<OR:$<BOOL:${TENURE_ASSERTIONS}>,$<CONFIG:Debug>>:TENURE_ASSERTIONS>)
+target_compile_definitions(tenure PRIVATE ${tenure_assertions})
 target_compile_definitions(tenure PUBLIC $<$<BOOL:${TENURE_WIDE_FIELDS}>:TENURE_WIDE_FIELDS>)
 # A parent project that names no build type still gets a fast collector.
 target_compile_options(tenure PRIVATE $<$<CONFIG:>:-O2> -fno-semantic-interposition -fvisibility-inlines-hidden)

@@ -52,6 +52,17 @@ struct ReferenceStats {
   ReferenceCounts ephemeron;     // the entries of WeakMap and ThreadLocal too
 };
 
+// The parts of a pause, in order.
+struct PhaseTimes {
+  std::chrono::nanoseconds
+      stopping{};  // the threads; zero for a collection that follows another in one pause
+  std::chrono::nanoseconds stacks{};
+  std::chrono::nanoseconds tracing{};
+  std::chrono::nanoseconds references{};
+  std::chrono::nanoseconds compaction{};
+  std::chrono::nanoseconds sweeping{};
+};
+
 struct CollectionEvent {
   std::size_t id = 0;  // counts from 0 across both kinds
   CollectionKind kind = CollectionKind::young;
@@ -70,6 +81,8 @@ struct CollectionEvent {
   unsigned tenuring_threshold = 0;  // for the next young collection
   std::size_t desired_survivor_bytes = 0;
   std::array<std::size_t, max_age + 1> survivor_bytes_by_age{};
+
+  PhaseTimes phases{};
 };
 
 struct Stats {

@@ -21,7 +21,8 @@ bool Collector::collect_young(CollectionEvent& event, const SoftRetention& soft)
   HeapUsage& usage = spaces_.usage;
   const ScavengeResult result = young_.run({.tenuring_threshold = tenuring_threshold_,
                                             .survivor_bytes = sizing_.to_space(),
-                                            .promoted_bytes = sizing_.promotion_room()});
+                                            .promoted_bytes = sizing_.promotion_room()},
+                                           event.phases);
   tenure_heap.cards = spaces_.cards.barrier_table();
   usage.eden.used = result.stranded_bytes;
   usage.survivor.used = result.survivor_bytes;
@@ -43,8 +44,9 @@ bool Collector::collect_young(CollectionEvent& event, const SoftRetention& soft)
 void Collector::collect_full(CollectionEvent& event, const Plan& request) {
   begin(event, CollectionKind::full, request.soft);
   HeapUsage& usage = spaces_.usage;
-  const FullResult result = full_.run(request.effort == Effort::full ? Thoroughness::spare_dense_regions
-                                                                     : Thoroughness::move_everything);
+  const FullResult result = full_.run(
+      request.effort == Effort::full ? Thoroughness::spare_dense_regions : Thoroughness::move_everything,
+      event.phases);
   usage.old.used = result.live_bytes;
   usage.eden.used = usage.survivor.used = 0;
   note_survival(event, result.young_bytes);
@@ -61,6 +63,7 @@ void Collector::collect_full(CollectionEvent& event, const Plan& request) {
 }
 
 Outcome Collector::collect(const Plan& plan, CollectionEvent& event) {
+  TENURE_ASSERT(World::get().is_stopped());
   Outcome outcome{plan.effort};
   if (plan.effort == Effort::young) {
     outcome.old_has_room = collect_young(event, plan.soft);

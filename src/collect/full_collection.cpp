@@ -1,20 +1,26 @@
 #include "collect/full_collection.hpp"
 
+#include "collect/phase_clock.hpp"
 #include "collect/task_list.hpp"
 
 namespace tenure::internal {
 
-FullResult FullCollection::run(Thoroughness thoroughness) {
+FullResult FullCollection::run(Thoroughness thoroughness, PhaseTimes& phases) {
+  PhaseClock clock;
   trace_.for_each_worker([](Marker& worker) { worker.begin_collection(); });
   parts_.pins.find(CollectionKind::full);
+  clock.end(phases.stacks);
   mark_from_roots();
+  clock.end(phases.tracing);
   parts_.references.process(trace_, CollectionKind::full);
+  clock.end(phases.references);
   parts_.pins.release();
   FullResult result;
   trace_.for_each_worker([&](Marker& worker) { result.young_bytes += worker.finish(); });
 
   result.live_bytes = parts_.sweeper.sweep_all();
   TypeTable::unload_unseen();
+  clock.end(phases.sweeping);
   result.live_bytes += plan_.make(parts_.pins.pinned(), thoroughness);
   compactor_.run();
   compactor_.update_roots();
@@ -23,6 +29,7 @@ FullResult FullCollection::run(Thoroughness thoroughness) {
 
   spaces_.marks.clear(spaces_.regions.used_span());
   spaces_.cards.clean_all(spaces_.regions.used_span());
+  clock.end(phases.compaction);
   return result;
 }
 

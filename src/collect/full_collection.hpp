@@ -31,7 +31,7 @@ class FullCollection {
         plan_(parts.spaces),
         compactor_(parts.spaces, parts.workers, plan_) {}
 
-  FullResult run(Thoroughness thoroughness);
+  FullResult run(Thoroughness thoroughness, PhaseTimes& phases);
 
   // Gives back the memory of the tables that only a collection uses.
   void discard_tables();

@@ -2,11 +2,13 @@
 
 #include <utility>
 
+#include "collect/phase_clock.hpp"
 #include "collect/task_list.hpp"
 
 namespace tenure::internal {
 
-ScavengeResult YoungCollection::run(const YoungLimits& limits) {
+ScavengeResult YoungCollection::run(const YoungLimits& limits, PhaseTimes& phases) {
+  PhaseClock clock;
   rules_.stamp = rules_.stamp == Stamp::odd ? Stamp::even : Stamp::odd;
   rules_.tenuring_threshold = limits.tenuring_threshold;
   rules_.audits = spaces_.audit.checks_everything();
@@ -17,8 +19,11 @@ ScavengeResult YoungCollection::run(const YoungLimits& limits) {
   spaces_.cards.flip();
 
   parts_.pins.find(CollectionKind::young);
+  clock.end(phases.stacks);
   trace_from_roots();
+  clock.end(phases.tracing);
   parts_.references.process(trace_, CollectionKind::young);
+  clock.end(phases.references);
   parts_.pins.release();
 
   ScavengeResult result;
@@ -32,6 +37,7 @@ ScavengeResult YoungCollection::run(const YoungLimits& limits) {
     if (spaces_.regions.kind_at(object->start()) != RegionKind::nursery)
       spaces_.cards.dirty(object->extent());
   }
+  clock.end(phases.sweeping);
   return result;
 }
 

@@ -30,7 +30,7 @@ class YoungCollection {
         spaces_(parts.spaces),
         trace_(parts.workers, parts.spaces, rules_, parts.references.discovery()) {}
 
-  ScavengeResult run(const YoungLimits& limits);
+  ScavengeResult run(const YoungLimits& limits, PhaseTimes& phases);
 
  private:
   void trace_from_roots();

@@ -14,6 +14,7 @@
 #include "heap/poison.hpp"
 #include "heap/prefaulter.hpp"
 #include "heap/regions.hpp"
+#include "os/checked_mutex.hpp"
 
 namespace tenure::internal {
 
@@ -111,7 +112,7 @@ struct Spaces {
 
   // Guards the regions, the spaces and the figures above: among threads that allocate, and in a pause among
   // workers. No thread is ever stopped while it holds it.
-  std::mutex mutex;
+  os::CheckedMutex mutex;
 
  private:
   static constinit inline Spaces* installed = nullptr;

@@ -31,12 +31,12 @@ void for_each_mutex(Visit visit) {
 }
 
 void unlock_all() {
-  for_each_mutex([](std::mutex& mutex) { mutex.unlock(); });
+  for_each_mutex([](auto& mutex) { mutex.unlock(); });
 }
 
 void before_fork() {
   WorldLock::acquire();
-  for_each_mutex([](std::mutex& mutex) { mutex.lock(); });
+  for_each_mutex([](auto& mutex) { mutex.lock(); });
 }
 
 void in_parent() {

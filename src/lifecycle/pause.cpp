@@ -41,10 +41,12 @@ Pause::~Pause() {
 }
 
 Outcome Pause::run(const Plan& plan, CollectionCause cause) {
+  TENURE_ASSERT(event_count_ < events_.size());
   CollectionEvent& event = events_[event_count_++];
   event.id = runtime_.collections++;
   event.cause = cause;
   event.start = next_start_;
+  if (event_count_ == 1) event.phases.stopping = runtime_.uptime() - event.start;
 
   Outcome outcome = runtime_.collect(plan, event);
   if (event.kind == CollectionKind::full) find_watched_leaks(runtime_);

@@ -48,6 +48,7 @@ Runtime& Runtime::current_or_default() {
 }
 
 Runtime& Runtime::start(const WorldLock& /*lock*/, Options options) {
+  TENURE_ASSERT(current() == nullptr);
   Settings settings = resolve(std::move(options));
   const std::size_t max_heap = settings.max_heap;
   Runtime* runtime = nullptr;

@@ -109,6 +109,7 @@ void GcLog::record(const CollectionEvent& event) {
   } else if (event.kind == CollectionKind::young) {
     record_ages(event);
   }
+  record_phases(event);
   record_references(event);
   record_spaces(event);
   print_at_end(event, LogTopic::gc, LogLevel::info, "Pause ", kind, " (", cause, ") ",
@@ -132,6 +133,19 @@ void GcLog::record_ages(const CollectionEvent& event) {
     print_at_end(event, LogTopic::age, LogLevel::trace, "- age ", Padded{age, 3}, ": ", Padded{bytes, 10},
                  " bytes, ", Padded{total, 10}, " total");
   }
+}
+
+void GcLog::record_phases(const CollectionEvent& event) {
+  const auto record_phase = [&](std::string_view name, std::chrono::nanoseconds time) {
+    if (time.count() != 0)
+      print_at_end(event, LogTopic::phases, LogLevel::debug, name, " ", in_milliseconds(time), "ms");
+  };
+  record_phase("Stop threads", event.phases.stopping);
+  record_phase("Scan stacks", event.phases.stacks);
+  record_phase("Trace", event.phases.tracing);
+  record_phase("Process references", event.phases.references);
+  record_phase("Compact", event.phases.compaction);
+  record_phase("Sweep", event.phases.sweeping);
 }
 
 void GcLog::record_references(const CollectionEvent& event) {

@@ -26,6 +26,7 @@ class GcLog {
   void add_output(const LogRequest& request);
   void record_ages(const CollectionEvent& event);
   void record_references(const CollectionEvent& event);
+  void record_phases(const CollectionEvent& event);
   void record_spaces(const CollectionEvent& event);
 
   template <class... Parts>

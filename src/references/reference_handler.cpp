@@ -9,6 +9,7 @@
 #include "heap/reference_access.hpp"
 #include "os/thread.hpp"
 #include "references/queue_locks.hpp"
+#include "threads/world.hpp"
 
 namespace tenure::internal {
 namespace {
@@ -18,13 +19,17 @@ constexpr std::size_t batch_size = 512;
 
 }  // namespace
 
-void ReferenceHandler::add(os::MappedVector<void*>& pending) { pending_.take_all(pending); }
+void ReferenceHandler::add(os::MappedVector<void*>& pending) {
+  TENURE_ASSERT(World::get().is_stopped());
+  pending_.take_all(pending);
+}
 
 void ReferenceHandler::trace_roots(Tracer& tracer) {
   for (void*& reference : pending_.items()) tracer.visit(&reference);
 }
 
 bool ReferenceHandler::wake() {
+  TENURE_ASSERT(World::get().is_locked_here() && !World::get().is_stopped());
   if (const std::lock_guard lock(mutex_); pending_.empty() || is_stopping_) return true;
   if (!thread_) thread_ = os::start_thread<&ReferenceHandler::run>("tenure-refs", *this);
   work_changed_.notify();

@@ -17,6 +17,7 @@ RootTable::Entry& entry_of(const void* root) {
 constinit os::Immortal<RootSet> RootSet::instance;
 
 RootTable::Cache& RootSet::own_cache(const RuntimeCall& call, RootKind kind) {
+  TENURE_ASSERT(call.mutator().is_running_in_runtime());
   call.mutator().before_detaching = [] {
     for (const RootKind each : root_kinds)
       get().table(each).flush(own_caches[static_cast<std::size_t>(each)]);
@@ -41,6 +42,7 @@ void RootSet::add_source(const RuntimeCall& /*call*/, RootSource::Registration& 
 
 void RootSet::remove_source(const RuntimeCall& /*call*/, const RootSource::Registration& source) {
   const std::lock_guard lock(sources_mutex_);
+  TENURE_ASSERT(sources_[source.position] == &source);
   sources_.back()->position = source.position;
   sources_[source.position] = sources_.back();
   sources_.pop_back();
@@ -70,6 +72,7 @@ void RootSet::find_stack_words(Span heap, bool conservative, os::MappedVector<St
 }
 
 void RootSet::trace_sources(Tracer& tracer) const {
+  TENURE_ASSERT(World::get().is_stopped());
   for (const RootSource::Registration* source : sources_) source->trace(tracer);
 }
 
@@ -94,6 +97,7 @@ void RootSet::clear(Span heap) const {
 }
 
 void RootSet::shrink() {
+  TENURE_ASSERT(World::get().is_stopped());
   for (RootTable& each : tables_) each.shrink();
 }
 

@@ -60,7 +60,10 @@ class RootSet {
   static RootPurpose purpose_of(const void* root);
 
   // With the WorldLock, as a heap starts and ends.
-  void set_pending(PendingRoots* pending) { pending_ = pending; }
+  void set_pending(PendingRoots* pending) {
+    TENURE_ASSERT(World::get().is_locked_here());
+    pending_ = pending;
+  }
 
   // ---- In a pause ----
 

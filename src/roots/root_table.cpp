@@ -4,6 +4,7 @@
 #include <new>
 #include <utility>
 
+#include "os/assert.hpp"
 #include "os/spare_memory.hpp"
 
 namespace tenure::internal {
@@ -40,6 +41,7 @@ RootTable::Entry* RootTable::add(Cache& cache, RootCell* cell) {
 }
 
 void RootTable::remove(Cache& cache, Entry* entry) {
+  TENURE_ASSERT(!is_free(*entry) && Chunk::of(entry).kind == kind_);
   renew(cache);
   push(cache, entry);
   if (cache.count > 2 * batch_size) {

@@ -119,6 +119,7 @@ void Mutator::enter_blocking() {
 }
 
 void Mutator::leave_blocking() {
+  TENURE_ASSERT(is_blocking());
   // Still blocking as the signal handler sees it, so that it leaves the wait alone.
   if (blocking_depth_ == 1) unblock();
   std::atomic_signal_fence(std::memory_order_seq_cst);
@@ -126,6 +127,7 @@ void Mutator::leave_blocking() {
 }
 
 void Mutator::block() {
+  TENURE_ASSERT(state_.load() == State::running);
   std::atomic_signal_fence(std::memory_order_seq_cst);
   capture();
   os::note_release(this);

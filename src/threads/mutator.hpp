@@ -40,6 +40,11 @@ class Mutator {
   void leave_blocking();
   [[nodiscard]] bool is_blocking() const { return blocking_depth_ != 0; }
 
+  // For assertions: inside a RuntimeCall, where no pause can be under way unless this thread began it.
+  [[nodiscard]] bool is_running_in_runtime() const {
+    return runtime_depth_.load(std::memory_order_relaxed) != 0 && !is_blocking();
+  }
+
   // The stack that the thread is running on: its own or a registered fiber's. Any other stops the program.
   Stack& current_stack();
 

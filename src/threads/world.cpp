@@ -23,7 +23,7 @@ constexpr std::chrono::seconds naming_delay = 2s;
 constinit os::Immortal<World> World::instance;
 
 void WorldLock::acquire() {
-  os::FairMutex& mutex = World::get().mutex_;
+  auto& mutex = World::get().mutex_;
   if (mutex.try_lock()) return;
   Mutator* const self = Mutator::current_if_attached();
   if (self != nullptr) self->enter_blocking();
@@ -38,6 +38,7 @@ void World::add(Mutator& mutator) {
 }
 
 void World::remove(Mutator& mutator) {
+  TENURE_ASSERT(is_locked_here() && !is_stopping());
   *std::ranges::find(mutators_, &mutator) = mutators_.back();
   mutators_.pop_back();
 }
@@ -50,10 +51,12 @@ void World::for_each_straggler(Visit visit) const {
 }
 
 bool World::stop(Mutator& self, os::Deadline cleanup_deadline) {
+  TENURE_ASSERT(is_locked_here() && !is_stopping() && self.is_running_in_runtime());
   stopping_.store(true);
   self.capture();
   all_have_stopped_ = wait_for_stragglers(cleanup_deadline);
   for (Mutator* mutator : mutators_) os::note_acquire(mutator);
+  is_stopped_.store(true, std::memory_order_relaxed);
   return all_have_stopped_;
 }
 
@@ -110,6 +113,8 @@ void World::name_stragglers() const {
 }
 
 void World::resume() {
+  TENURE_ASSERT(is_locked_here() && is_stopped());
+  is_stopped_.store(false, std::memory_order_relaxed);
   // Marked as running here and now, so that each makes progress before the next pause can begin.
   for (Mutator* mutator : mutators_) {
     os::note_release(mutator);
@@ -122,6 +127,7 @@ void World::resume() {
 
 void World::find_stack_words(Span heap, StacksOf owner, bool conservative, os::MappedVector<StackWord>& found,
                              os::MappedVector<StackEnd>* ends) const {
+  TENURE_ASSERT(is_stopped());
   const auto scan = [&](Stack& stack, const Mutator* thread) {
     stack.find_words(heap, conservative && (thread == nullptr || thread->role() != Mutator::Role::service),
                      found);

@@ -12,6 +12,7 @@
 #include <atomic>
 #include <csignal>
 
+#include "os/checked_mutex.hpp"
 #include "os/event.hpp"
 #include "os/fair_mutex.hpp"
 #include "os/immortal.hpp"
@@ -29,11 +30,18 @@ class World {
 
   [[nodiscard]] bool is_stopping() const { return stopping_.load(); }
 
+  // For assertions. The first is true from the end of stop() to resume().
+  [[nodiscard]] bool is_stopped() const { return is_stopped_.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool is_locked_here() const { return mutex_.is_held_here(); }
+
   [[nodiscard]] int suspend_signal() const { return suspend_signal_.load(std::memory_order_relaxed); }
   void set_suspend_signal(int signal) { suspend_signal_.store(signal, std::memory_order_relaxed); }
 
   // The rest needs the WorldLock.
-  [[nodiscard]] const os::MappedVector<Mutator*>& mutators() const { return mutators_; }
+  [[nodiscard]] const os::MappedVector<Mutator*>& mutators() const {
+    TENURE_ASSERT(is_locked_here());
+    return mutators_;
+  }
 
   // Returns once no other thread is running. After `cleanup_deadline` it stops waiting for cleanup threads,
   // and returns false if one still runs.
@@ -78,9 +86,10 @@ class World {
 
   static os::Immortal<World> instance;
 
-  os::FairMutex mutex_;
+  os::Checked<os::FairMutex> mutex_;
   os::MappedVector<Mutator*> mutators_;
   std::atomic<bool> stopping_{false};
+  std::atomic<bool> is_stopped_{false};
   bool all_have_stopped_ = false;  // what stop() last returned
   std::atomic<int> suspend_signal_{SIGURG};
   os::Event stopped_;

@@ -93,8 +93,7 @@ void run_program(std::uint64_t seed, bool always_scopes_blocking) {
   Program(plan, random).run();
   const Stats totals = stats();
   std::cout << "  passed: " << totals.young_collections << " young and " << totals.full_collections
-            << " full collections, " << totals.promotion_failures << " promotion failures"
-            << (totals.survey_pause.count() != 0 ? ", Eden grown" : "") << std::endl;
+            << " full collections, " << totals.promotion_failures << " promotion failures" << std::endl;
 }
 
 }  // namespace tenure::model
