@@ -7,33 +7,58 @@
 #include "cleanup/guarded_call.hpp"
 #include "heap/reference_access.hpp"
 #include "heap/scan.hpp"
+#include "os/units.hpp"
 
 namespace tenure::internal {
+namespace {
+
+// How far doomed_bytes() may lag behind a runner.
+constexpr std::size_t bytes_per_task = 16 * kib;
+
+// The caller owns an instance of `type`.
+template <class Call>
+void call_for_instance(const char* noun, const Type& type, Call call) {
+  CleanupThreads::set_task_type(&type);
+  call_guarded({noun, type.name()}, call);
+  CleanupThreads::set_task_type(nullptr);
+}
 
 // The object comes back to life while its destructor runs, as an unfinished one. Whatever the destructor
 // does with `this` or with its Fields, no pointer is left dangling.
-void Cleanup::destroy(Cleanup& self, void* payload) {
+void run_destructor(void* payload) {
   const Root<void> owner(payload);
   Object* const object = Object::of_payload(payload);
-  object->set_phase(Phase::whole);
-  for_each_slot(object, [](Slot slot) { slot.store(nullptr); });
+  const Header header = object->header();
   object->set_phase(Phase::unfinished);
+  SlotVisitor clearer([](Slot slot) { slot.store(nullptr); });
+  scan(object, header.with_phase(Phase::whole), clearer);
 
-  const Type& type = object->type();
-  call_guarded({"destructor", type.name()}, [&] { type.info->destroy(payload); });
+  const Type& type = header.type();
+  call_for_instance("destructor", type, [&] { type.info->destroy(payload); });
   object->set_phase(Phase::inert);
-  self.doomed_bytes_ -= self.spaces_.fixed.footprint(object);
+}
+
+}  // namespace
+
+void Cleanup::destroy(Cleanup& self, void* payload) {
+  std::size_t bytes = 0;
+  while (payload != nullptr) {
+    bytes += self.spaces_.fixed.footprint(Object::of_payload(payload));  // while it cannot have been freed
+    run_destructor(payload);
+    payload = bytes < bytes_per_task ? self.threads_.next_in_batch() : nullptr;
+  }
+  self.doomed_bytes_ -= bytes;
 }
 
 void Cleanup::finalize(Cleanup& self, void* payload) {
   const Type& type = Object::of_payload(payload)->type();
-  call_guarded({"finalizer", type.name()}, [&] { type.info->finalize(payload); });
+  call_for_instance("finalizer", type, [&] { type.info->finalize(payload); });
   --self.unfinished_notifications_;
 }
 
 void Cleanup::call_back(Cleanup& self, void* reference) {
-  call_guarded({"action", self.spaces_.object_named_by(reference)->type().name()},
-               [&] { ReferenceAccess::call_back(*static_cast<Reference*>(reference)); });
+  call_for_instance("action", self.spaces_.object_named_by(reference)->type(),
+                    [&] { ReferenceAccess::call_back(*static_cast<Reference*>(reference)); });
   --self.unfinished_notifications_;
 }
 
@@ -60,8 +85,7 @@ void Cleanup::add(Notifications& notifications, DoomedObjects& doomed) {
   add_all(action, notifications.to_call_back);
 
   doomed_bytes_ += std::exchange(doomed.bytes, 0);
-  for (const Object* object : doomed.objects) threads_.add({&destructor, object->payload()});
-  doomed.objects.reset();
+  threads_.add_batch(destructor, doomed.objects);
 }
 
 void Cleanup::trace_pending(Tracer& tracer) {
@@ -114,8 +138,8 @@ void Cleanup::forget_threads_after_fork() {
   const Mutator* const self = Mutator::current_if_attached();
   if (self != nullptr && self->runs_cleanup()) return;  // its own task was the one running, and goes on
   doomed_bytes_ = unfinished_notifications_ = notices_due_ = 0;
+  for (const Object* object : threads_.waiting_in_batches()) doomed_bytes_ += spaces_.fixed.footprint(object);
   threads_.for_each_waiting([&](const CleanupTask& task) {
-    if (task.kind == &destructor) doomed_bytes_ += spaces_.fixed.footprint(Object::of_payload(task.object));
     if (task.kind->keeps_object_alive) ++unfinished_notifications_;
   });
 }

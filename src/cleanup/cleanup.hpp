@@ -35,7 +35,7 @@ class Cleanup final : public PendingRoots {
   // Ends the threads. False if one is stuck in a task; this object must then stay.
   bool stop(const RuntimeCall& call);
 
-  // Of objects whose destructors have not finished.
+  // Of objects whose destructors have not finished, and of a few that just have.
   [[nodiscard]] std::size_t doomed_bytes() const { return doomed_bytes_.load(); }
   [[nodiscard]] bool is_pending() const {
     return doomed_bytes() != 0 || unfinished_notifications_.load() != 0;
@@ -65,7 +65,7 @@ class Cleanup final : public PendingRoots {
 
   const Spaces& spaces_;
   ReferenceHandler reference_handler_;
-  CleanupThreads threads_{*this, spaces_};
+  CleanupThreads threads_{*this};
 
   std::atomic<std::size_t> unfinished_notifications_{0};  // finalizers and actions
   std::atomic<std::size_t> doomed_bytes_{0};

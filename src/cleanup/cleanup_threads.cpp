@@ -1,6 +1,8 @@
 #include "cleanup/cleanup_threads.hpp"
 
 #include <algorithm>
+#include <memory>
+#include <string_view>
 #include <utility>
 
 #include <tenure/root.hpp>
@@ -30,6 +32,12 @@ void CleanupThreads::add(CleanupTask task) {
   tasks_.push(task);
 }
 
+void CleanupThreads::add_batch(const CleanupTask::Kind& kind, os::MappedVector<Object*>& objects) {
+  if (objects.empty()) return;
+  const std::lock_guard lock(mutex_);
+  tasks_.push({&kind, nullptr, doomed_.add(objects)});
+}
+
 bool CleanupThreads::wake() {
   if (const std::lock_guard lock(mutex_); tasks_.empty() || is_stopping_) return true;
   if (!supervisor_) {
@@ -52,7 +60,7 @@ void CleanupThreads::supervise() {
       if (is_stopping_) return;
       const os::Deadline now = os::Clock::now();
       if (now >= next_tick) note_tick();
-      if (tasks_.empty() && finished_ == started_) {
+      if (is_idle()) {
         next_tick = os::no_deadline;
       } else if (now >= next_tick || next_tick == os::no_deadline) {
         next_tick = now + tick;
@@ -70,9 +78,23 @@ void CleanupThreads::note_tick() {
     if (runner.state != Runner::State::in_task || runner.is_awaiting ||
         ++runner.ticks_in_task != ticks_until_stuck)
       continue;
-    os::warn("the %s%s%s has run for over a second; other cleanup goes on without it", runner.task_noun,
-             runner.task_type[0] == 0 ? "" : " of ", runner.task_type.data());
+    const Type* const type = runner.task_type.load(std::memory_order_acquire);
+    const std::string_view name = type != nullptr ? type->name() : "";
+    os::warn("the %s%s%.*s has run for over a second; other cleanup goes on without it", runner.task_noun,
+             name.empty() ? "" : " of ", TENURE_TEXT(name));
   }
+}
+
+bool CleanupThreads::is_idle() const {
+  return tasks_.empty() && std::ranges::none_of(runners_, [](const Runner& runner) {
+           return runner.state == Runner::State::in_task;
+         });
+}
+
+std::uint64_t CleanupThreads::finished() const {
+  std::uint64_t sum = 0;
+  for (const Runner& runner : runners_) sum += runner.finished.load(std::memory_order_relaxed);
+  return sum;
 }
 
 bool CleanupThreads::has_free_runner(const Runner* other_than) const {
@@ -129,8 +151,9 @@ std::optional<CleanupTask> CleanupThreads::next_task(Runner& runner) {
   if (runner.state == Runner::State::in_task) {
     is_spare = runner.ticks_in_task >= ticks_until_stuck && has_free_runner(&runner);
     runner.state = Runner::State::idle;
-    ++finished_;
+    runner.count_finished();
     progress_.reach(started_);
+    if (is_idle()) doomed_.drop_taken();
   }
   while (tasks_.empty() && !is_stopping_ && !is_spare) wait_unlocked(work_changed_, lock);
   if (is_stopping_ || is_spare) {
@@ -138,16 +161,44 @@ std::optional<CleanupTask> CleanupThreads::next_task(Runner& runner) {
     return std::nullopt;
   }
 
-  const CleanupTask task = tasks_.pop();
   runner.state = Runner::State::in_task;
-  runner.task_number = started_++;
+  runner.task_number = started_;
+  const CleanupTask task = take_task();
   runner.task_noun = task.kind->noun;
-  const std::string_view type =
-      task.object != nullptr ? spaces_.object_named_by(task.object)->type().name() : "";
-  runner.task_type[type.copy(runner.task_type.data(), runner.task_type.size() - 1)] = '\0';
-  runner.ticks_in_task = 0;
+  runner.batch_end = task.batch_end;
+  runner.ticks_in_task.store(0, std::memory_order_relaxed);
   call.mutator().set_role(Mutator::Role::cleanup_task);
   return task;
+}
+
+CleanupTask CleanupThreads::take_task() {
+  CleanupTask task = tasks_.items().front();
+  if (task.batch_end != 0) {
+    const auto [object, is_last] = doomed_.take(task.batch_end);
+    task.object = object->payload();
+    if (!is_last) return task;
+  }
+  drop_front_task();
+  return task;
+}
+
+void CleanupThreads::drop_front_task() {
+  tasks_.drop(1);
+  ++started_;
+}
+
+// Hot. A tick sends the runner back to next_task(), so ticks add up only within one destructor.
+void* CleanupThreads::next_in_batch() {
+  Runner& runner = *current_runner;
+  const RuntimeCall call;
+  call.mutator().set_role(Mutator::Role::service);
+  call.mutator().poll();
+  call.mutator().set_role(Mutator::Role::cleanup_task);
+  runner.count_finished();
+  if (runner.ticks_in_task.load(std::memory_order_relaxed) != 0 || is_stopping_ || !exit_gate::is_open())
+    return nullptr;
+  const Object* const object = doomed_.take_unless_last(runner.batch_end);
+  return object != nullptr ? object->payload() : nullptr;
 }
 
 // Tasks that await do not wait for each other, or none would finish.
@@ -165,10 +216,10 @@ bool CleanupThreads::wait_for_tasks_below(const RuntimeCall& /*call*/, TaskNumbe
   while (started_ < end || is_any_running_below(end)) {
     // The first refusal may answer an attempt from before this wait.
     if (started_ < end && refusals_ > earlier_refusals + 1) return false;
-    const std::uint64_t finished_before = finished_;
+    const std::uint64_t finished_before = finished();
     const bool was_woken =
         progress_.wait_for(end, lock, patience ? os::Clock::now() + *patience : os::no_deadline);
-    if (!was_woken && finished_ == finished_before) return false;
+    if (!was_woken && finished() == finished_before) return false;
   }
   return true;
 }
@@ -195,6 +246,7 @@ bool CleanupThreads::stop(const RuntimeCall& call) {
   {
     const std::lock_guard lock(mutex_);
     is_stopping_ = true;
+    if (!tasks_.empty() && tasks_.items().front().batch_end != 0) drop_front_task();  // it may have begun
     started = started_;
     any_is_stuck = std::ranges::any_of(runners_, &Runner::is_stuck);
   }
@@ -214,9 +266,7 @@ bool CleanupThreads::stop(const RuntimeCall& call) {
 void CleanupThreads::forget_threads_after_fork() {
   supervisor_.reset();
   for (Runner& runner : runners_) {
-    if (&runner == current_runner) continue;
-    if (runner.state == Runner::State::in_task) ++finished_;
-    runner = Runner{};
+    if (&runner != current_runner) std::construct_at(&runner);
   }
   exit_gate::reset_after_fork();
 }

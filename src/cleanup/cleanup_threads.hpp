@@ -2,19 +2,25 @@
 //
 // One *runner* works through a queue of tasks. A *supervisor* watches it, and if a task takes more than a
 // second, names it and starts another runner for the rest. Both start when first needed.
+//
+// The destructors that one collection finds are a *batch*, which has one place in the queue and keeps it
+// until its last object is taken. A runner takes an object under the mutex, like any task, and then more of
+// them without it, one at a time. So it never holds work that it has not begun, and whoever replaces it, here
+// or in the child of a fork, finds the rest of the batch at the front of the queue.
 #pragma once
 
 #include <pthread.h>
 
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <mutex>
 #include <optional>
 #include <span>
-#include <string_view>
 
-#include "heap/spaces.hpp"
+#include "cleanup/doomed_queue.hpp"
+#include "heap/type.hpp"
 #include "os/event.hpp"
 #include "os/mapped_queue.hpp"
 #include "threads/mutator.hpp"
@@ -32,7 +38,8 @@ struct CleanupTask {
   };
 
   const Kind* kind;
-  void* object;  // a managed object, or null
+  void* object;                         // a managed object, or null
+  DoomedQueue::Position batch_end = 0;  // zero unless it is a batch
 };
 
 class CleanupThreads {
@@ -44,10 +51,22 @@ class CleanupThreads {
   static constexpr std::chrono::milliseconds barely{10};
   static constexpr std::chrono::milliseconds past_one_stuck_task{1600};
 
-  CleanupThreads(Cleanup& cleanup, const Spaces& spaces) : cleanup_(cleanup), spaces_(spaces) {}
+  explicit CleanupThreads(Cleanup& cleanup) : cleanup_(cleanup) {}
 
   // Inside a RuntimeCall, or in a pause. Nothing runs until wake().
   void add(CleanupTask task);
+
+  // In a pause. Empties `objects`.
+  void add_batch(const CleanupTask::Kind& kind, os::MappedVector<Object*>& objects);
+
+  // For a task that has finished with an object of a batch: the next, or null if the task must now return.
+  void* next_in_batch();
+
+  // For a task: the type to name if it gets stuck. A type can be unloaded, so the task sets null again while
+  // it still owns the instance.
+  static void set_task_type(const Type* type) {
+    current_runner->task_type.store(type, std::memory_order_release);
+  }
 
   // With the WorldLock, outside a pause. False if the system refuses a thread; a later call tries again.
   bool wake();
@@ -64,6 +83,9 @@ class CleanupThreads {
     for (CleanupTask& task : tasks_.items()) visit(task);
   }
 
+  // While no runner is running.
+  [[nodiscard]] std::span<Object* const> waiting_in_batches() const { return doomed_.waiting(); }
+
   std::mutex& mutex() { return mutex_; }
   void forget_threads_after_fork();
 
@@ -78,10 +100,17 @@ class CleanupThreads {
     State state = State::unused;
     TaskNumber task_number = 0;
     const char* task_noun = nullptr;
-    std::array<char, 128> task_type{};  // a copy, since a type can be unloaded
-    unsigned ticks_in_task = 0;
+    DoomedQueue::Position batch_end = 0;
     bool is_awaiting = false;  // its task called await()
 
+    // The runner uses these without the mutex.
+    std::atomic<unsigned> ticks_in_task{0};
+    std::atomic<const Type*> task_type{nullptr};
+    std::atomic<std::uint64_t> finished{0};  // tasks, and objects of batches
+
+    void count_finished() {
+      finished.store(finished.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+    }
     void run() { threads->run(*this); }
     [[nodiscard]] bool is_stuck() const;
   };
@@ -93,7 +122,11 @@ class CleanupThreads {
 
   void run(Runner& runner);
   std::optional<CleanupTask> next_task(Runner& runner);
+  CleanupTask take_task();
+  void drop_front_task();
 
+  [[nodiscard]] bool is_idle() const;
+  [[nodiscard]] std::uint64_t finished() const;
   [[nodiscard]] bool has_free_runner(const Runner* other_than) const;
   [[nodiscard]] bool is_any_running_below(TaskNumber end) const;
   bool wait_for_tasks_below(const RuntimeCall& call, TaskNumber end, Patience patience);
@@ -101,17 +134,16 @@ class CleanupThreads {
   static __thread Runner* current_runner __attribute__((tls_model("initial-exec")));
 
   Cleanup& cleanup_;
-  const Spaces& spaces_;
 
   // Held only inside a RuntimeCall and never while waiting, so all that it guards stands still in a pause.
   std::mutex mutex_;
   os::MappedQueue<CleanupTask> tasks_;
-  TaskNumber started_ = 0;
-  std::uint64_t finished_ = 0;
+  DoomedQueue doomed_;          // but see next_in_batch()
+  TaskNumber started_ = 0;      // the number of the task at the front
   std::uint64_t refusals_ = 0;  // to start a runner
   Progress progress_;
   std::array<Runner, 64> runners_{};
-  bool is_stopping_ = false;
+  std::atomic<bool> is_stopping_{false};
 
   std::optional<pthread_t> supervisor_;  // under the WorldLock
 

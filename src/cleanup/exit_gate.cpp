@@ -18,8 +18,6 @@ constinit std::atomic<int> inside{0};
 constinit os::Event changed;
 __thread int own_entries __attribute__((tls_model("initial-exec")));  // a task may itself call exit()
 
-bool is_open() { return !exiting.load() || overrides.load() != 0; }
-
 void close_at_exit() {
   exiting.store(true);
   const os::Deadline deadline = os::Clock::now() + longest_wait;
@@ -31,6 +29,8 @@ void close_at_exit() {
 }  // namespace
 
 void arm() { [[maybe_unused]] static const int armed = std::atexit(close_at_exit); }
+
+bool is_open() { return !exiting.load() || overrides.load() != 0; }
 
 void enter() {
   for (;;) {

@@ -11,6 +11,9 @@ void arm();
 void enter();
 void leave();
 
+// A task of many steps leaves as soon as this is false.
+bool is_open();
+
 // While one exists the gate is open even during exit: a static's destructor is waiting for cleanup.
 class Override {
  public:

@@ -1,10 +1,12 @@
 // A destructor runs once, on a cleanup thread, with its Fields already null.
+#include <algorithm>
 #include <functional>
 #include <mutex>
 #include <stdexcept>
 #include <string>
 #include <thread>
 #include <utility>
+#include <vector>
 
 #include <gmock/gmock.h>
 
@@ -162,6 +164,127 @@ TEST_F(Destructors, AllocationWaitsForThemRatherThanRunOut) {
   };
   for (int count = 0; count < 50; ++count) make<Bulky>(deaths);
   EXPECT_EQ(deaths_after_full(), 50);
+}
+
+// Thousands of objects that die in one collection.
+class ManyDestructors : public Destructors {
+ protected:
+  static constexpr int count = 5000;
+  static constexpr int middle = 2345;
+
+  struct Member {
+    Member(ManyDestructors& test, int index) : test(&test), index(index) {}
+    ~Member() noexcept(false) {
+      ++test->runs[index];
+      test->will(++test->begun);
+      ++test->deaths;
+    }
+
+    ManyDestructors* test;
+    int index;
+  };
+
+  void TearDown() override { end_heap(); }
+
+  // Each destructor calls `each` with its turn, from 1 to `count`.
+  void doom_all(std::function<void(int)> each) {
+    will = std::move(each);
+    on_another_thread([&] {
+      std::vector<Root<Member>> members(count);
+      for (int index = 0; index < count; ++index) members[index] = make<Member>(*this, index);
+    });
+    collect();
+  }
+
+  void doom_all_and_at(int chosen, const std::function<void()>& act) {
+    doom_all([=](int turn) {
+      if (turn == chosen) act();
+    });
+  }
+
+  void expect_each_to_run_once() {
+    await_cleanup();
+    EXPECT_EQ(std::count(runs.begin(), runs.end(), 1), count);
+  }
+
+  std::function<void(int)> will;
+  std::array<Counter, count> runs{};
+  Counter begun = 0;
+  Gate reached;
+  Gate release;
+};
+
+TEST_F(ManyDestructors, AStuckOneIsNamedAndTheRestGoOn) {
+  const StderrReader errors;
+  doom_all([&](int turn) {
+    if (turn == middle) release.wait();
+    if (turn == count) reached.open();
+  });
+  reached.wait();
+  EXPECT_THAT(errors.wait_for_line(), AllOf(HasSubstr("destructor of"), HasSubstr("Member")));
+  collect_and_reuse();
+
+  release.open();
+  expect_each_to_run_once();
+  EXPECT_EQ(deaths, count);
+}
+
+TEST_F(ManyDestructors, AnyOfThemMayAwaitTheRest) {
+  for (const int chosen : {1, middle, count - 1, count}) {
+    begun = deaths = 0;
+    std::ranges::fill(runs, 0);
+    doom_all_and_at(chosen, [&] {
+      await_cleanup();
+      EXPECT_EQ(deaths, count - 1);
+    });
+    expect_each_to_run_once();
+    EXPECT_EQ(deaths, count);
+  }
+}
+
+TEST_F(ManyDestructors, SeveralMayAwaitAtOnce) {
+  doom_all([&](int turn) {
+    if (turn % 500 != 0) return;
+    await_cleanup();
+    EXPECT_EQ(begun, count);
+  });
+  expect_each_to_run_once();
+  EXPECT_EQ(deaths, count);
+}
+
+TEST_F(ManyDestructors, CollectionsMeanwhileFreeTheFinishedAndAddMore) {
+  Counter later_deaths = 0;
+  doom_all([&](int turn) {
+    if (turn % 1000 != 1) return;
+    on_another_thread([&] {
+      for (int index = 0; index < 1000; ++index) make<Mortal>(later_deaths);
+    });
+    collect_and_reuse();
+  });
+  expect_each_to_run_once();
+  EXPECT_EQ(deaths_after_full(), count);
+  EXPECT_EQ(later_deaths, count);
+}
+
+TEST_F(ManyDestructors, AnExceptionSkipsNoOther) {
+  const StderrReader errors;
+  doom_all_and_at(middle, [] { throw std::runtime_error("contested"); });
+  expect_each_to_run_once();
+  EXPECT_THAT(errors.wait_for_line(), AllOf(HasSubstr("Member"), HasSubstr("contested")));
+}
+
+TEST_F(ManyDestructors, ThoseNotBegunAtAForkRunInTheChildToo) {
+  doom_all_and_at(middle, [&] {
+    reached.open();
+    release.wait();
+  });
+  reached.wait();
+  expect_success_after_fork([&] {
+    expect_each_to_run_once();
+    EXPECT_EQ(deaths, count - 1);
+  });
+  release.open();
+  expect_each_to_run_once();
 }
 
 }  // namespace
