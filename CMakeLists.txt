@@ -65,7 +65,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   target_compile_options(tenure PRIVATE -mpopcnt -mprfchw)
 endif()
 
-include(cmake/visible_addresses.cmake)
+include(cmake/packages.cmake)
 if(TENURE_BUILD_COMMAND)
   add_subdirectory(tool)
 endif()

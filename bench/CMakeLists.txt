@@ -35,13 +35,17 @@ add_bench_program(bench-tenure tenure ${common_workloads} workloads/full.cpp)
 target_compile_definitions(bench-tenure PRIVATE BENCH_CAN_COLLECT)
 target_link_libraries(bench-tenure PRIVATE tenure::tenure)
 
+add_bench_program(bench-tenure-moving tenure ${common_workloads} workloads/full.cpp)
+target_compile_definitions(bench-tenure-moving PRIVATE BENCH_CAN_COLLECT)
+target_link_libraries(bench-tenure-moving PRIVATE tenure::moving)
+
 add_bench_program(bench-tenure-references tenure
   references/main.cpp references/ephemerons.cpp references/references.cpp)
 target_link_libraries(bench-tenure-references PRIVATE tenure::tenure)
 
 add_bench_program(bench-tenure-c tenure-c collectors/tenure-c/main.cpp collectors/tenure-c/trees.c)
 set_target_properties(bench-tenure-c PROPERTIES C_STANDARD 11)
-target_link_libraries(bench-tenure-c PRIVATE tenure::tenure)
+target_link_libraries(bench-tenure-c PRIVATE tenure::c)
 
 # The static library where there is one, which spares Boehm the indirect calls.
 find_library(BOEHM_LIBRARY NAMES libgc.a gc)

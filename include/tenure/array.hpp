@@ -25,7 +25,7 @@ template <class T, std::ranges::sized_range Range = detail::ElementList<T>>
 Root<Array<T>> make_array(Range&& elements);
 
 // A managed array of fixed length, made by make_array. T is plain data, a Field, a class with Fields, or a
-// class with a destructor. Its iterators are raw pointers, which keep it in place while they are on a stack.
+// class with a destructor. Its iterators are raw pointers.
 template <class T>
 class Array {
   static_assert(!detail::is_root<T>, "A Root cannot be inside the heap. Write Array<Field<T>>.");

@@ -48,7 +48,7 @@ class CallTarget<R(Args...)> {
   virtual R call(Args&&... args) = 0;
 
  protected:
-  ~CallTarget() = default;  // not virtual, so that most closures stay trivially destructible and can move
+  ~CallTarget() = default;  // not virtual, so that most closures need no destructor
 };
 
 // A Closure once it is in the heap.
@@ -101,8 +101,8 @@ class Function;
 // A std::function whose bound objects are traced, so that it can be part of a cycle. Like a Field, it lives
 // inside the heap. It takes a closure() or any plain callable, and its copies share that callable.
 //
-// What a lambda captures is not traced. Capturing a Root stops the program, and a captured `this` or raw
-// pointer dangles once the object moves: bind managed objects with closure() instead.
+// What a lambda captures is not traced. A captured `this` or raw pointer only borrows, and capturing a Root
+// stops the program: to own an object, bind it with closure().
 template <class R, class... Args>
 class Function<R(Args...)> {
   template <class Source, class Plain = std::decay_t<Source>>

@@ -11,9 +11,8 @@ namespace tenure {
 // Creates a managed T. Throws OutOfMemory, or what the constructor throws. The constructor may allocate
 // and collect.
 //
-// A T with a non-trivial destructor never moves. Its destructor runs on the cleanup thread after the
-// object dies, with its Fields already null. Any other T may be moved with memcpy, so one that keeps a raw
-// pointer into itself must declare `static constexpr bool tenure_immovable = true;`.
+// The object keeps its address (but see docs/moving.md). Its destructor runs on the cleanup thread after it
+// dies, with its Fields already null.
 template <class T, class... Args>
 TENURE_INLINE Root<T> make(Args&&... args) {
   using Object = std::remove_cv_t<T>;

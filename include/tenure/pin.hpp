@@ -6,8 +6,9 @@
 
 namespace tenure {
 
-// A Root whose object does not move. An address on a stack or in a register needs no Pin; one that is kept
-// anywhere else does: in a C library, in malloc'd memory, in a suspended coroutine.
+// A Root whose object does not move, even in a program built with tenure::moving. There an address on a stack
+// or in a register needs no Pin, and one that is kept anywhere else does: in a C library, in malloc'd memory,
+// in a suspended coroutine.
 template <class T>
 class Pin : public detail::PointerOperations<Pin<T>, T> {
  public:

@@ -110,6 +110,8 @@ struct Stats {
   std::size_t loaded_types = 0;  // that have had an instance, and have not been unloaded
   std::size_t direct_bytes = 0;
   std::size_t direct_buffers = 0;  // without slices
+
+  bool objects_move = false;  // all the code that uses Tenure was built with tenure::moving
 };
 
 // The figures of the heap are zero while there is none.

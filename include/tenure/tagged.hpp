@@ -43,8 +43,8 @@ template <Encoding encoding>
 struct detail::Tracing<TaggedField<encoding>> {
   static constexpr bool holds_fields = true;
   static void trace(const TaggedField<encoding>& field, Tracer& tracer) {
-    tracer.note_variable_layout(&field, sizeof field);
-    if (encoding.holds_pointer(field.load())) tracer.visit(field.cell_.slot());
+    if (tracer.enter_opaque(&field, &field + 1) && encoding.holds_pointer(field.load()))
+      tracer.visit(field.cell_.slot());
   }
 };
 

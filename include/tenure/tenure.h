@@ -1,8 +1,8 @@
 /* Tenure's C interface, for language runtimes. C11. docs/embedding.md is the guide.
  *
- * Objects move, except while a stack or a register points into them. By default such a pointer also keeps
- * its object alive, so local variables need no handles. A pointer kept anywhere else must be in a described
- * slot of a managed object, in a registered root, or in a handle.
+ * By default a pointer on a stack or in a register keeps its object alive, so local variables need no
+ * handles. To own from anywhere else, it must be in a described slot of a managed object, in a registered
+ * root, or in a handle. Objects keep their addresses, unless the program is built with tenure-moving.
  *
  * A function that fails returns NULL or false, and tenure_error() says why. Any thread may call any function.
  * Callbacks must not longjmp out. */
@@ -15,6 +15,11 @@
 #include <stdint.h>
 
 #include <tenure/detail/fast_paths.h>
+
+#ifndef TENURE_VISIBLE_ADDRESSES
+#error \
+    "<tenure/tenure.h> needs compiler flags that keep local pointers visible. Use the package tenure-c (in CMake, tenure::c), or tenure-moving for a heap that moves objects."
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -128,6 +133,7 @@ typedef struct tenure_type {
   size_t size;
   size_t element_size;
   size_t length_offset;
+  size_t alignment;
 } tenure_type;
 
 tenure_type* tenure_type_new(const tenure_type_description* description);
@@ -148,14 +154,14 @@ TENURE_INLINE void* tenure_new_sized(tenure_type* type, size_t length) {
   void* const object = type->element_size == 0 && length != 0
                            ? NULL
                            : tenure_bump_with_elements(&type->inline_header, type->size, type->element_size,
-                                                       type->length_offset, length);
+                                                       type->length_offset, length, type->alignment, true);
   return __builtin_expect(object != NULL, 1) ? object : tenure_allocate_slowly(type, length);
 }
 
 /* A zeroed object, or NULL if the heap is exhausted. */
 TENURE_INLINE void* tenure_new(tenure_type* type) {
-  void* const object =
-      tenure_bump(&type->inline_header, TENURE_HEADER_SIZE + ((type->size + 7) & ~(size_t)7));
+  void* const object = tenure_bump(&type->inline_header, TENURE_HEADER_SIZE + ((type->size + 7) & ~(size_t)7),
+                                   type->alignment, true);
   return __builtin_expect(object != NULL, 1) ? object : tenure_allocate_slowly(type, 0);
 }
 

@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <tuple>
 #include <type_traits>
@@ -147,11 +148,30 @@ class Tracer {
     visit(value);
   }
 
-  // Announces memory whose slots depend on its contents.
-  virtual void note_variable_layout(const void* /*begin*/, std::size_t /*size*/) {}
+  // Announces memory whose slots depend on its contents. False if they are not to be visited.
+  [[nodiscard]] bool enter_variable_layout(const void* begin, const void* end) {
+    return !studies_layout_ || on_variable_layout(detail::address_of(begin), detail::address_of(end));
+  }
+
+  // Announces memory where there may have been Fields that are rightly not visited.
+  void note_leftovers(const void* begin, const void* end) {
+    if (studies_layout_ && begin < end) on_leftovers(detail::address_of(begin), detail::address_of(end));
+  }
+
+  // Both, for memory of which a hook or an encoding decides.
+  [[nodiscard]] bool enter_opaque(const void* begin, const void* end) {
+    note_leftovers(begin, end);
+    return enter_variable_layout(begin, end);
+  }
+
+  [[nodiscard]] bool studies_layout() const { return studies_layout_; }
 
  protected:
-  Tracer() = default;
+  // Only a tracer that studies layouts gets the next two calls.
+  explicit Tracer(bool studies_layout = false) : studies_layout_(studies_layout) {}
+  virtual bool on_variable_layout(detail::Address /*begin*/, detail::Address /*end*/) { return true; }
+  virtual void on_leftovers(detail::Address /*begin*/, detail::Address /*end*/) {}
+
   Tracer(const Tracer&) = default;
   Tracer& operator=(const Tracer&) = default;
   ~Tracer() = default;
@@ -165,6 +185,8 @@ class Tracer {
     static_assert(!detail::NeverAMember<T>, "This type is a managed object of its own. Write Field<T>.");
     if constexpr (detail::HoldsFields<T>) detail::Tracing<std::remove_cv_t<T>>::trace(member, *this);
   }
+
+  bool studies_layout_;
 };
 
 namespace detail {
@@ -182,7 +204,7 @@ template <class T>
 struct Tracing<T> {
   static constexpr bool holds_fields = true;
   static void trace(const T& object, Tracer& tracer) {
-    tracer.note_variable_layout(&object, sizeof(T));
+    if (!tracer.enter_opaque(std::addressof(object), std::addressof(object) + 1)) return;
     // Not a virtual call: an override would come back here through tenure::base.
     const_cast<T&>(object).T::trace(tracer);
   }
@@ -256,8 +278,8 @@ struct Tracing<std::optional<T>> {
   static constexpr bool holds_fields = HoldsFields<T>;
   static void trace(const std::optional<T>& member, Tracer& tracer) {
     require_safe_alternatives<T>();
-    tracer.note_variable_layout(&member, sizeof member);
-    if (member) tracer(*member);
+    if (!tracer.enter_variable_layout(&member, &member + 1)) return;
+    member ? tracer(*member) : tracer.note_leftovers(&member, &member + 1);
   }
   static void list_parts(const std::optional<T>& member, PartVisitor& visitor) {
     if (member) visitor("", *member);
@@ -265,13 +287,44 @@ struct Tracing<std::optional<T>> {
   static constexpr Shape shape = divided_shape<std::optional<T>>();
 };
 
+// Tells another tracer where an earlier value of a variant had its listed Fields. It reads no memory.
+class LeftoverTracer final : public Tracer {
+ public:
+  template <class Earlier, class Value>
+  static void note(const Value& value, Tracer& tracer) {
+    if constexpr (HoldsFields<Earlier> && !std::is_same_v<std::remove_cv_t<Earlier>, Value>) {
+      const auto* const earlier = reinterpret_cast<const Earlier*>(std::addressof(value));
+      LeftoverTracer leftovers(tracer);
+      // Finding a virtual base would read the object.
+      std::is_standard_layout_v<Earlier> ? leftovers(*earlier) : tracer.note_leftovers(earlier, earlier + 1);
+    }
+  }
+
+  void visit(Slot slot) override { on_variable_layout(slot.address(), slot.address() + slot.size()); }
+
+ private:
+  explicit LeftoverTracer(Tracer& target) : Tracer(true), target_(target) {}
+
+  bool on_variable_layout(Address begin, Address end) override {
+    target_.note_leftovers(reinterpret_cast<const void*>(begin), reinterpret_cast<const void*>(end));
+    return false;
+  }
+
+  Tracer& target_;
+};
+
 template <class... Alternatives>
 struct Tracing<std::variant<Alternatives...>> {
   static constexpr bool holds_fields = (HoldsFields<Alternatives> || ...);
   static void trace(const std::variant<Alternatives...>& member, Tracer& tracer) {
     require_safe_alternatives<Alternatives...>();
-    tracer.note_variable_layout(&member, sizeof member);
-    if (!member.valueless_by_exception()) std::visit(tracer, member);
+    if (!tracer.enter_variable_layout(&member, &member + 1)) return;
+    if (member.valueless_by_exception()) return tracer.note_leftovers(&member, &member + 1);
+    const auto trace_value = [&]<class Value>(const Value& value) {
+      tracer(value);
+      if (tracer.studies_layout()) (LeftoverTracer::note<Alternatives>(value, tracer), ...);
+    };
+    std::visit(trace_value, member);
   }
   static void list_parts(const std::variant<Alternatives...>& member, PartVisitor& visitor) {
     if (!member.valueless_by_exception()) std::visit([&](const auto& value) { visitor("", value); }, member);

@@ -2,7 +2,6 @@
 #include <tenure/detail/allocation.hpp>
 #include <tenure/heap.hpp>
 
-#include "heap/first_instance.hpp"
 #include "leaks/out_of_memory_dump.hpp"
 #include "lifecycle/pause.hpp"
 #include "lifecycle/runtime.hpp"
@@ -28,9 +27,9 @@ class Allocation {
   // Null if the heap is exhausted; failure() then says how.
   Object* run() {
     call_.mutator().poll();
-    if (runtime_.spaces.prefaulter.wants_to_start()) {
+    if (runtime_.space.prefaulter.wants_to_start()) {
       const WorldLock lock(call_);
-      runtime_.spaces.prefaulter.start();
+      runtime_.space.prefaulter.start();
     }
     if (runtime_.settings.options.stress_interval != 0) apply_stress();
     if (Object* const object = try_allocate()) return object;
@@ -53,33 +52,33 @@ class Allocation {
   }
 
  private:
-  [[nodiscard]] std::size_t footprint() const { return LocalAllocator::fixed_footprint(request_); }
+  [[nodiscard]] std::size_t footprint() const { return footprint_of(request_.size); }
 
   [[nodiscard]] bool starts_in_old() const {
     if (is_pretenured()) return true;
-    if (request_.size <= max_moving_size) return false;
-    const std::lock_guard lock(runtime_.spaces.mutex);
-    return footprint() > runtime_.spaces.usage.eden.capacity;
+    if (request_.size <= max_inline_size) return false;
+    const std::lock_guard lock(runtime_.space.mutex);
+    return footprint() > runtime_.space.usage.eden.capacity;
   }
 
   Object* try_allocate() {
     LocalAllocator& allocator = call_.mutator().allocator;
-    if (!starts_in_old()) return allocator.allocate_young(runtime_.spaces, request_);
-    if (Object* const object = allocator.allocate_old(runtime_.spaces, request_)) return object;
+    if (!starts_in_old()) return allocator.allocate_young(runtime_.space, request_);
+    if (Object* const object = allocator.allocate_old(runtime_.space, request_)) return object;
 
     Sizing& sizing = runtime_.policy.sizing();
-    std::unique_lock lock(runtime_.spaces.mutex);
+    std::unique_lock lock(runtime_.space.mutex);
     const bool has_room = sizing.make_room_in_old(footprint());
     const bool is_hopeless = sizing.old_stays_full(footprint());
     lock.unlock();
-    if (has_room) return allocator.allocate_old(runtime_.spaces, request_);
-    return is_hopeless ? allocator.allocate_young(runtime_.spaces, request_) : nullptr;
+    if (has_room) return allocator.allocate_old(runtime_.space, request_);
+    return is_hopeless ? allocator.allocate_young(runtime_.space, request_) : nullptr;
   }
 
   Object* try_either_generation() {
     Object* const object = try_allocate();
-    if (object != nullptr || request_.size <= max_moving_size) return object;
-    return call_.mutator().allocator.allocate_old(runtime_.spaces, request_);
+    if (object != nullptr || request_.size <= max_inline_size) return object;
+    return call_.mutator().allocator.allocate_old(runtime_.space, request_);
   }
 
   // The object is allocated before the pause ends, so that other threads cannot use up the room first.
@@ -91,7 +90,7 @@ class Allocation {
     if (object != nullptr) return object;  // another thread has just collected
 
     const Demand demand{.cause = CollectionCause::allocation_failure,
-                        .old_bytes = request_.size > max_moving_size || is_pretenured() ? footprint() : 0,
+                        .old_bytes = request_.size > max_inline_size || is_pretenured() ? footprint() : 0,
                         .can_wait_for_cleanup = waits == 0};
     const Outcome last = Pause(runtime_, call_, lock).collect(demand, [&](const Outcome& outcome) {
       object = outcome.effort == Effort::young ? try_allocate() : try_either_generation();
@@ -133,10 +132,10 @@ class Allocation {
   throw OutOfMemory(failure);
 }
 
-Phase starting_phase(const Type& type, std::size_t size) {
-  if (!__atomic_load_n(&type.layout_learned, __ATOMIC_ACQUIRE) && size <= max_first_instance_size)
-    return Phase::first_instance;
-  return type.guards_construction() ? Phase::unfinished : Phase::whole;
+Phase starting_phase(const Type& type, bool layout_is_learned) {
+  if (!layout_is_learned) return Phase::watched;
+  if (!type.guards_construction()) return Phase::whole;
+  return type.info->finalize != nullptr ? Phase::watched : Phase::unfinished;
 }
 
 }  // namespace
@@ -156,20 +155,20 @@ void* detail::allocate_slowly(TypeInfo& info, std::size_t length) {
     const TypeIndex index = TypeTable::index_of(info);
     const Type& type = TypeTable::at(index);
     const std::size_t size = type.size_with(length);
-    const Request request{Header::of_new(index, starting_phase(type, size)), length, size};
-    const bool is_first = request.header.phase() == Phase::first_instance;
-    if (is_first) runtime.spaces.audit.begin_first_instance();
+    const bool is_learned = __atomic_load_n(&type.layout_learned, __ATOMIC_ACQUIRE);
+    const Header header =
+        Header::of_new(index, starting_phase(type, is_learned)).with_anchor(type.is_anchored);
+    const Request request{size > max_inline_size ? header.with_anchor(true) : header, length, size};
 
     Allocation allocation(runtime, call, request);
     if (const Object* const object = allocation.run()) {
-      const bool may_inline = type.movable && type.fixed_size <= max_moving_size &&
-                              (!info.is_described || info.finalize == nullptr) && !is_first &&
+      const bool may_inline = is_learned && type.fixed_size <= max_inline_size &&
+                              (!info.is_described || info.finalize == nullptr) &&
                               !allocation.is_pretenured() && runtime.settings.options.stress_interval == 0;
-      if (may_inline && load_relaxed(info.inline_header) == 0)
-        __atomic_store_n(&info.inline_header, request.header.bits(), __ATOMIC_RELEASE);
+      if (load_relaxed(info.inline_header) == 0 && may_inline)
+        __atomic_store_n(&info.inline_header, header.bits(), __ATOMIC_RELEASE);
       return object->payload();
     }
-    if (is_first) runtime.spaces.audit.end_first_instance();
     failure = allocation.failure();
   }
   fail_allocation(runtime, failure);

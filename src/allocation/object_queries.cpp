@@ -10,7 +10,7 @@ namespace {
 internal::Object* find_object(const void* pointer) {
   attach_thread();
   const internal::Runtime* const runtime = internal::Runtime::current();
-  return runtime != nullptr ? runtime->spaces.object_named_by(pointer) : nullptr;
+  return runtime != nullptr ? runtime->space.object_named_by(pointer) : nullptr;
 }
 
 internal::Object* object_named_by(const void* pointer) {
@@ -37,9 +37,9 @@ const detail::TypeInfo* internal::type_info_of(const void* pointer) {
 }
 
 Generation generation_of(const void* object) {
-  const internal::Header header = object_named_by(object)->header();
-  if (header.is_old()) return Generation::old;
-  return header.age() == 0 ? Generation::eden : Generation::survivor;
+  const internal::Object* const found = object_named_by(object);
+  if (internal::Space::current()->is_old(found)) return Generation::old;
+  return found->header().age() == 0 ? Generation::eden : Generation::survivor;
 }
 
 unsigned age_of(const void* object) { return object_named_by(object)->header().age(); }

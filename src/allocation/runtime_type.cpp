@@ -46,10 +46,11 @@ RuntimeType::RuntimeType(TypeDescription description) : info_(internal::load_typ
 RuntimeType::~RuntimeType() { internal::release_type(static_cast<internal::DescribedType*>(info_)); }
 
 Root<void> RuntimeType::allocate(std::size_t length) const {
-  void* const object = info_->element_size != 0 || length == 0
-                           ? tenure_bump_with_elements(&info_->inline_header, info_->size,
-                                                       info_->element_size, info_->length_offset, length)
-                           : nullptr;
+  void* const object =
+      info_->element_size != 0 || length == 0
+          ? tenure_bump_with_elements(&info_->inline_header, info_->size, info_->element_size,
+                                      info_->length_offset, length, info_->alignment, true)
+          : nullptr;
   return object != nullptr ? object : internal::allocate_described(*info_, length);
 }
 

@@ -4,17 +4,17 @@
 
 #include <tenure/detail/barrier.hpp>
 
-#include "heap/spaces.hpp"
+#include "heap/space.hpp"
 #include "os/report.hpp"
 #include "threads/mutator.hpp"
 
 namespace tenure::detail::barrier {
 namespace {
 
-using internal::Spaces;
+using internal::Space;
 
 void refuse_field_outside_heap(Slot slot) {
-  if (Spaces::is_in_abandoned(slot.address())) return;
+  if (Space::is_in_abandoned(slot.address())) return;
   os::fatal(
       "a Field was created outside the managed heap, where the collector cannot see it. For a local, a "
       "global or an element of a standard container, write Root<T>. In a managed object, write "
@@ -35,8 +35,9 @@ void store_slowly(Slot slot, void* value) noexcept {
 
 void note_new_field(Slot slot, Origin origin) noexcept {
   ensure_attached();
-  if (tenure_remember(place_of(slot))) [[likely]] {
-    if (Spaces::current()->audit.wants_notes()) Spaces::current()->audit.note(slot);
+  if (is_in_heap(place_of(slot))) [[likely]] {
+    tenure_barrier(place_of(slot));  // even for null, so that a young collection reads the note
+    Space::current()->audit.note(slot.address());
   } else {
     origin == Origin::moved ? follow_temporary(slot) : refuse_field_outside_heap(slot);
   }
@@ -53,8 +54,7 @@ void copy_range(void* to, const void* from, std::size_t bytes) noexcept {
   if (bytes == 0) return;
   ensure_attached();
   std::memmove(to, from, bytes);
-  if (is_in_heap(to) && region_kind_at(to) != RegionKind::nursery)
-    Spaces::current()->cards.dirty({address_of(to), address_of(to) + bytes});
+  if (is_in_heap(to)) Space::current()->cards.dirty({address_of(to), address_of(to) + bytes});
 }
 
 }  // namespace tenure::detail::barrier

@@ -1,12 +1,11 @@
 // The slow path of a narrow Field: a pointer to a base class at an offset that is no multiple of 4. Such an
-// object never moves, so its region gets an entry in a table, and the Field counts bytes from there.
-#include <atomic>
+// object is anchored, so the block that it lies in gets an entry in a table, and the Field counts bytes from
+// there.
 #include <mutex>
 
-#include <tenure/detail/barrier.hpp>
 #include <tenure/detail/field_word.hpp>
 
-#include "heap/spaces.hpp"
+#include "heap/space.hpp"
 #include "os/report.hpp"
 #include "threads/mutator.hpp"
 
@@ -15,50 +14,56 @@ namespace {
 
 using namespace internal;
 
-// A region's state is reset when it is taken anew, and then no longer names the entry.
-bool is_in_use(const Regions& regions, std::size_t entry) {
-  const Address region = NarrowWord::unaligned_regions[entry];
-  if (!regions.contains(region)) return Spaces::is_in_abandoned(region);
-  return regions.kind_at(region) != RegionKind::free &&
-         regions.state(regions.index_of(region)).unaligned_entry == entry;
+// A block is that of the word before the pointer, which is the one that the map of anchors has.
+static_assert(NarrowWord::unaligned_block_size == block_size);
+
+bool is_in_use(const Space& space, std::uint32_t entry) {
+  const Address block = NarrowWord::unaligned_blocks[entry] - word_size;
+  if (!space.regions.contains(block)) return Space::is_in_abandoned(block);
+  return space.unaligned_entries[block] == entry &&
+         (space.regions.flags_at(block).has(RegionFlags::run) || space.anchors.bits(block) != 0);
 }
 
-std::uint16_t enter(const Regions& regions, Address region) {
-  static constinit std::size_t last_taken = 0;
-  constexpr std::size_t count = NarrowWord::unaligned_regions.size() - 1;
-  for (std::size_t tries = 0; tries < count; ++tries) {
+std::uint32_t enter(const Space& space, Address block) {
+  static constinit std::uint32_t last_taken = 0;
+  constexpr std::uint32_t count = NarrowWord::unaligned_blocks.size() - 1;
+  for (std::uint32_t tries = 0; tries < count; ++tries) {
     last_taken = last_taken % count + 1;
-    if (is_in_use(regions, last_taken)) continue;
-    NarrowWord::unaligned_regions[last_taken] = region;
-    return static_cast<std::uint16_t>(last_taken);
+    if (is_in_use(space, last_taken)) continue;
+    if (const Address before = NarrowWord::unaligned_blocks[last_taken] - word_size;
+        space.regions.contains(before) && space.unaligned_entries[before] == last_taken) {
+      space.unaligned_entries[before] = 0;
+    }
+    NarrowWord::unaligned_blocks[last_taken] = block + word_size;
+    return last_taken;
   }
   os::fatal(
-      "Fields point at a base class with an odd offset in more than %zu MiB of objects. Declare that class "
+      "Fields point at a base class with an odd offset in more than %u places of %zu bytes. Declare that "
+      "class "
       "alignas(4), or build Tenure with TENURE_WIDE_FIELDS.",
-      (count + 1) * region_size / mib);
+      count, block_size);
 }
 
 }  // namespace
 
-constinit NarrowWord::UnalignedRegions NarrowWord::unaligned_regions{};
+constinit NarrowWord::UnalignedBlocks NarrowWord::unaligned_blocks{};
 
 NarrowWord::Bits NarrowWord::encode_unaligned(const void* pointer) noexcept {
-  if (Spaces::is_in_abandoned(address_of(pointer))) return 0;
+  if (Space::is_in_abandoned(address_of(pointer))) return 0;
   const RuntimeCall call;
-  if (!is_in_heap(pointer) || holds_movable(region_kind_at(pointer))) {
+  Space* const space = Space::current();
+  const Object* const object = space != nullptr ? space->object_named_by(pointer) : nullptr;
+  if (object == nullptr || !space->anchors.has(object->start())) {
     os::fatal(
         "a Field was given %p, which is neither a managed object nor one of its bases. "
         "Create the object with make<T>(), or keep a plain pointer to it.",
         pointer);
   }
-  Spaces& spaces = *Spaces::current();
-  const Address region = align_down(address_of(pointer), region_size);
-  const std::atomic_ref entry(spaces.regions.state(spaces.regions.index_of(region)).unaligned_entry);
-  if (entry == 0) {
-    const std::lock_guard lock(spaces.mutex);
-    if (entry == 0) entry = enter(spaces.regions, region);
-  }
-  return static_cast<Bits>((entry * region_size) + (address_of(pointer) - region));
+  const Address before = address_of(pointer) - word_size;
+  std::uint32_t& entry = space->unaligned_entries[before];
+  const std::lock_guard lock(space->mutex);
+  if (entry == 0) entry = enter(*space, align_down(before, block_size));
+  return static_cast<Bits>((entry * block_size) + (before % block_size));
 }
 
 }  // namespace tenure::detail

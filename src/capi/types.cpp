@@ -21,7 +21,8 @@ using detail::TypeInfo;
 static_assert(offsetof(tenure_type, inline_header) == offsetof(TypeInfo, inline_header) &&
               offsetof(tenure_type, size) == offsetof(TypeInfo, size) &&
               offsetof(tenure_type, element_size) == offsetof(TypeInfo, element_size) &&
-              offsetof(tenure_type, length_offset) == offsetof(TypeInfo, length_offset));
+              offsetof(tenure_type, length_offset) == offsetof(TypeInfo, length_offset) &&
+              offsetof(tenure_type, alignment) == offsetof(TypeInfo, alignment));
 
 internal::DescribedType* described(const tenure_type* type) {
   return static_cast<internal::DescribedType*>(reinterpret_cast<TypeInfo*>(const_cast<tenure_type*>(type)));

@@ -43,7 +43,7 @@ void run_destructor(void* payload) {
 void Cleanup::destroy(Cleanup& self, void* payload) {
   std::size_t bytes = 0;
   while (payload != nullptr) {
-    bytes += self.spaces_.fixed.footprint(Object::of_payload(payload));  // while it cannot have been freed
+    bytes += footprint_of(Object::of_payload(payload)->size());  // while it cannot have been freed
     run_destructor(payload);
     payload = bytes < bytes_per_task ? self.threads_.next_in_batch() : nullptr;
   }
@@ -57,7 +57,7 @@ void Cleanup::finalize(Cleanup& self, void* payload) {
 }
 
 void Cleanup::call_back(Cleanup& self, void* reference) {
-  call_for_instance("action", self.spaces_.object_named_by(reference)->type(),
+  call_for_instance("action", self.space_.object_named_by(reference)->type(),
                     [&] { ReferenceAccess::call_back(*static_cast<Reference*>(reference)); });
   --self.unfinished_notifications_;
 }
@@ -138,7 +138,7 @@ void Cleanup::forget_threads_after_fork() {
   const Mutator* const self = Mutator::current_if_attached();
   if (self != nullptr && self->runs_cleanup()) return;  // its own task was the one running, and goes on
   doomed_bytes_ = unfinished_notifications_ = notices_due_ = 0;
-  for (const Object* object : threads_.waiting_in_batches()) doomed_bytes_ += spaces_.fixed.footprint(object);
+  for (const Object* object : threads_.waiting_in_batches()) doomed_bytes_ += footprint_of(object->size());
   threads_.for_each_waiting([&](const CleanupTask& task) {
     if (task.kind->keeps_object_alive) ++unfinished_notifications_;
   });

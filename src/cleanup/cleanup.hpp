@@ -10,7 +10,7 @@
 #include "cleanup/listeners.hpp"
 #include "collect/reference_processor.hpp"
 #include "collect/sweeper.hpp"
-#include "heap/spaces.hpp"
+#include "heap/space.hpp"
 #include "os/mapped_queue.hpp"
 #include "references/reference_handler.hpp"
 #include "roots/root_set.hpp"
@@ -19,7 +19,7 @@ namespace tenure::internal {
 
 class Cleanup final : public PendingRoots {
  public:
-  explicit Cleanup(const Spaces& spaces) : spaces_(spaces) {}
+  explicit Cleanup(const Space& space) : space_(space) {}
 
   // In a pause, after each collection: takes over what the collector found.
   void add(Notifications& notifications, DoomedObjects& doomed);
@@ -63,7 +63,7 @@ class Cleanup final : public PendingRoots {
   static constexpr CleanupTask::Kind action{"action", true, call_back};
   static constexpr CleanupTask::Kind listener{"collection listener", false, notify_listeners};
 
-  const Spaces& spaces_;
+  const Space& space_;
   ReferenceHandler reference_handler_;
   CleanupThreads threads_{*this};
 

@@ -3,18 +3,13 @@
 #include <array>
 #include <cstddef>
 
-#include "heap/address.hpp"
+#include "collect/link.hpp"
 
 namespace tenure::internal {
 
-// A slot, and the word in it.
-struct Link {
-  Slot slot;
-  const void* word = nullptr;
-};
-
 // What one object leads to within its own region. A worker traces that at once and depth first: it has the
-// region's lock and knows its kind, the memory is probably in the cache, and children land beside parents.
+// region's lock and knows its flags, the memory is probably in the cache, and copies land beside their
+// parents.
 class Cluster {
  public:
   // Kept apart, so that the rest can live in registers.
@@ -24,8 +19,8 @@ class Cluster {
 
   // False if it leads to another region, or there is no room.
   TENURE_INLINE bool try_add(Link link) {
-    if ((address_of(link.word) ^ first_) >= region_size) return false;
-    if (next_.word == nullptr) {
+    if ((link.target ^ first_) >= region_size) return false;
+    if (next_.target == 0) {
       next_ = link;
       return true;
     }
@@ -36,9 +31,9 @@ class Cluster {
 
   // The first that was added since the last call, or else the newest. False if there is none.
   TENURE_INLINE bool take(Link& link) {
-    if (next_.word != nullptr) {
+    if (next_.target != 0) {
       link = next_;
-      next_.word = nullptr;
+      next_.target = 0;
       return true;
     }
     if (size_ == 0) return false;

@@ -2,32 +2,131 @@
 
 #include <utility>
 
+#include "collect/phase_clock.hpp"
+#include "collect/task_list.hpp"
 #include "collect/verifier.hpp"
+#include "heap/build_kinds.hpp"
+#include "roots/root_set.hpp"
 #include "threads/world.hpp"
 
 namespace tenure::internal {
 
-Collector::Collector(const Settings& settings, Spaces& spaces, Sizing& sizing)
-    : settings_(settings),
-      spaces_(spaces),
-      sizing_(sizing),
-      parts_(settings, spaces),
-      young_(parts_),
-      full_(parts_),
-      tenuring_threshold_(settings.max_tenuring_threshold) {}
+Collector::Collector(const Settings& settings, Space& space, Sizing& sizing)
+    : settings_(settings), space_(space), sizing_(sizing) {
+  rules_.tenuring_threshold = settings.max_tenuring_threshold;
+}
 
-bool Collector::collect_young(CollectionEvent& event, const SoftRetention& soft) {
-  begin(event, CollectionKind::young, soft);
-  HeapUsage& usage = spaces_.usage;
-  const ScavengeResult result = young_.run({.tenuring_threshold = tenuring_threshold_,
-                                            .survivor_bytes = sizing_.to_space(),
-                                            .promoted_bytes = sizing_.promotion_room()},
-                                           event.phases);
-  tenure_heap.cards = spaces_.cards.barrier_table();
+void Collector::retire_allocators() {
+  for (Mutator* mutator : World::get().mutators()) mutator->allocator.retire(LocalAllocator::Refund::yes);
+}
+
+Outcome Collector::collect(const Plan& plan, CollectionEvent& event) {
+  TENURE_ASSERT(World::get().is_stopped());
+  retire_allocators();  // an allocation that failed earlier in this pause may have claimed regions
+  if (std::exchange(cards_are_stale_, false)) space_.cards.dirty(space_.regions.used_span());
+  if (settings_.options.verify_heap) verify_heap(space_, "before a collection");
+  event.kind = plan.kind();
+  event.before = space_.usage;
+
+  const TraceResult result = run(plan, event.phases);
+  Outcome outcome{.effort = plan.effort,
+                  .kept_rationed_soft = references_.kept_rationed_soft,
+                  .refused_rationed_soft = references_.refused_rationed_soft};
+  if (plan.kind() == CollectionKind::young) {
+    outcome.old_has_room = account_for_young(result, event);
+  } else {
+    account_for_full(result, plan, event.cause);
+  }
+
+  if (settings_.options.verify_heap) verify_heap(space_, "after a collection");
+  event.after = space_.usage;
+  event.references = references_.stats;
+  event.workers = workers_.take_peak();
+  return outcome;
+}
+
+TraceResult Collector::run(const Plan& plan, PhaseTimes& phases) {
+  const CollectionKind kind = plan.kind();
+  const bool moves = build_kinds.objects_move();
+  PhaseClock clock;
+  pins_.find(kind);
+  clock.end(phases.stacks);
+
+  space_.begin_collection(kind, swept_);
+  references_.begin(plan.soft);
+  trace_from_roots(kind, moves);
+  clock.end(phases.tracing);
+
+  references_.process(trace_, kind);
+  TraceResult result;
+  trace_.for_each_worker([&](Marker& worker) { worker.finish(result); });
+  clock.end(phases.references);
+
+  pins_.release();
+  space_.audit.expire_notes(pins_.unfinished());
+  sweeper_.doom(swept_);
+  if (kind == CollectionKind::full) TypeTable::unload_unseen();
+  clock.end(phases.sweeping);
+
+  if (kind == CollectionKind::full && moves) {
+    compactor_.run(
+        pins_.pinned(),
+        plan.effort == Effort::full ? Thoroughness::spare_dense_regions : Thoroughness::move_everything,
+        references_);
+    clock.end(phases.compaction);
+  }
+
+  space_.take_claimed(swept_);
+  sweeper_.sweep(swept_);
+  remember_unfinished_objects();
+  RootSet::get().forget_old_cells([&](const void* word) { return space_.names_survivor(word); });
+  clock.end(phases.sweeping);
+  return result;
+}
+
+void Collector::trace_from_roots(CollectionKind kind, bool moves) {
+  rules_.mode = TraceMode::full;
+  if (kind == CollectionKind::young) {
+    rules_.mode = moves ? TraceMode::young_copying : TraceMode::young;
+    rules_.survivor_budget.reset(sizing_.to_space());
+    rules_.old_budget.reset(sizing_.promotion_room());
+  }
+  rules_.checks_self_pointers = build_kinds.checks_self_pointers(settings_.options.verify_heap);
+  trace_.for_each_worker([](Marker& worker) { worker.begin(); });
+
+  const RootSet& roots = RootSet::get();
+  roots.trace_sources_and_pending(trace_.leader());
+  trace_items(
+      trace_,
+      Items{pins_.owned().size(), 16,
+            [&](Marker& worker, std::size_t index) { worker.keep_alive(pins_.owned()[index]); }},
+      Items{roots.batch_count(RootKind::strong), 1,
+            [&](Marker& worker, std::size_t batch) {
+              roots.for_each_cell_in(RootKind::strong, batch, kind, [&](Slot slot) { worker.visit(slot); });
+            }},
+      Items{kind == CollectionKind::young ? space_.regions.high_water() : 0, 16,
+            [&](Marker& worker, std::size_t index) { worker.scan_dirty_cards(region_numbered(index)); }});
+}
+
+// No trace has recorded where their Fields point, or will see a constructor go on to set more.
+void Collector::remember_unfinished_objects() const {
+  for (const Object* object : pins_.unfinished()) space_.cards.dirty(object->extent());
+  for (const Mutator* mutator : World::get().mutators()) {
+    const Span fields = mutator->allocator.expected_fields();
+    if (space_.regions.contains(fields.begin))
+      space_.cards.dirty({fields.begin, std::min(fields.end, space_.regions.reservation().end)});
+  }
+}
+
+// False if a full collection should follow.
+bool Collector::account_for_young(const TraceResult& result, CollectionEvent& event) {
+  HeapUsage& usage = space_.usage;
   usage.eden.used = result.stranded_bytes;
   usage.survivor.used = result.survivor_bytes;
   usage.old.used += result.promoted_bytes;
-  note_survival(event, result.survivor_bytes + result.promoted_bytes + result.stranded_bytes);
+  if (event.cause == CollectionCause::allocation_failure)
+    sizing_.forecast().note_survival(result.survivor_bytes + result.promoted_bytes + result.stranded_bytes,
+                                     sizing_.total());
   const bool old_has_room = sizing_.after_young(
       result.promoted_bytes, {.before = event.before.survivor.used, .still_alive = result.resurvived_bytes});
 
@@ -35,84 +134,21 @@ bool Collector::collect_young(CollectionEvent& event, const SoftRetention& soft)
   event.promotion_failed = result.stranded_bytes != 0;
   event.survivor_bytes_by_age = result.survivor_bytes_by_age;
   event.desired_survivor_bytes = sizing_.to_space() * settings_.options.target_survivor_ratio / 100;
-  tenuring_threshold_ = event.tenuring_threshold =
+  rules_.tenuring_threshold = event.tenuring_threshold =
       internal::tenuring_threshold(event, settings_.max_tenuring_threshold);
-  end(event);
   return old_has_room && !event.promotion_failed;
 }
 
-void Collector::collect_full(CollectionEvent& event, const Plan& request) {
-  begin(event, CollectionKind::full, request.soft);
-  HeapUsage& usage = spaces_.usage;
-  const FullResult result = full_.run(
-      request.effort == Effort::full ? Thoroughness::spare_dense_regions : Thoroughness::move_everything,
-      event.phases);
+void Collector::account_for_full(const TraceResult& result, const Plan& plan, CollectionCause cause) {
+  HeapUsage& usage = space_.usage;
   usage.old.used = result.live_bytes;
   usage.eden.used = usage.survivor.used = 0;
-  note_survival(event, result.young_bytes);
-  sizing_.after_full(request.old_bytes);
+  sizing_.after_full(plan.old_bytes);
 
   // A program that asks for a collection is often about to idle, so its pages go back ahead of the steps.
-  const bool is_explicit = event.cause == CollectionCause::explicit_request;
-  spaces_.regions.trim_to(is_explicit ? sizing_.needed_total() : sizing_.total());
-  if (sizing_.needed_total() < sizing_.total() / 2) {
-    full_.discard_tables();
-    spaces_.audit.plan_discard();
-  }
-  end(event);
-}
-
-Outcome Collector::collect(const Plan& plan, CollectionEvent& event) {
-  TENURE_ASSERT(World::get().is_stopped());
-  Outcome outcome{plan.effort};
-  if (plan.effort == Effort::young) {
-    outcome.old_has_room = collect_young(event, plan.soft);
-  } else {
-    collect_full(event, plan);
-    RootSet::get().shrink();
-  }
-  outcome.kept_rationed_soft = parts_.references.kept_rationed_soft;
-  outcome.refused_rationed_soft = parts_.references.refused_rationed_soft;
-  return outcome;
-}
-
-void Collector::note_survival(const CollectionEvent& event, std::size_t survived) {
-  const HeapUsage& before = event.before;
-  if (event.cause == CollectionCause::allocation_failure && before.eden.used != 0) {
-    const std::size_t live = spaces_.usage.used();
-    sizing_.forecast().note_survival({.collected = before.eden.used + before.survivor.used,
-                                      .survived = survived,
-                                      .live = live,
-                                      .free = subtract_or_zero(sizing_.total(), live)});
-  }
-}
-
-void Collector::retire_allocators() {
-  for (Mutator* mutator : World::get().mutators()) mutator->allocator.retire(LocalAllocator::Refund::yes);
-}
-
-void Collector::begin(CollectionEvent& event, CollectionKind kind, const SoftRetention& soft) {
-  retire_allocators();  // an allocation that failed earlier in this pause may have claimed cells
-  const bool reads_cards = kind == CollectionKind::young || settings_.options.verify_heap;
-  if (std::exchange(cards_are_stale_, false) && reads_cards) {
-    spaces_.moving.forget_old_gaps();  // promotion may fill only what has clean cards
-    spaces_.regions.for_each([&](RegionIndex region, RegionKind region_kind) {
-      if (region_kind != RegionKind::nursery) spaces_.cards.dirty(spaces_.regions.span_of(region));
-    });
-  }
-  if (settings_.options.verify_heap) verify_heap(spaces_, "before a collection");
-  parts_.references.begin(soft);
-  event.kind = kind;
-  event.before = spaces_.usage;
-}
-
-void Collector::end(CollectionEvent& event) {
-  RootSet::get().forget_old_cells([&](const void* pointer) { return spaces_.is_young(pointer); });
-  spaces_.audit.expire_notes(parts_.pins.unfinished());
-  if (settings_.options.verify_heap) verify_heap(spaces_, "after a collection");
-  event.after = spaces_.usage;
-  event.references = parts_.references.stats;
-  event.workers = parts_.workers.take_peak();
+  space_.trim_to(cause == CollectionCause::explicit_request ? sizing_.needed_total() : sizing_.total());
+  if (sizing_.needed_total() < sizing_.total() / 2) compactor_.discard_tables();
+  RootSet::get().shrink();
 }
 
 }  // namespace tenure::internal

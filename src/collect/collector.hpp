@@ -1,12 +1,29 @@
+// A collection, young or full:
+//
+//  1. Find what the stacks and the Pins point at.
+//  2. Trace from the roots, and in a young collection from the dirty cards.
+//  3. Process the references.
+//  4. Doom the dead objects that have destructors.
+//  5. In a full collection of a moving program, compact.
+//  6. Sweep.
+//
+// After a full collection every survivor is old. In a young one, an object that fits in neither generation
+// simply stays young. The heap is then as sound as ever, and it is up to the Policy to follow with a full
+// one.
 #pragma once
 
 #include <tenure/stats.hpp>
 
-#include "collect/full_collection.hpp"
-#include "collect/parts.hpp"
-#include "collect/young_collection.hpp"
-#include "heap/spaces.hpp"
+#include "collect/compactor.hpp"
+#include "collect/marker.hpp"
+#include "collect/pins.hpp"
+#include "collect/reference_processor.hpp"
+#include "collect/sweeper.hpp"
+#include "collect/trace.hpp"
+#include "collect/worker_pool.hpp"
+#include "heap/space.hpp"
 #include "options/settings.hpp"
+#include "policy/plan.hpp"
 #include "policy/sizing.hpp"
 
 namespace tenure::internal {
@@ -14,7 +31,7 @@ namespace tenure::internal {
 // Runs single collections and keeps the generations' books. Which to run, and when, is the Policy's choice.
 class Collector {
  public:
-  Collector(const Settings& settings, Spaces& spaces, Sizing& sizing);
+  Collector(const Settings& settings, Space& space, Sizing& sizing);
 
   // Makes the heap walkable and the books exact. The world is stopped.
   static void retire_allocators();
@@ -25,26 +42,30 @@ class Collector {
   // After a fork that may have caught a thread between a store and its barrier.
   void distrust_cards() { cards_are_stale_ = true; }
 
-  [[nodiscard]] unsigned tenuring_threshold() const { return tenuring_threshold_; }
-  Pins& pins() { return parts_.pins; }
-  WorkerPool& workers() { return parts_.workers; }
-  DoomedObjects& doomed() { return parts_.doomed; }
-  ReferenceProcessor& references() { return parts_.references; }
+  [[nodiscard]] unsigned tenuring_threshold() const { return rules_.tenuring_threshold; }
+  Pins& pins() { return pins_; }
+  WorkerPool& workers() { return workers_; }
+  DoomedObjects& doomed() { return sweeper_.doomed; }
+  ReferenceProcessor& references() { return references_; }
 
  private:
-  bool collect_young(CollectionEvent& event, const SoftRetention& soft);
-  void collect_full(CollectionEvent& event, const Plan& request);
-  void begin(CollectionEvent& event, CollectionKind kind, const SoftRetention& soft);
-  void note_survival(const CollectionEvent& event, std::size_t survived);
-  void end(CollectionEvent& event);
+  TraceResult run(const Plan& plan, PhaseTimes& phases);
+  void trace_from_roots(CollectionKind kind, bool moves);
+  void remember_unfinished_objects() const;
+  bool account_for_young(const TraceResult& result, CollectionEvent& event);
+  void account_for_full(const TraceResult& result, const Plan& plan, CollectionCause cause);
 
   const Settings& settings_;
-  Spaces& spaces_;
+  Space& space_;
   Sizing& sizing_;
-  CollectorParts parts_;
-  YoungCollection young_;
-  FullCollection full_;
-  unsigned tenuring_threshold_;
+  WorkerPool workers_{settings_.workers, settings_.options.verify_heap};
+  Pins pins_{space_, settings_.options.conservative_stacks.value_or(false)};
+  ReferenceProcessor references_{space_, pins_, workers_.max_workers()};
+  TraceRules rules_;
+  TraceBy<Marker> trace_{workers_, space_, rules_, references_.discovery()};
+  Sweeper sweeper_{space_, workers_};
+  Compactor compactor_{space_, workers_};
+  os::MappedVector<RegionIndex> swept_;
   bool cards_are_stale_ = false;
 };
 

@@ -7,25 +7,15 @@ constexpr std::size_t dense_region_bytes = region_size - region_size / 32;
 
 }  // namespace
 
-std::size_t CompactionPlan::make(std::span<Object* const> pinned, Thoroughness thoroughness) {
-  sources_.reset();
-  islands_.reset();
-  gaps_.reset();
-  room_ = {};
-  next_target_ = next_island_ = 0;
-
+void CompactionPlan::make(std::span<Object* const> pinned, Thoroughness thoroughness) {
   for (const Object* object : pinned) {
     const Address start = object->start();
-    if (holds_movable(spaces_.regions.kind_at(start)) && spaces_.marks.is_marked(start))
-      groups_[start] = island;
+    if (!object->header().is_anchored() && space_.marks.has(start)) groups_[start] = island;
   }
 
-  std::size_t total = 0;
-  spaces_.regions.for_each([&](RegionIndex region, RegionKind kind) {
-    if (!holds_movable(kind)) return;
-    const Span span = spaces_.regions.span_of(region);
-    const std::size_t live = live_bytes_in(span);
-    total += live;
+  space_.regions.for_each([&](RegionIndex region, RegionFlags flags) {
+    const Span span = space_.regions.span_of(region);
+    const std::size_t live = flags.has(RegionFlags::run) ? 0 : live_bytes_in(span);
     if (live >= dense_region_bytes && thoroughness == Thoroughness::spare_dense_regions) {
       roles_[span.begin] = Role::dense;
       sources_.push_back({region, {}});
@@ -34,39 +24,47 @@ std::size_t CompactionPlan::make(std::span<Object* const> pinned, Thoroughness t
       plan_region(region);
     }
   });
-  while (!room_.empty()) advance();
-  return total;
+}
+
+void CompactionPlan::clear() {
+  for (const Source& source : sources_) {
+    const Span span = space_.regions.span_of(source.region);
+    groups_.clear(span);
+    roles_[span.begin] = Role::none;
+  }
+  sources_.reset();
+  islands_.reset();
+  room_ = {};
+  next_target_ = next_island_ = 0;
 }
 
 std::size_t CompactionPlan::live_bytes_in(Span region) const {
   std::size_t words = 0;
-  std::uint64_t carry = 0;
-  for (Address block = region.begin; block < region.end; block += block_size) {
-    const std::uint64_t marks = spaces_.marks.marks(block);
-    words += static_cast<std::size_t>(std::popcount(marks | marks << 1 | carry));
-    carry = marks >> 63;
-  }
+  for (Address block = region.begin; block < region.end; block += block_size)
+    words += static_cast<std::size_t>(std::popcount(space_.marks.covered(block)));
   return words * word_size;
 }
 
 // How far the last object that starts in a block reaches past its end.
 std::size_t CompactionPlan::overhang(Address block) const {
-  if (spaces_.marks.marks(block) >> 63 == 0) return 0;
+  if (space_.marks.bits(block) >> 63 == 0) return 0;
   std::size_t words = 1;
   for (int marked = 64; marked == 64; words += static_cast<std::size_t>(marked)) {
-    marked = std::countr_one(spaces_.marks.marks(block += block_size));
+    marked = std::countr_one(space_.marks.bits(block += block_size));
   }
   return words * word_size;
 }
 
 void CompactionPlan::plan_region(RegionIndex region) {
-  const Span span = spaces_.regions.span_of(region);
+  const Span span = space_.regions.span_of(region);
+  const bool has_anchors = space_.regions.flags(region).has(RegionFlags::anchors);
   Span targets;
   for (Address block = span.begin; block < span.end; block += block_size) {
-    const std::uint64_t starts = spaces_.marks.starts(block);
+    if (has_anchors && space_.anchors.bits(block) != 0) groups_[block] = island;
+    const std::uint64_t starts = space_.marks.starts(block);
     if (starts == 0) continue;
     const auto first = static_cast<unsigned>(std::countr_zero(starts));
-    const std::uint64_t marks = spaces_.marks.marks(block);
+    const std::uint64_t marks = space_.marks.bits(block);
     const std::uint64_t live = marks | marks << 1;
     if (is_island(block)) {
       islands_.push_back(
@@ -87,70 +85,20 @@ void CompactionPlan::plan_region(RegionIndex region) {
 Address CompactionPlan::place(std::size_t size) {
   for (;;) {
     if (room_.begin + size <= (is_island_ahead() ? islands_[next_island_].begin : room_.end)) break;
-    if (!room_.empty()) {
-      advance();
+    if (is_island_ahead()) {
+      room_.begin = islands_[next_island_++].end;
       continue;
     }
     const RegionIndex region = region_numbered(next_target_++);
-    const Span span = spaces_.regions.span_of(region);
-    const RegionKind kind = spaces_.regions.kind(region);
-    if (kind == RegionKind::free) {
-      spaces_.regions.take_exactly(RegionKind::old, region);
-    } else if (holds_movable(kind) && roles_[span.begin] != Role::dense) {
-      spaces_.regions.set_kind(region, RegionKind::old);
-    } else {
-      continue;
-    }
-    spaces_.poison.lift(span);
+    const Span span = space_.regions.span_of(region);
+    const RegionFlags flags = space_.regions.flags(region);
+    if (flags.has(RegionFlags::run) || roles_[span.begin] == Role::dense) continue;
+    flags.has(RegionFlags::in_use) ? space_.regions.restore_pages(region) : space_.claim_exactly(region);
+    space_.poison.lift(span);
     room_ = span;
   }
   room_.begin += size;
   return room_.begin - size;
-}
-
-// Gives up on the room before the next island, or on the rest of the region.
-void CompactionPlan::advance() {
-  const Span obstacle = is_island_ahead() ? islands_[next_island_++] : Span{room_.end, room_.end};
-  if (room_.begin != obstacle.begin) gaps_.push_back({room_.begin, obstacle.begin});
-  room_.begin = obstacle.end;
-}
-
-void CompactionPlan::finish() {
-  MovingSpace& space = spaces_.moving;
-  space.forget_nursery_gaps();
-  space.forget_old_gaps();
-  space.residents().reset();
-
-  for (const Span gap : gaps_) {
-    spaces_.poison.apply(gap);
-    space.add_old_gap(gap);
-  }
-  spaces_.regions.for_each([&](RegionIndex region, RegionKind kind) {
-    if (!holds_movable(kind)) return;
-    const Span span = spaces_.regions.span_of(region);
-    if (roles_[span.begin] == Role::dense) {
-      spaces_.regions.set_kind(region, RegionKind::old);
-      groups_.clear(span);
-    } else if (number(region) >= next_target_) {
-      release_unfilled(region);
-    }
-    roles_[span.begin] = Role::none;
-  });
-  for (const Span passed : islands_) groups_[passed.begin] = 0;
-}
-
-// Nothing slid into this region, so only its islands remain.
-void CompactionPlan::release_unfilled(RegionIndex region) {
-  Span rest = spaces_.regions.span_of(region);
-  stayers_.clear();
-  while (next_island_ < islands_.size() && rest.contains(islands_[next_island_].begin)) {
-    const Span kept = islands_[next_island_++];
-    walk(kept, [&](Object* object) { stayers_.push_back(object); });
-    spaces_.poison.apply({rest.begin, kept.begin});
-    rest.begin = kept.end;
-  }
-  spaces_.poison.apply(rest);
-  stayers_.empty() ? spaces_.regions.free(region) : spaces_.moving.settle(region, stayers_);
 }
 
 }  // namespace tenure::internal

@@ -1,20 +1,20 @@
-// Where each marked object goes when a full collection slides the movable objects towards the bottom of
-// the heap.
+// Where each marked object goes when a moving program's full collection slides the objects towards the bottom
+// of the heap.
 //
 // The objects that start in one block of 512 bytes form a *group* and move together. A table has the new
 // address of each group, and an object's place in its group is a count of mark bits, as in Kermany and
 // Petrank's Compressor. New addresses are therefore known without touching the heap, and one pass can both
 // move the objects and update their Fields.
 //
-// A group with a pinned object is an *island* that the others flow around. A region with hardly any garbage
-// is *dense* and is left alone, so that one small hole does not move everything above it.
+// A group with a pinned or anchored object is an *island* that the others flow around. A region with hardly
+// any garbage is *dense* and is left alone, so that one small hole does not move everything above it.
 #pragma once
 
 #include <bit>
 #include <span>
 
 #include "heap/side_table.hpp"
-#include "heap/spaces.hpp"
+#include "heap/space.hpp"
 #include "os/mapped_vector.hpp"
 
 namespace tenure::internal {
@@ -25,30 +25,27 @@ class CompactionPlan {
  public:
   enum class Role : std::uint8_t { none, dense, sliding };
 
-  // A region with live movable objects. Unless it is dense, they go to `targets`.
+  // A shared region with live objects. Unless it is dense, they go to `targets`.
   struct Source {
     RegionIndex region;
     Span targets;
   };
 
-  explicit CompactionPlan(Spaces& spaces)
-      : spaces_(spaces), groups_(spaces.regions.reservation()), roles_(spaces.regions.reservation()) {}
+  explicit CompactionPlan(Space& space)
+      : space_(space), groups_(space.regions.reservation()), roles_(space.regions.reservation()) {}
 
-  // After marking. Returns the live bytes.
-  std::size_t make(std::span<Object* const> pinned, Thoroughness thoroughness);
-
-  // After the move: hands the regions back to the spaces.
-  void finish();
+  // After marking, and after the move.
+  void make(std::span<Object* const> pinned, Thoroughness thoroughness);
+  void clear();
 
   [[nodiscard]] std::span<const Source> sources() const { return sources_; }
   [[nodiscard]] Role role_at(Address address) const { return roles_[address]; }
   [[nodiscard]] bool is_island(Address block) const { return groups_[block] == island; }
 
-  // For a marked object in a sliding region.
+  // For a marked object in a sliding region. Of an anchored one, any word but the last will do.
   [[nodiscard]] TENURE_INLINE Address new_start(Address start) const {
     const Address group = groups_[start];
-    return group == island ? start
-                           : group + live_bytes_below(spaces_.marks.marks(start), MarkBitmap::bit_of(start));
+    return group == island ? start : group + live_bytes_below(space_.marks.bits(start), bit_of(start));
   }
 
   void discard_tables() { groups_.discard(); }
@@ -69,18 +66,14 @@ class CompactionPlan {
   }
   void plan_region(RegionIndex region);
   Address place(std::size_t size);
-  void advance();
-  void release_unfilled(RegionIndex region);
 
-  Spaces& spaces_;
+  Space& space_;
   // Added to live_bytes_below, gives an object's new start. Meaningful only in sliding regions.
   SideTable<Address, block_shift> groups_;
   SideTable<Role, region_shift> roles_;
 
   os::MappedVector<Source> sources_;
   os::MappedVector<Span> islands_;  // in address order
-  os::MappedVector<Span> gaps_;     // what the target regions have left over
-  os::MappedVector<Object*> stayers_;
 
   // The rest of the region being filled, and the first island not yet passed.
   Span room_;

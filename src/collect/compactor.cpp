@@ -1,5 +1,7 @@
 #include "collect/compactor.hpp"
 
+#include <utility>
+
 #include "collect/prefetch.hpp"
 #include "heap/scan.hpp"
 #include "roots/root_set.hpp"
@@ -10,6 +12,29 @@ namespace {
 constexpr std::size_t work_per_region = 1024;
 
 }  // namespace
+
+// Sets bits in words that other workers are changing too, with one atomic operation for each word.
+class Compactor::GatheredBits {
+ public:
+  GatheredBits() = default;
+  GatheredBits(const GatheredBits&) = delete;
+  GatheredBits& operator=(const GatheredBits&) = delete;
+  ~GatheredBits() { flush(); }
+
+  TENURE_INLINE void add(std::uint64_t& word, std::uint64_t bits) {
+    if (&word != word_) flush();
+    word_ = &word;
+    bits_ |= bits;
+  }
+
+ private:
+  void flush() {
+    if (word_ != nullptr) __atomic_fetch_or(word_, std::exchange(bits_, 0), __ATOMIC_RELAXED);
+  }
+
+  std::uint64_t* word_ = nullptr;
+  std::uint64_t bits_ = 0;
+};
 
 // Points slots at their targets' new addresses. That must happen exactly once for each slot.
 class alignas(64) Compactor::Updater final : public Tracer {
@@ -80,52 +105,77 @@ class alignas(64) Compactor::Updater final : public Tracer {
   os::MappedVector<Store> pending_;
 };
 
-Compactor::Compactor(Spaces& spaces, WorkerPool& pool, const CompactionPlan& plan)
-    : spaces_(spaces), pool_(pool), plan_(plan), occupied_(spaces.regions.reservation()) {
-  for (unsigned worker = 0; worker < pool.max_workers(); ++worker) {
-    updaters_.push_back(std::make_unique<Updater>(spaces.regions.reservation(), plan));
-  }
+Compactor::Compactor(Space& space, WorkerPool& pool)
+    : space_(space), pool_(pool), occupied_(space.regions.reservation()) {
+  for (unsigned worker = 0; worker < pool.max_workers(); ++worker)
+    updaters_.push_back(std::make_unique<Updater>(space.regions.reservation(), plan_));
 }
 
 Compactor::~Compactor() = default;
 
-void Compactor::run() {
+// The marks give the new addresses to the end, so the new marks gather in `old`, which the sweep rewrites
+// anyway.
+void Compactor::run(std::span<Object* const> pinned, Thoroughness thoroughness,
+                    ReferenceProcessor& references) {
+  plan_.make(pinned, thoroughness);
+  space_.old.table.clear(space_.regions.used_span());
   const std::span<const CompactionPlan::Source> sources = plan_.sources();
   for (const CompactionPlan::Source& source : sources)
-    occupied_[spaces_.regions.span_of(source.region).begin] = true;
+    occupied_[space_.regions.span_of(source.region).begin] = true;
   pool_.for_each(sources.size(), sources.size() * work_per_region,
                  [&](unsigned worker, std::size_t index) { compact(sources[index], *updaters_[worker]); });
+  update_runs();
+  update_roots(references);
 
-  fixed_regions_.clear();
-  spaces_.regions.for_each([&](RegionIndex region, RegionKind kind) {
-    if (!holds_movable(kind)) fixed_regions_.push_back(region);
+  space_.regions.for_each([&](RegionIndex region, RegionFlags flags) {
+    const Span span = space_.regions.span_of(region);
+    if (!flags.has(RegionFlags::run) && plan_.role_at(span.begin) != CompactionPlan::Role::dense)
+      space_.marks.table.copy_from(space_.old.table, span);
   });
-  pool_.for_each(
-      fixed_regions_.size(), fixed_regions_.size() * work_per_region,
-      [&](unsigned worker, std::size_t index) { update_fixed(fixed_regions_[index], *updaters_[worker]); });
+  plan_.clear();
+}
 
+void Compactor::update_runs() {
+  run_regions_.clear();
+  space_.regions.for_each([&](RegionIndex region, RegionFlags flags) {
+    if (flags.has(RegionFlags::run)) run_regions_.push_back(region);
+  });
+  pool_.for_each(run_regions_.size(), run_regions_.size() * work_per_region,
+                 [&](unsigned worker, std::size_t index) {
+                   const Span span = space_.regions.span_of(run_regions_[index]);
+                   const Object* const object = space_.object_of_run(span.begin);
+                   if (!space_.marks.has(object->start())) return;
+                   if (object->type().traces_in_slices()) {
+                     updaters_[worker]->update(object, span);
+                   } else if (span.contains(object->start())) {
+                     updaters_[worker]->update(object);
+                   }
+                 });
+}
+
+// What a stack or a Pin points at has not moved.
+void Compactor::update_roots(ReferenceProcessor& references) {
+  const RootSet& roots = RootSet::get();
   for (const RootKind kind : {RootKind::strong, RootKind::weak}) {
-    const RootSet& roots = RootSet::get();
     pool_.for_each(roots.batch_count(kind), roots.batch_count(kind) * work_per_region,
                    [&](unsigned worker, std::size_t batch) {
                      roots.for_each_cell_in(kind, batch, CollectionKind::full,
                                             [&](Slot slot) { updaters_[worker]->update(slot); });
                    });
   }
-}
-
-void Compactor::update_root(Slot slot) { updaters_[0]->update(slot); }
-
-void Compactor::update_roots() {
   updaters_[0]->update_by_code(whole_object,
-                               [&](Tracer& tracer) { RootSet::get().trace_sources_and_pending(tracer); });
+                               [&](Tracer& tracer) { roots.trace_sources_and_pending(tracer); });
+  references.for_each_slot([&](Slot slot) { updaters_[0]->update(slot); });
 }
 
 void Compactor::compact(const CompactionPlan::Source& source, Updater& updater) {
-  const Span region = spaces_.regions.span_of(source.region);
+  const Span region = space_.regions.span_of(source.region);
   if (plan_.role_at(region.begin) == CompactionPlan::Role::dense) {
     note_emptied(region);  // nothing slides here
-    spaces_.moving.fill_old({keep(region, region.begin, updater), region.end});
+    space_.marks.for_each_starting(region, [&](const Object* object) {
+      __builtin_prefetch(Object::at(object->start() + stream_prefetch_distance));
+      updater.update(object);
+    });
     return;
   }
   // In two passes, so that other workers may soon slide in here, and no update waits for its object's copy.
@@ -134,19 +184,14 @@ void Compactor::compact(const CompactionPlan::Source& source, Updater& updater) 
     if (!plan_.is_island(block.begin)) slide(block, plan_.new_start(first_start));
   });
   note_emptied(region);
-  for_each_group(region, [&](Span block, Address first_start) {
-    if (plan_.is_island(block.begin)) {
-      keep(block, first_start, updater);
-    } else {
-      settle(block, plan_.new_start(first_start), updater);
-    }
-  });
+  for_each_group(
+      region, [&](Span block, Address first_start) { settle(block, plan_.new_start(first_start), updater); });
 }
 
 template <class Visit>
 TENURE_INLINE void Compactor::for_each_group(Span region, Visit visit) const {
   for (Address block = region.begin; block < region.end; block += block_size) {
-    if (const std::uint64_t starts = spaces_.marks.starts(block); starts != 0)
+    if (const std::uint64_t starts = space_.marks.starts(block); starts != 0)
       visit({block, block + block_size}, block + word_size * static_cast<unsigned>(std::countr_zero(starts)));
   }
 }
@@ -165,7 +210,7 @@ void Compactor::wait_until_emptied(Span targets, Address source) {
 }
 
 TENURE_INLINE void Compactor::slide(Span block, Address target) const {
-  spaces_.marks.for_each_marked(block, [&](const Object* object) {
+  space_.marks.for_each_starting(block, [&](const Object* object) {
     __builtin_prefetch(Object::at(object->start() + stream_prefetch_distance));
     __builtin_prefetch(Object::at(target + stream_prefetch_distance), 1);
     const std::size_t size = object->size();
@@ -174,42 +219,17 @@ TENURE_INLINE void Compactor::slide(Span block, Address target) const {
   });
 }
 
-// For the objects of `block`, which have slid to `start`.
+// For the objects of `block`, of which the first is now at `start`.
 TENURE_INLINE void Compactor::settle(Span block, Address start, Updater& updater) const {
-  for (int count = std::popcount(spaces_.marks.starts(block.begin)); count > 0; --count) {
-    const Object* const object = Object::at(start);
-    const Span extent{start, start + object->size()};
-    spaces_.cards.record_extent(extent);
+  const bool is_island = plan_.is_island(block.begin);
+  GatheredBits new_marks;
+  space_.marks.for_each_starting(block, [&](const Object* original) {
+    const Object* const object = is_island ? original : Object::at(start);
+    const std::size_t size = object->size();
+    space_.old.for_each_word(object->start(), size,
+                             [&](std::uint64_t& word, std::uint64_t bits) { new_marks.add(word, bits); });
     updater.update(object);
-    start = extent.end;
-  }
-}
-
-// Leaves the objects where they are, with fillers for the dead between them. Returns the last one's end.
-Address Compactor::keep(Span blocks, Address first_start, Updater& updater) {
-  Address end = first_start;
-  spaces_.marks.for_each_marked(blocks, [&](const Object* object) {
-    if (end != object->start()) {
-      spaces_.poison.apply({end, object->start()});
-      spaces_.moving.fill_old({end, object->start()});
-    }
-    __builtin_prefetch(Object::at(object->start() + stream_prefetch_distance));
-    end = object->start() + object->size();
-    spaces_.cards.record_extent({object->start(), end});
-    updater.update(object);
-  });
-  return end;
-}
-
-void Compactor::update_fixed(RegionIndex region, Updater& updater) {
-  const Span span = spaces_.regions.span_of(region);
-  spaces_.fixed.for_each_object(span, [&](const Object* object) {
-    if (!spaces_.marks.is_marked(object->start())) return;
-    if (object->type().traces_in_slices()) {
-      updater.update(object, span);
-    } else if (span.contains(object->start())) {
-      updater.update(object);
-    }
+    start += size;
   });
 }
 

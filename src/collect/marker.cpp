@@ -1,82 +1,281 @@
 #include "collect/marker.hpp"
 
+#include <mutex>
 #include <utility>
 
 #include "collect/prefetch.hpp"
 #include "heap/scan.hpp"
 
 namespace tenure::internal {
+namespace {
 
-void Marker::begin_collection() {
-  needs_care_ = spaces_.audit.checks_everything() || TypeTable::has_released();
+// In place of a link's slot: its target is a region, whose share of a large array is to be scanned.
+constexpr Address slice_mark = 2;
+
+}  // namespace
+
+Marker::Marker(Space& space, TraceRules& rules, const Discovery& discovery)
+    : TraceWorker(discovery),
+      flags_(space.regions.flag_map()),
+      space_(space),
+      rules_(rules),
+      held_(rules.locks),
+      survivor_allowance_(rules.survivor_budget),
+      old_allowance_(rules.old_budget) {}
+
+void Marker::begin() {
+  mode_ = rules_.mode;
+  collected_ = mode_ == TraceMode::full ? RegionFlags::in_use : RegionFlags::young;
+  can_copy_ = true;
+  last_scanned_ = nullptr;
 }
 
-std::size_t Marker::finish() {
-  reached_bytes = 0;
+void Marker::finish(TraceResult& result) {
+  TENURE_ASSERT(stack.empty());
+  survivor_copies_.filler.leave(space_);
+  old_copies_.filler.leave(space_);
+  result.live_bytes += std::exchange(reached_bytes, 0);
+  result.survivor_bytes += survivor_allowance_.take_total();
+  result.promoted_bytes += old_allowance_.take_total();
+  result.resurvived_bytes += result_.resurvived_bytes;
+  result.stranded_bytes += result_.stranded_bytes;
+  for (unsigned age = 0; age <= max_age; ++age)
+    result.survivor_bytes_by_age[age] += result_.survivor_bytes_by_age[age];
+  result_ = {};
   stack.reset();
-  return std::exchange(young_bytes_, 0);
 }
 
-// For an object that this worker has just marked.
-TENURE_INLINE void Marker::keep(Object* object, Header header, std::size_t size) {
-  reached_bytes += size;
-  if (!header.is_old()) young_bytes_ += size;
-  if (needs_care_ || header.is_awaited()) [[unlikely]] {
-    keep_with_care(object, header);
-  } else if (!header.is_old()) {
-    object->set_header(header.promoted());
+// ---- An object's fate ----
+
+// What few objects need. Returns the header without any ephemeron's mark.
+[[gnu::noinline]] Header Marker::examine(Object* object) {
+  if (object->header().is_awaited()) object->set_header(release_ephemerons(object->header()));
+  space_.audit.check(object, whole_object);
+  if (rules_.checks_self_pointers) check_for_pointers_into_itself(object);
+  return object->header();
+}
+
+[[gnu::noinline]] bool Marker::refill(CopyBuffer& buffer, std::size_t size) {
+  while (can_copy_ && !buffer.filler.find_room(space_, size, word_size)) {
+    const std::lock_guard lock(space_.mutex);
+    const Address from = space_.claim(size, Space::Purpose::copies);
+    can_copy_ = from != 0;
+    if (can_copy_) buffer.filler.enter(space_, from);
   }
+  return can_copy_;
 }
 
-void Marker::keep_with_care(Object* object, Header header) {
-  header.type().note_instance();
-  object->set_header((header.is_awaited() ? release_ephemerons(header) : header).promoted());
-  if (spaces_.audit.checks_everything()) spaces_.audit.check(object, header, whole_object);
+// Null if there is no room, and the object then stays where it is.
+TENURE_INLINE Object* Marker::try_copy(const Object* object, std::size_t size, CopyBuffer& buffer) {
+  if (!buffer.filler.fits(size, word_size) && !refill(buffer, size)) [[unlikely]]
+    return nullptr;
+  Object* const copy = buffer.filler.bump(space_, size, word_size);
+  __builtin_prefetch(Object::at(copy->start() + stream_prefetch_distance), 1);
+  copy_object(object, copy, size);
+  return copy;
 }
 
-TENURE_INLINE void Marker::process(Address entry) {
-  if ((entry & tag_mask) == movable_object) [[likely]] {
-    Object* const object = Object::at(entry);
-    const Header header = object->header();
-    const std::size_t size = object->size(header.type());
-    if (!spaces_.marks.try_mark(entry, size, shared)) return;
-    keep(object, header, size);
-    scan(object, header, *this);
-  } else if ((entry & tag_mask) == fixed_object) {
-    mark_fixed(Object::at(entry - fixed_object));
-  } else {
-    const Span region{entry - slice, entry - slice + region_size};
-    const Object* const array = spaces_.fixed.place_at(region.begin);
-    scan_range(array, array->header(), region, *this);
+// The object is not marked, and this worker has its region's lock. Others may see the outcome without that
+// lock, so what announces it comes last: the mark, or the forwarding header.
+template <TraceMode mode>
+TENURE_INLINE Marker::Survivor Marker::keep(Object* object, Header header, std::size_t mapped_size,
+                                            std::size_t footprint) {
+  if constexpr (mode == TraceMode::full) {
+    reached_bytes += footprint;
+    header.type().note_instance();
+    space_.marks.add(object->start(), mapped_size);
+    return {object, false};
   }
+
+  const bool ages = header.age() < rules_.tenuring_threshold && survivor_allowance_.try_charge(footprint);
+  const bool is_young = ages || !old_allowance_.try_charge(footprint);
+  if (header.age() != 0) result_.resurvived_bytes += footprint;
+
+  Object* copy = nullptr;
+  if (mode == TraceMode::young_copying && header.may_move() && ages == is_young)
+    copy = try_copy(object, mapped_size, is_young ? survivor_copies_ : old_copies_);
+  Object* const kept = copy != nullptr ? copy : object;
+
+  if (ages) {
+    kept->set_header(header.aged());
+    result_.survivor_bytes_by_age[header.aged().age()] += footprint;
+  } else if (is_young) [[unlikely]] {
+    result_.stranded_bytes += footprint;
+  }
+  if (is_young) space_.survivors.add(kept->start(), mapped_size);
+  space_.marks.add(kept->start(), mapped_size);
+  if (copy != nullptr) object->set_header(Header::forwarding_to(copy->start()));
+  return {kept, is_young};
 }
 
-void Marker::mark_fixed(Object* object) {
-  const Header header = object->header();
-  if (!spaces_.marks.try_mark(object->start(), MarkBitmap::smallest_object, shared)) return;
-  keep(object, header, spaces_.fixed.footprint(object));
+// ---- Links ----
+
+// A card stays dirty for as long as it points at a young object.
+TENURE_INLINE void Marker::remember(Slot slot) const {
+  if (flags_.contains(slot.address())) space_.cards.dirty(slot.address());
+}
+
+template <TraceMode mode>
+TENURE_INLINE void Marker::update(Link link, const Object* original, Survivor survivor) const {
+  if (mode == TraceMode::full || !link.slot) return;
+  if (mode == TraceMode::young_copying && survivor.object != original)
+    link.slot.store(retargeted(link.slot.load(), address_of(survivor.object->payload())), __ATOMIC_RELEASE);
+  if (survivor.is_young) remember(link.slot);
+}
+
+// False if no worker has reached the target so far. `word` stands for it in the maps.
+template <TraceMode mode>
+TENURE_INLINE bool Marker::update_if_reached(Link link, Address word) {
+  if (space_.marks.has(word)) {
+    if (mode != TraceMode::full && link.slot && space_.survivors.has(word)) remember(link.slot);
+    return true;
+  }
+  // Only an object that is not anchored can have been copied, and then `word` is its header.
+  if (mode != TraceMode::young_copying ||
+      (flags_.at(word).has(RegionFlags::anchors) && space_.anchors.has(word)))
+    return false;
+  const Header header = Object::at(word)->header();
+  if (!header.is_forwarded()) return false;
+  update<mode>(link, Object::at(word),
+               {Object::at(header.forwardee()), space_.survivors.has(header.forwardee())});
+  return true;
+}
+
+bool Marker::keep_if_reached(Slot slot) {
+  const Link link{untagged(slot.load()), slot};
+  if (!is_collected(link.target)) return true;
+  const Address word = space_.object_named_by(link.target, flags_.at(link.target))->start();
+  if (mode_ == TraceMode::full) return update_if_reached<TraceMode::full>(link, word);
+  return mode_ == TraceMode::young ? update_if_reached<TraceMode::young>(link, word)
+                                   : update_if_reached<TraceMode::young_copying>(link, word);
+}
+
+[[gnu::noinline]] void Marker::scan_by_code(const Object* object, Span range) {
+  scan_range(object, object->header(), range, *this);
+}
+
+// The hot loop of every collection. The target is in a shared region, whose lock this worker has.
+template <TraceMode mode>
+TENURE_INLINE void Marker::follow(Link link, RegionFlags flags, Cluster& cluster) {
+  if (update_if_reached<mode>(link, link.target - header_size)) return;
+  Object* object = Object::at(link.target - header_size);
+  if (flags.has(RegionFlags::anchors)) [[unlikely]]
+    object = space_.object_named_by(link.target, flags);
+  Header header = object->header();
+  if (header.is_awaited() || flags.has(RegionFlags::notes)) [[unlikely]]
+    header = examine(object);
+
   const Type& type = header.type();
+  const std::size_t size = object->size(type);
+  const Survivor survivor = keep<mode>(object, header, size, size);
+  update<mode>(link, object, survivor);
+  if (type.traced_by_code || header.phase() != Phase::whole) [[unlikely]]
+    return scan_by_code(survivor.object, whole_object);
+
+  // Reading the original does not have to wait for a copy.
+  const Address distance = survivor.object->start() - object->start();
+  const bool needs_slots =
+      mode == TraceMode::young_copying || (mode == TraceMode::young && !survivor.is_young);
+  type.for_each_masked(object->payload(), [&](Slot slot) __attribute__((always_inline)) {
+    if (slot.is_null()) return;
+    const Link child{untagged(slot.load()), needs_slots ? slot.moved_by(distance) : Slot()};
+    if (!cluster.try_add(child) && is_collected(child.target)) stack.push_back(child);
+  });
+}
+
+template <TraceMode mode>
+[[gnu::noinline]] void Marker::follow_to_run(Link link) {
+  Object* const object = space_.object_of_run(link.target);
+  if (link.slot.bits() == slice_mark) return scan_by_code(object, {link.target, link.target + region_size});
+  if (shared) held_.move_to(object->start());
+  if (update_if_reached<mode>(link, object->start())) return;
+
+  const Header header = examine(object);
   const Span extent = object->extent();
-  if (extent.size() <= region_size || !type.traces_in_slices()) return scan(object, header, *this);
-  for (Address region = align_down(extent.begin, region_size); region < extent.end; region += region_size) {
-    stack.push_back(region | slice);
+  update<mode>(link, object, keep<mode>(object, header, smallest_object, run_footprint(extent.size())));
+  if (!header.type().traces_in_slices()) return scan_by_code(object, whole_object);
+  for (Address region = align_down(extent.begin, region_size); region < extent.end; region += region_size)
+    stack.push_back({region, Slot::from_bits(slice_mark)});
+}
+
+// Returns roughly how many objects that was.
+template <TraceMode mode>
+TENURE_INLINE std::size_t Marker::trace_cluster(Link link) {
+  RegionFlags flags = flags_.at(link.target);
+  if (flags.has(RegionFlags::run)) [[unlikely]] {
+    follow_to_run<mode>(link);
+    return 1;
   }
+  if (shared) {
+    if (update_if_reached<mode>(link, link.target - header_size)) return 1;
+    held_.move_to(link.target);
+  }
+  if (rules_.checks_self_pointers) flags.bits |= RegionFlags::notes;
+
+  Cluster cluster(link.target, backlog_);
+  for (std::size_t count = 1;; ++count) {
+    follow<mode>(link, flags, cluster);
+    if (!cluster.take(link)) return count;
+    prefetch_around(link.target);
+  }
+}
+
+template <TraceMode mode>
+std::size_t Marker::trace_batch_as() {
+  PrefetchQueue<Link> queue;
+  std::size_t done = 0;
+  for (;; done += trace_cluster<mode>(queue.pop())) {
+    while (!queue.full() && done < batch_size && !stack.empty()) {
+      const Link link = stack.pop_back();
+      prefetch_object(link.target - header_size);
+      __builtin_prefetch(&space_.marks.table[link.target], 1);
+      if (shared) held_.prefetch(link.target);
+      queue.push(link);
+    }
+    if (queue.empty()) break;
+  }
+  held_.release();
+  return done;
 }
 
 std::size_t Marker::trace_batch() {
-  PrefetchQueue<Address> queue;
-  std::size_t done = 0;
-  for (;; ++done) {
-    while (!queue.full() && done < batch_size && !stack.empty()) {
-      const Address entry = stack.pop_back();
-      prefetch_object(entry);
-      spaces_.marks.prefetch(entry);
-      queue.push(entry);
-    }
-    if (queue.empty()) break;
-    process(queue.pop());
+  if (mode_ == TraceMode::full) return trace_batch_as<TraceMode::full>();
+  return mode_ == TraceMode::young ? trace_batch_as<TraceMode::young>()
+                                   : trace_batch_as<TraceMode::young_copying>();
+}
+
+// ---- Cards ----
+
+TENURE_INLINE void Marker::scan_old(const Object* object, Span dirty) {
+  const Header header = object->header();
+  if (!header.type().traces_in_slices()) {
+    if (std::exchange(last_scanned_, object) == object) return;
+    dirty = whole_object;
   }
-  return done;
+  if (flags_.at(object->start()).has(RegionFlags::notes | RegionFlags::run)) [[unlikely]]
+    space_.audit.check(object, dirty);
+  scan_range(object, header, dirty, *this);
+}
+
+void Marker::scan_dirty_cards(RegionIndex region) {
+  Span span = space_.regions.span_of(region);
+  if (!space_.regions.flags(region).has(RegionFlags::run)) {
+    space_.cards.take_dirty(span, [&](Span dirty) {
+      space_.old.for_each_overlapping(dirty, [&](const Object* object) { scan_old(object, dirty); });
+    });
+    return;
+  }
+
+  const Object* const object = space_.object_of_run(span.begin);
+  const bool is_old = space_.is_old(object);
+  // One worker takes all the cards of an object that can only be scanned whole.
+  if (is_old && !object->type().traces_in_slices()) {
+    if (!span.contains(object->start())) return;
+    span = space_.regions.span_of({region, space_.regions.state(region).run_length});
+  }
+  space_.cards.take_dirty(span, [&](Span dirty) {
+    if (is_old) scan_old(object, dirty);
+  });
 }
 
 }  // namespace tenure::internal

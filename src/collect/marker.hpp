@@ -1,64 +1,123 @@
+// The one trace of every collection.
+//
+// The first worker to reach an object decides its fate, marks it and scans it. A young collection goes no
+// further than the young regions, where it finds the old objects marked already. It makes each object that it
+// reaches a survivor or old, and in a moving program copies it unless it is pinned or anchored.
+//
+// Following a link twice is harmless.
 #pragma once
 
-#include <atomic>
+#include <array>
 #include <cstddef>
 
+#include "collect/budget.hpp"
+#include "collect/cluster.hpp"
+#include "collect/region_lock.hpp"
 #include "collect/trace.hpp"
-#include "heap/spaces.hpp"
+#include "heap/hole_filler.hpp"
+#include "heap/space.hpp"
 
 namespace tenure::internal {
 
-// A worker of a full collection's marking. It also promotes what it marks.
+enum class TraceMode : std::uint8_t { full, young, young_copying };
+
+// What the workers of one collection agree on.
+struct TraceRules {
+  TraceMode mode = TraceMode::full;
+  unsigned tenuring_threshold = 0;
+  bool checks_self_pointers = false;
+  Budget survivor_budget;
+  Budget old_budget;
+  RegionLocks locks;
+};
+
+struct TraceResult {
+  std::size_t live_bytes = 0;  // of a full collection; the rest are of a young one
+  std::array<std::size_t, max_age + 1> survivor_bytes_by_age{};
+  std::size_t survivor_bytes = 0;
+  std::size_t promoted_bytes = 0;
+  std::size_t resurvived_bytes = 0;  // of all these, what had survived before
+  std::size_t stranded_bytes = 0;    // fitted in neither generation, and so were left as they were
+};
+
 class Marker final : public TraceWorker {
  public:
-  Marker(Spaces& spaces, const Discovery& discovery)
-      : TraceWorker(discovery), kinds_(spaces.regions.kind_map()), spaces_(spaces) {}
+  Marker(Space& space, TraceRules& rules, const Discovery& discovery);
 
-  void begin_collection();
-
-  // Returns the young bytes that this worker promoted.
-  std::size_t finish();
+  void begin();
+  // After the workers have stopped. Adds this one's figures to `result`.
+  void finish(TraceResult& result);
 
   TENURE_INLINE void visit(Slot slot) override {
     const Address target = untagged(slot.load());
-    const RegionKind kind = kinds_.at(target);
-    if (holds_movable(kind)) {
-      stack.push_back(target - header_size);
-    } else if (kind != RegionKind::free) {
-      keep_alive(spaces_.fixed.place_at(target));
-    }
-  }
-
-  std::size_t trace_batch() override;
-
-  bool keep_if_reached(Slot slot) override {
-    const Object* const target = spaces_.object_named_by(slot.load());
-    return target == nullptr || spaces_.marks.is_marked(target->start());
+    if (is_collected(target) && (mode_ == TraceMode::full || !space_.old.has(target - header_size)))
+      stack.push_back({target, slot});
   }
 
   void keep_alive(const Object* object) {
-    stack.push_back(object->start() |
-                    (holds_movable(kinds_.at(object->start())) ? movable_object : fixed_object));
+    if (is_collected(object->start())) stack.push_back({address_of(object->payload())});
   }
 
+  void scan_dirty_cards(RegionIndex region);
+
+  std::size_t trace_batch() override;
+  bool keep_if_reached(Slot slot) override;
+
  private:
-  // An entry of the stack is an address with one of these in its low bits.
-  enum Tag : std::uint8_t {
-    movable_object = 0,
-    fixed_object = 1,
-    slice = 2,  // the elements of a large array that lie in the region at this address
+  // Where an object is once it has been reached.
+  struct Survivor {
+    Object* object;
+    bool is_young;
   };
-  static constexpr Address tag_mask = 3;
 
-  void process(Address entry);
-  void mark_fixed(Object* object);
-  void keep(Object* object, Header header, std::size_t size);
-  void keep_with_care(Object* object, Header header);
+  // Memory for copies.
+  struct CopyBuffer {
+    Address top = 0;
+    HoleFiller filler{top, Space::Purpose::copies};
+  };
 
-  const KindMap kinds_;
-  Spaces& spaces_;
-  bool needs_care_ = false;  // for every object: in an audit, or while types wait to be unloaded
-  std::size_t young_bytes_ = 0;
+  [[nodiscard]] TENURE_INLINE bool is_collected(Address target) const {
+    return flags_.at(target).has(collected_);
+  }
+
+  template <TraceMode mode>
+  std::size_t trace_batch_as();
+  template <TraceMode mode>
+  std::size_t trace_cluster(Link link);
+  template <TraceMode mode>
+  void follow(Link link, RegionFlags flags, Cluster& cluster);
+  template <TraceMode mode>
+  bool update_if_reached(Link link, Address word);
+  template <TraceMode mode>
+  Survivor keep(Object* object, Header header, std::size_t mapped_size, std::size_t footprint);
+  template <TraceMode mode>
+  void update(Link link, const Object* original, Survivor survivor) const;
+  template <TraceMode mode>
+  void follow_to_run(Link link);
+
+  void remember(Slot slot) const;
+  Header examine(Object* object);
+  Object* try_copy(const Object* object, std::size_t size, CopyBuffer& buffer);
+  bool refill(CopyBuffer& buffer, std::size_t size);
+  void scan_by_code(const Object* object, Span range);
+  void scan_old(const Object* object, Span dirty);
+
+  const FlagMap flags_;
+  Space& space_;
+  TraceRules& rules_;
+  TraceMode mode_ = TraceMode::full;
+  RegionFlags::Flag collected_ = RegionFlags::in_use;
+
+  HeldRegion held_;  // nothing between calls, so that a worker never waits for one that is idle
+  Cluster::Backlog backlog_;
+  const Object* last_scanned_ = nullptr;
+
+  Allowance survivor_allowance_;
+  Allowance old_allowance_;
+  CopyBuffer survivor_copies_;
+  CopyBuffer old_copies_;
+  bool can_copy_ = true;  // until the space has no more room
+  TraceResult result_;
 };
 
 }  // namespace tenure::internal

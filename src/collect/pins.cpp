@@ -10,7 +10,7 @@ namespace tenure::internal {
 namespace {
 
 bool may_be_named_by_field(const Object* object, Address address) {
-  return address == address_of(object->payload()) || !object->type().movable;
+  return address == address_of(object->payload()) || object->header().is_anchored();
 }
 
 }  // namespace
@@ -23,7 +23,7 @@ void Pins::find(CollectionKind kind) {
   weak_roots_.reset();
 
   find_explicit_pins(kind);
-  const Span heap = spaces_.regions.used_span();
+  const Span heap = space_.regions.used_span();
   World::get().find_stack_words(heap, StacksOf::all_but_cleanup_tasks, stack_words_own() && !is_ending_,
                                 words_);
   World::get().find_stack_words(heap, StacksOf::cleanup_tasks, stack_words_own(), words_);
@@ -40,7 +40,7 @@ void Pins::release() {
 
 void Pins::find_explicit_pins(CollectionKind kind) {
   RootSet::get().for_each_cell(RootKind::pinning, kind, [&](Slot slot) {
-    if (Object* const object = spaces_.object_named_by(slot.load())) pin(object, true);
+    if (Object* const object = space_.object_named_by(slot.load())) pin(object, true);
   });
 }
 
@@ -67,27 +67,13 @@ void Pins::resolve_words() {
 void Pins::add_words_of(const Object* object) {
   for_each_possible_slot(object, whole_object, [&](Slot slot) {
     const Address value = without_high_tag(address_of(slot.load()));
-    if (spaces_.regions.contains(value)) words_.push_back({value, slot, StackWord::Claim::owns});
+    if (space_.regions.contains(value)) words_.push_back({value, slot, StackWord::Claim::owns});
   });
 }
 
-// Null unless `address` is in an object. `walk_start` carries a known start from one call to the next.
 Object* Pins::find_object(Address address, Address& walk_start) const {
-  const RegionKind kind = spaces_.regions.kind_at(address);
-  if (kind == RegionKind::free) return nullptr;
-
-  Object* object = nullptr;
-  if (holds_movable(kind)) {
-    walk_start = kind == RegionKind::old ? spaces_.cards.covering_start(address)
-                                         : std::max(walk_start, align_down(address, region_size));
-    for (Address end = 0; (end = Object::at(walk_start)->extent().end) <= address;) walk_start = end;
-    object = Object::at(walk_start);
-  } else {
-    object = spaces_.fixed.place_at(address);
-  }
-  if (object == nullptr || object->header().is_filler() || object->header().phase() == Phase::doomed)
-    return nullptr;
-  return object->extent().contains(address) ? object : nullptr;
+  Object* const object = space_.object_containing(address, walk_start);
+  return object != nullptr && object->header().phase() != Phase::doomed ? object : nullptr;
 }
 
 void Pins::pin(Object* object, bool owns) {

@@ -1,14 +1,15 @@
-// The first step of every collection: finding the objects that must not move.
+// The first step of every collection: finding the objects that stacks and Pins point at.
 //
-// Stacks are scanned conservatively, but only to forbid moves. What is alive is decided by Roots alone, so
-// a stale word on a stack never keeps an object from dying, unless -XX:+ConservativeStacks says so.
+// Stacks are scanned conservatively, but what is alive is decided by Roots alone. So a stale word on a stack
+// never keeps an object from dying, unless -XX:+ConservativeStacks says so. All it does is keep the object in
+// place, should objects move, and show that its constructor may still be running.
 #pragma once
 
 #include <span>
 
 #include <tenure/stats.hpp>
 
-#include "heap/spaces.hpp"
+#include "heap/space.hpp"
 #include "os/mapped_vector.hpp"
 #include "threads/stack.hpp"
 
@@ -16,7 +17,7 @@ namespace tenure::internal {
 
 class Pins {
  public:
-  Pins(Spaces& spaces, bool conservative) : spaces_(spaces), conservative_(conservative) {}
+  Pins(Space& space, bool conservative) : space_(space), conservative_(conservative) {}
 
   // Any running thread may call it.
   void let_stack_words_own() {
@@ -53,7 +54,7 @@ class Pins {
   Object* find_object(Address address, Address& walk_start) const;
   void pin(Object* object, bool owns);
 
-  Spaces& spaces_;
+  Space& space_;
   bool conservative_;
   bool is_ending_ = false;
   os::MappedVector<StackWord> words_;

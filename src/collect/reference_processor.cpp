@@ -51,7 +51,7 @@ void clear(Reference& reference, Notifications& notifications) {
 }  // namespace
 
 void ReferenceProcessor::register_finalizable(void* payload) {
-  const std::lock_guard lock(spaces_.mutex);
+  const std::lock_guard lock(space_.mutex);
   young_finalizables_.push_back(payload);
 }
 
@@ -97,7 +97,7 @@ void ReferenceProcessor::resolve_ephemerons(Trace& trace) {
       if (leader.keep_if_reached(ephemeron.key)) {
         leader.visit(ephemeron.value);
       } else {
-        discovery_.ephemerons.add(spaces_.object_named_by(ephemeron.key.load()), ephemeron);
+        discovery_.ephemerons.add(space_.object_named_by(ephemeron.key.load()), ephemeron);
       }
     }
     fresh.reset();
@@ -200,7 +200,7 @@ void ReferenceProcessor::clear_ephemerons(Trace& trace) {
   const Stopwatch stopwatch(stats.ephemeron);
   discovery_.ephemerons.for_each([&](const EphemeronSlots& ephemeron) {
     if (trace.leader().keep_if_reached(ephemeron.key)) return;
-    Object* const key = spaces_.object_named_by(ephemeron.key.load());
+    Object* const key = space_.object_named_by(ephemeron.key.load());
     // A finalizer or a destructor may still ask for the key's hash.
     if (key->header().is_awaited()) key->set_header(discovery_.ephemerons.restore(key->header()));
     ephemeron.key.store(nullptr);
@@ -222,7 +222,7 @@ void ReferenceProcessor::select_finalizables(Trace& trace, CollectionKind kind) 
   for (void* object : young_finalizables_) {
     if (!trace.leader().keep_if_reached(&object)) {
       selected.push_back(object);
-    } else if (spaces_.is_young(object)) {
+    } else if (space_.names_survivor(object)) {
       young_finalizables_[still_young++] = object;
     } else {
       old_finalizables_.push_back(object);

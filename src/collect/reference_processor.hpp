@@ -18,7 +18,7 @@
 #include "collect/pins.hpp"
 #include "collect/trace.hpp"
 #include "collect/trace_worker.hpp"
-#include "heap/spaces.hpp"
+#include "heap/space.hpp"
 #include "os/mapped_vector.hpp"
 #include "policy/plan.hpp"
 #include "roots/root_set.hpp"
@@ -34,8 +34,8 @@ struct Notifications {
 
 class ReferenceProcessor {
  public:
-  ReferenceProcessor(Spaces& spaces, const Pins& pins, unsigned max_workers)
-      : spaces_(spaces), pins_(pins), tallies_(max_workers) {}
+  ReferenceProcessor(Space& space, const Pins& pins, unsigned max_workers)
+      : space_(space), pins_(pins), tallies_(max_workers) {}
 
   // By a running thread, once the object's constructor has returned.
   void register_finalizable(void* payload);
@@ -77,14 +77,14 @@ class ReferenceProcessor {
   void select_finalizables(Trace& trace, CollectionKind kind);
   void collect_tallies(ReferenceCounts& counts);
 
-  Spaces& spaces_;
+  Space& space_;
   const Pins& pins_;
   Discovery discovery_;
   SoftRetention retention_;
   std::vector<Tally> tallies_;
   Discovered gathered_;
 
-  // Guarded by the spaces' mutex.
+  // Guarded by the space's mutex.
   os::MappedVector<void*> young_finalizables_;
   os::MappedVector<void*> old_finalizables_;
 };

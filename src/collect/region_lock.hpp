@@ -1,7 +1,7 @@
-// Workers that share a young collection decide an object's fate only while they hold the lock of its region.
+// Workers that share a trace decide an object's fate only while they hold the lock of its region.
 //
 // Objects that are reached together mostly lie together, so one atomic operation serves many of them. A
-// compare-and-swap for each would cost as much as copying it.
+// compare-and-swap for each would cost as much as tracing it.
 #pragma once
 
 #include <array>

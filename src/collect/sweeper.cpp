@@ -1,66 +1,124 @@
 #include "collect/sweeper.hpp"
 
+#include <algorithm>
+#include <bit>
+#include <ranges>
 #include <utility>
+
+#include "collect/prefetch.hpp"
 
 namespace tenure::internal {
 namespace {
 
-constexpr std::size_t work_to_sweep_a_region = 128;
+// Counted in objects traced.
+constexpr std::size_t work_to_doom_in_a_region = 256;
+constexpr std::size_t work_to_settle_a_region = 4;
+constexpr std::size_t regions_per_task = 64;
 
-Fate fate_of_dead(Object* object, std::size_t footprint, DoomedObjects& doomed) {
-  const Header header = object->header();
-  const bool needs_destructor = header.phase() == Phase::whole && header.type().info->destroy != nullptr;
-  if (!needs_destructor && header.phase() != Phase::doomed) return Fate::freed;
-  header.type().note_instance();
-  if (!needs_destructor) return Fate::stays_young;
-  object->set_header(header.doomed());
-  doomed.objects.push_back(object);
-  doomed.bytes += footprint;
-  return Fate::stays_young;
+std::size_t longest_run_of_ones(std::uint64_t bits) {
+  std::size_t length = 0;
+  for (; bits != 0; bits &= bits << 1) ++length;
+  return length;
 }
 
 }  // namespace
 
-template <class IsLive>
-std::size_t Sweeper::sweep(bool young_only, IsLive is_live) {
-  regions_.clear();
-  spaces_.regions.for_each([&](RegionIndex region, RegionKind kind) {
-    if (spaces_.fixed.starts_objects(region, kind) && (may_hold_young(kind) || !young_only))
-      regions_.push_back(region);
-  });
-
-  pool_.for_each(regions_.size(), regions_.size() * work_to_sweep_a_region,
-                 [&](unsigned worker, std::size_t index) {
-                   Tally& tally = tallies_[worker];
-                   spaces_.fixed.sweep(regions_[index], [&](Object* object, std::size_t footprint) {
-                     if (!is_live(object)) return fate_of_dead(object, footprint, tally.doomed);
-                     tally.live_bytes += footprint;
-                     const Header header = object->header();
-                     if (!header.is_old()) return Fate::stays_young;
-                     if (header.stamp() != Stamp::none) object->set_header(header.promoted());
-                     return Fate::stays_old;
-                   });
-                 });
-  spaces_.fixed.finish_sweeping();
-
-  std::size_t live_bytes = 0;
-  for (Tally& tally : tallies_) {
-    live_bytes += std::exchange(tally.live_bytes, 0);
-    doomed_.bytes += std::exchange(tally.doomed.bytes, 0);
-    doomed_.objects.append(tally.doomed.objects);
-    tally.doomed.objects.reset();
+void Sweeper::doom(std::span<const RegionIndex> regions) {
+  anchored_.clear();
+  for (const RegionIndex region : regions) {
+    if (space_.regions.flags(region).has(RegionFlags::anchors)) anchored_.push_back(region);
   }
-  return live_bytes;
+  pool_.for_each(anchored_.size(), anchored_.size() * work_to_doom_in_a_region,
+                 [&](unsigned worker, std::size_t index) {
+                   doom_in(space_.regions.span_of(anchored_[index]), tallies_[worker].doomed);
+                 });
+  for (Tally& tally : tallies_) {
+    doomed.bytes += std::exchange(tally.doomed.bytes, 0);
+    doomed.objects.take_all(tally.doomed.objects);
+  }
 }
 
-void Sweeper::sweep_young(Stamp stamp) {
-  sweep(true, [stamp](const Object* object) {
-    return object->header().is_old() || object->header().stamp() == stamp;
+void Sweeper::doom_in(Span region, DoomedObjects& found) const {
+  const auto judge = [&](Object* object) {
+    __builtin_prefetch(Object::at(object->start() + stream_prefetch_distance), 1);
+    const Header header = object->header();
+    Type& type = header.type();
+    const bool needs_destructor = header.phase() == Phase::whole && type.info->has_destructor;
+    if (!needs_destructor && header.phase() != Phase::doomed) return;
+
+    const std::size_t size = object->size(type);
+    space_.survivors.add(object->start(), mapped_size_of(size));
+    space_.marks.add(object->start(), mapped_size_of(size));
+    type.note_instance();
+    if (!needs_destructor) return;
+    object->set_header(header.doomed());
+    found.objects.push_back(object);
+    found.bytes += footprint_of(size);
+  };
+  for (Address block = region.begin; block < region.end; block += block_size)
+    ExtentMap::for_each_bit(block, space_.anchors.starts(block) & ~space_.marks.bits(block), judge);
+
+  std::uint64_t any = 0;
+  for (Address block = region.begin; block < region.end; block += block_size)
+    any |= space_.anchors.table[block] &= space_.marks.table[block];
+  const RegionIndex index = space_.regions.index_of(region.begin);
+  if (any == 0) space_.regions.set_flags(index, space_.regions.flags(index).bits - RegionFlags::anchors);
+}
+
+void Sweeper::sweep(std::span<const RegionIndex> regions) {
+  const std::size_t tasks = (regions.size() + regions_per_task - 1) / regions_per_task;
+  pool_.for_each(tasks, regions.size() * work_to_settle_a_region, [&](unsigned /*worker*/, std::size_t task) {
+    const std::span rest = regions.subspan(task * regions_per_task);
+    for (const RegionIndex region : rest.first(std::min(regions_per_task, rest.size()))) settle(region);
   });
+  // Backwards, so that of equal regions the one that came first is offered first.
+  for (std::size_t index = regions.size(); index-- > 0;) space_.take_back(regions[index]);
 }
 
-std::size_t Sweeper::sweep_all() {
-  return sweep(false, [this](const Object* object) { return spaces_.marks.is_marked(object->start()); });
+void Sweeper::settle(RegionIndex region) const {
+  constexpr std::size_t blocks = region_size / block_size;
+  const Span span = space_.regions.span_of(region);
+  const std::span<std::uint64_t, blocks> marks(&space_.marks.table[span.begin], blocks);
+  const std::span<std::uint64_t, blocks> old(&space_.old.table[span.begin], blocks);
+  const std::span<const std::uint64_t, blocks> survivors(&space_.survivors.table[span.begin], blocks);
+  RegionState& state = space_.regions.state(region);
+
+  std::uint64_t any_live = 0;
+  for (const std::uint64_t bits : marks) any_live |= bits;
+  if (any_live == 0) {
+    std::ranges::fill(old, 0);
+    state.largest_hole = region_size;
+    return;
+  }
+
+  state.largest_hole = space_.regions.flags(region).has(RegionFlags::run)
+                           ? 0
+                           : static_cast<std::uint16_t>(largest_hole_in(span));
+  std::uint64_t any_survivor = 0;
+  for (std::size_t block = 0; block < blocks; ++block) {
+    any_survivor |= survivors[block];
+    old[block] = marks[block] &= ~survivors[block];
+  }
+  state.has_survivors = any_survivor != 0;
+
+  if (!space_.poison.enabled() || state.largest_hole == 0) return;
+  Span rest = span;
+  for (Span hole; !(hole = space_.occupied().first_hole(rest)).empty(); rest.begin = hole.end)
+    space_.poison.apply(hole);
+}
+
+std::size_t Sweeper::largest_hole_in(Span region) const {
+  std::size_t largest = 0;
+  std::size_t open = 0;  // the free words at the end of the blocks so far
+  for (Address block = region.begin; block < region.end; block += block_size) {
+    const std::uint64_t covered = space_.marks.covered(block);
+    open += static_cast<unsigned>(std::countr_zero(covered));
+    if (covered == 0) continue;
+    largest = std::max(largest, open);
+    if (largest < 64) largest = std::max(largest, longest_run_of_ones(~covered));
+    open = static_cast<unsigned>(std::countl_zero(covered));
+  }
+  return std::max(largest, open) * word_size;
 }
 
 }  // namespace tenure::internal

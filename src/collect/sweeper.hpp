@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "collect/worker_pool.hpp"
-#include "heap/spaces.hpp"
+#include "heap/space.hpp"
 #include "os/mapped_vector.hpp"
 
 namespace tenure::internal {
@@ -15,32 +16,33 @@ struct DoomedObjects {
   std::size_t bytes = 0;
 };
 
-// Sweeps the immovable objects. A dead one with a destructor is not freed but *doomed*.
+// Turns the marks of a finished trace into generations and holes. The only objects that it reads are the dead
+// ones that are anchored.
 class Sweeper {
  public:
-  Sweeper(Spaces& spaces, WorkerPool& pool, DoomedObjects& doomed)
-      : spaces_(spaces), pool_(pool), doomed_(doomed), tallies_(pool.max_workers()) {}
+  Sweeper(Space& space, WorkerPool& pool) : space_(space), pool_(pool), tallies_(pool.max_workers()) {}
 
-  // After a young collection: young objects without `stamp` are dead.
-  void sweep_young(Stamp stamp);
+  // A dead object with a destructor is not freed but *doomed*: it counts as a survivor until that has run.
+  void doom(std::span<const RegionIndex> regions);
 
-  // After marking: unmarked objects are dead. Returns the bytes that the live ones take.
-  std::size_t sweep_all();
+  // Then this hands the regions back to the space.
+  void sweep(std::span<const RegionIndex> regions);
+
+  DoomedObjects doomed;
 
  private:
   struct alignas(64) Tally {
     DoomedObjects doomed;
-    std::size_t live_bytes = 0;
   };
 
-  template <class IsLive>
-  std::size_t sweep(bool young_only, IsLive is_live);
+  void doom_in(Span region, DoomedObjects& found) const;
+  void settle(RegionIndex region) const;
+  [[nodiscard]] std::size_t largest_hole_in(Span region) const;
 
-  Spaces& spaces_;
+  Space& space_;
   WorkerPool& pool_;
-  DoomedObjects& doomed_;
   std::vector<Tally> tallies_;
-  os::MappedVector<RegionIndex> regions_;
+  os::MappedVector<RegionIndex> anchored_;
 };
 
 }  // namespace tenure::internal

@@ -33,7 +33,7 @@ Header TraceWorker::release_ephemerons(Header awaited) {
     visit(ephemeron.key);
     visit(ephemeron.value);
   });
-  return own_header(awaited);
+  return discovery_.ephemerons.restore(awaited);
 }
 
 }  // namespace tenure::internal

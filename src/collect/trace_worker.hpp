@@ -59,17 +59,13 @@ class alignas(64) TraceWorker : public Tracer {
 
   std::size_t index = 0;
   WorkStack stack;
-  bool shared = false;  // other workers are tracing too, so claiming an object takes an atomic operation
+  bool shared = false;  // other workers are tracing too, so claiming an object takes a lock
   Discovered discovered;
   std::size_t reached_bytes = 0;  // in a full collection
 
  protected:
   // For the worker that claimed an object with an awaited header. Returns the header as it was before.
   Header release_ephemerons(Header awaited);
-
-  [[nodiscard]] Header own_header(Header header) const {
-    return header.is_awaited() ? discovery_.ephemerons.restore(header) : header;
-  }
 
  private:
   const Discovery& discovery_;

@@ -9,24 +9,20 @@
 namespace tenure::internal {
 namespace {
 
-// Borrows the mark bitmap to record where objects start. Even the dead are checked: until a collection
-// frees them, a card or a stale seal can still lead to them.
+// Borrows the marks to record every object. Even the dead are checked: until a collection frees them, a card
+// or a stale seal can still lead to them.
 class Verifier {
  public:
-  Verifier(Spaces& spaces, const char* when) : spaces_(spaces), when_(when) {}
+  Verifier(Space& space, const char* when) : space_(space), when_(when) {}
 
   void run() {
-    spaces_.regions.for_each([&](RegionIndex region, RegionKind kind) {
-      if (holds_movable(kind)) check_walkable(spaces_.regions.span_of(region));
-    });
-    spaces_.for_each_object([&](const Object* object) { check_header(object); });
-    spaces_.for_each_object(
+    space_.for_each_object([&](const Object* object) { check_header(object); });
+    space_.for_each_object(
         [&](const Object* object) { for_each_slot(object, [&](Slot slot) { check_field(object, slot); }); });
     for (const RootKind kind : root_kinds)
       RootSet::get().for_each_cell(kind, CollectionKind::full, [&](Slot slot) { check_root(slot); });
-    check_residents();
-    spaces_.regions.for_each([&](RegionIndex region, RegionKind /*kind*/) {
-      spaces_.marks.clear(spaces_.regions.span_of(region));
+    space_.regions.for_each([&](RegionIndex region, RegionFlags /*flags*/) {
+      space_.marks.table.copy_from(space_.old.table, space_.regions.span_of(region));
     });
   }
 
@@ -37,48 +33,41 @@ class Verifier {
               object->payload(), problem);
   }
 
-  void check_readable(const Object* object) const {
+  void check_header(const Object* object) {
     const Header header = object->header();
-    if (header.is_forwarded() || (!header.is_filler() && header.type().info == nullptr)) {
+    if (header.is_forwarded() || header.type().info == nullptr)
       os::fatal("heap verification failed %s: the header before %p was overwritten", when_,
                 object->payload());
-    }
-  }
 
-  // walk() relies on each header before it shows the object to anyone.
-  void check_walkable(Span region) const {
-    for (Address start = region.begin; start < region.end; start = Object::at(start)->extent().end)
-      check_readable(Object::at(start));
-  }
-
-  void check_header(const Object* object) {
-    check_readable(object);
-    const Header header = object->header();
-    const RegionKind kind = spaces_.regions.kind_at(object->start());
+    const RegionFlags flags = space_.regions.flags_at(object->start());
     const Span extent = object->extent();
+    const Address start = extent.begin;
+    const bool is_old = space_.is_old(object);
     require(!header.is_pinned() && !header.is_awaited(), object, "is still pinned or awaited");
-    require(header.is_old() || may_hold_young(kind), object, "is young in an old region");
-    require(!header.is_old() || header.stamp() == Stamp::none, object, "is old but stamped");
-    require(spaces_.marks.try_mark(object->start(), MarkBitmap::smallest_object, false), object,
-            "is still marked");
-    if (holds_movable(kind)) {
-      require(extent.end <= align_up(extent.begin + 1, region_size), object, "crosses the end of its region");
+    require(is_old || flags.has(RegionFlags::young), object, "is young in a region that is not");
+    require(space_.marks.has(start) == is_old, object, is_old ? "is old but not marked" : "is still marked");
+    require(!is_old || !space_.survivors.has(start), object, "is both old and a survivor");
+    // A fork may cut off the thread that was about to anchor it.
+    require(space_.anchors.has(start) ? header.is_anchored() && flags.has(RegionFlags::anchors)
+                                      : !header.is_anchored() || !space_.occupied().has(start),
+            object, "disagrees with the map of anchors");
+    if (flags.has(RegionFlags::run)) {
+      require(run_footprint(extent.size()) == space_.regions.state_at(start).run_length * region_size, object,
+              "does not fit its run");
     } else {
-      require(extent.size() <= spaces_.fixed.footprint(object), object, "is larger than its place");
+      require(extent.end <= align_up(start + 1, region_size), object, "crosses the end of its region");
+      require(space_.occupied().covering(extent.end - word_size) ==
+                  (space_.occupied().has(start) ? object : nullptr),
+              object, "does not end where the maps say");
     }
-    if (kind == RegionKind::old) {
-      for (Address card = align_up(extent.begin, card_size); card < extent.end; card += card_size) {
-        require(spaces_.cards.covering_start(card) == extent.begin, object,
-                "is not recorded for a card that it covers");
-      }
-    }
-    if (kind == RegionKind::nursery && header.is_old()) ++old_in_nursery_;
+    space_.marks.add(start, mapped_size_of(extent.size()));
   }
 
   // Null unless `pointer` names an object that may be alive.
   [[nodiscard]] const Object* target_of(const void* pointer) const {
-    const Object* const target = spaces_.object_named_by(pointer);
-    if (target == nullptr || target->start() % word_size != 0 || !spaces_.marks.is_marked(target->start()))
+    const Object* const target = space_.object_named_by(pointer);
+    if (target == nullptr || !space_.marks.has(target->start()) ||
+        space_.marks.object_at(target->start()) != target)
       return nullptr;
     return target->header().phase() != Phase::doomed ? target : nullptr;
   }
@@ -90,43 +79,31 @@ class Verifier {
                 holder->payload(), slot.load(), problem);
     };
     if (!holder->extent().contains(slot.address())) fail("is not stored in the object that traces it");
-    if (!spaces_.regions.contains(untagged(slot.load()))) return;
+    if (!space_.regions.contains(untagged(slot.load()))) return;
     const Object* const target = target_of(slot.load());
     if (target == nullptr)
       fail("is not a live object: it was borrowed after its last owner died, or is a member or an element");
-    const bool needs_card = holder->header().is_old() && !target->header().is_old() &&
-                            spaces_.regions.kind_at(holder->start()) != RegionKind::nursery;
-    if (needs_card && !spaces_.cards.is_dirty(slot.address()))
+    if (space_.is_old(holder) && !space_.is_old(target) && !space_.cards.is_dirty(slot.address()))
       fail("is young and was stored without the write barrier, perhaps by memcpy");
   }
 
   void check_root(Slot slot) const {
-    if (!spaces_.regions.contains(untagged(slot.load()))) return;
+    if (!space_.regions.contains(untagged(slot.load()))) return;
     const Object* const target = target_of(slot.load());
     if (target == nullptr) {
       os::fatal("heap verification failed %s: the Root at %p holds %p, which is not a live object", when_,
                 static_cast<void*>(slot.word<WideWord>()), slot.load());
     }
-    require(target->header().is_old() || RootSet::is_remembered(slot), target,
-            "is young, but its Root is in a clean chunk");
+    require(space_.is_old(target) || RootSet::is_remembered(slot), target,
+            "is young, but young collections skip its Root");
   }
 
-  void check_residents() const {
-    const auto listed = std::ranges::count_if(
-        spaces_.moving.residents(), [](const Object* resident) { return resident->header().is_old(); });
-    if (listed != old_in_nursery_) {
-      os::fatal("heap verification failed %s: the nursery has %td old objects but lists %td", when_,
-                old_in_nursery_, listed);
-    }
-  }
-
-  Spaces& spaces_;
+  Space& space_;
   const char* when_;
-  std::ptrdiff_t old_in_nursery_ = 0;
 };
 
 }  // namespace
 
-void verify_heap(Spaces& spaces, const char* when) { Verifier(spaces, when).run(); }
+void verify_heap(Space& space, const char* when) { Verifier(space, when).run(); }
 
 }  // namespace tenure::internal

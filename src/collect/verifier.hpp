@@ -1,11 +1,11 @@
 #pragma once
 
-#include "heap/spaces.hpp"
+#include "heap/space.hpp"
 
 namespace tenure::internal {
 
 // -XX:+VerifyHeap: walks the whole heap without the collector's help, and stops the program at the first
 // broken invariant. The world is stopped and the heap walkable. `when` goes into the message.
-void verify_heap(Spaces& spaces, const char* when);
+void verify_heap(Space& space, const char* when);
 
 }  // namespace tenure::internal

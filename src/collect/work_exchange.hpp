@@ -3,13 +3,13 @@
 #include <atomic>
 #include <mutex>
 
-#include "heap/address.hpp"
+#include "collect/link.hpp"
 #include "os/event.hpp"
 #include "os/mapped_vector.hpp"
 
 namespace tenure::internal {
 
-using WorkStack = os::MappedVector<Address>;
+using WorkStack = os::MappedVector<Link>;
 
 // Balances tracing among workers, and notices when it is over.
 //

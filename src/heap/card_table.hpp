@@ -1,12 +1,9 @@
-// Where Old may point at young objects, and how to find the objects there.
+// Where old objects may point at young ones.
 #pragma once
 
 #include <cstdint>
 #include <cstring>
 
-#include <tenure/detail/barrier.hpp>
-
-#include "heap/object.hpp"
 #include "heap/side_table.hpp"
 
 namespace tenure::internal {
@@ -14,13 +11,13 @@ namespace tenure::internal {
 inline constexpr std::size_t card_size = std::size_t{1} << detail::card_shift;
 
 // Cards name objects to trace again rather than slots to trust, because a slot of a tagged union may hold
-// a number by the time of the collection.
+// a number by the time of the collection. A card that is dirty for no reason is harmless.
 //
 // There are two tables. A young collection reads and cleans the one that the barrier has been writing, and
 // records the pointers that remain in the other, so its workers never race to clean and dirty one card.
 class CardTable {
  public:
-  explicit CardTable(Span heap) : current_(heap), previous_(heap), covering_(heap) {}
+  explicit CardTable(Span heap) : current_(heap), previous_(heap) {}
 
   [[nodiscard]] std::uint8_t* barrier_table() const { return current_.entries(); }
 
@@ -32,7 +29,12 @@ class CardTable {
 
   void clean_all(Span span) const { current_.clear(span); }
 
-  // Starts a young collection, which must then call take_dirty for every region outside the nursery.
+  void release(Span span) const {
+    current_.release(span);
+    previous_.release(span);
+  }
+
+  // Starts a young collection, which must then call take_dirty for every region.
   void flip() { current_.swap(previous_); }
 
   // Calls visit(span) for each stretch of cards that was dirty before the flip. `regions` is whole regions.
@@ -52,18 +54,6 @@ class CardTable {
     }
   }
 
-  // In an old region, notes an object or filler for each card whose first byte it covers.
-  void record_extent(Span extent) const {
-    for (Address card = align_up(extent.begin, card_size); card < extent.end; card += card_size) {
-      covering_[card] = static_cast<std::uint16_t>(extent.begin % region_size);
-    }
-  }
-
-  // In an old region, what covers the first byte of the card that holds `address`.
-  [[nodiscard]] Address covering_start(Address address) const {
-    return align_down(address, region_size) + covering_[address];
-  }
-
  private:
   [[nodiscard]] bool are_eight_clean(Address first_card) const {
     std::uint64_t cards = 0;
@@ -73,7 +63,6 @@ class CardTable {
 
   SideTable<std::uint8_t, detail::card_shift> current_;
   SideTable<std::uint8_t, detail::card_shift> previous_;
-  SideTable<std::uint16_t, detail::card_shift> covering_;
 };
 
 }  // namespace tenure::internal

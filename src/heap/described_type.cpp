@@ -67,9 +67,7 @@ class Validation {
 };
 
 const TypeDescription& description_of(const void* payload) {
-  Header header = Object::of_payload(payload)->header();
-  if (header.is_forwarded()) header = Object::at(header.forwardee())->header();  // the audit reads originals
-  return static_cast<const DescribedType*>(header.type().info)->description;
+  return static_cast<const DescribedType*>(Object::of_payload(payload)->type().info)->description;
 }
 
 void trace_slots(Address base, std::span<const SlotDescription> slots, Tracer& tracer) {
@@ -84,8 +82,7 @@ void trace_fixed_part(void* object, Tracer& tracer) {
   const TypeDescription& type = description_of(object);
   trace_slots(address_of(object), type.slots, tracer);
   if (!type.trace) return;
-  tracer.note_variable_layout(object, type.size);
-  type.trace(object, tracer);
+  if (tracer.enter_opaque(object, static_cast<std::byte*>(object) + type.size)) type.trace(object, tracer);
 }
 
 void trace_trailing(void* object, std::size_t first, std::size_t last, Tracer& tracer) {
@@ -100,7 +97,7 @@ bool is_plain(const SlotDescription& slot) {
 }
 
 bool fits_a_mask(const SlotDescription& slot) {
-  return is_plain(slot) && slot.offset < Type::mask_length * word_size;
+  return is_plain(slot) && slot.offset < detail::mask_length * word_size;
 }
 
 }  // namespace
@@ -112,6 +109,7 @@ DescribedType::DescribedType(TypeDescription given) : description(std::move(give
   size = description.size;
   alignment = std::max(description.alignment, word_size);
   immovable = description.immovable;
+  has_destructor = description.destroy != nullptr;
   element_size = description.element_size;
   length_offset = description.length_offset;
 

@@ -1,8 +1,10 @@
-// Catches the two mistakes in a class that would otherwise corrupt the heap much later: a Field missing
-// from TENURE_FIELDS, and a movable object that points into itself.
+// Catches a Field that is missing from TENURE_FIELDS, in every build, before a collection frees what it
+// holds.
 //
-// Guessing from a word's value would accuse integers and raw pointers. Instead each Field's constructor
-// leaves a note in a side table, and tracing the object must account for every note in it.
+// Guessing from a word's value would accuse integers and raw pointers. Instead a Field's constructor leaves a
+// note, and tracing the object must account for every note in it. A type's first instance is checked as soon
+// as it is built. The Fields that passed then leave no note in later instances, so notes are few: they come
+// from optionals, variants and the elements of containers.
 #pragma once
 
 #include <atomic>
@@ -10,47 +12,40 @@
 
 #include "heap/field_notes.hpp"
 #include "heap/object.hpp"
+#include "heap/regions.hpp"
 
 namespace tenure::internal {
 
 class FieldAudit {
  public:
-  FieldAudit(Span heap, bool verify_heap) : notes_(heap), verify_heap_(verify_heap) {}
+  explicit FieldAudit(const Regions& regions) : regions_(regions), notes_(regions.reservation()) {}
 
-  // Set for good by any translation unit built without NDEBUG.
-  static std::atomic<bool> requested;
-
-  // Collections then check every object they find alive.
-  [[nodiscard]] bool checks_everything() const {
-    return verify_heap_ || requested.load(std::memory_order_relaxed);
+  TENURE_INLINE void note(Address field) {
+    notes_.add(field);
+    if (regions_.flags_at(field).has(RegionFlags::notes)) return;
+    regions_.flag_map().add(field, RegionFlags::notes);
+    has_notes_.store(true, std::memory_order_relaxed);
   }
 
-  // In every build, the first instance of each type is checked as soon as it is constructed.
-  void begin_first_instance() { first_instances_.fetch_add(1, std::memory_order_relaxed); }
-  void end_first_instance() { first_instances_.fetch_sub(1, std::memory_order_relaxed); }
+  // Stops the program with the type and the offset. `range` is as in scan_range.
+  void check(const Object* object, Span range) const;
 
-  [[nodiscard]] bool wants_notes() const {
-    return checks_everything() || first_instances_.load(std::memory_order_relaxed) != 0;
-  }
-  void note(Slot slot) const { notes_.add(slot.address()); }
-
-  // Each stops the program with the type and the offset. `range` is as in scan_range.
-  void check_new(const Object* object) const;
-  void check(const Object* object, Header header, Span range) const;
-
-  // After a collection. Notes expire, since their memory may be reused, except in the unfinished objects.
+  // After a collection has traced. Notes expire, since their memory may be reused, except in the unfinished
+  // objects.
   void expire_notes(std::span<Object* const> unfinished);
 
-  // Their memory goes back to the system when they next expire.
-  void plan_discard() { wants_discard_ = true; }
+  // For free regions.
+  void release(Span span) const { notes_.table.release(span); }
 
  private:
-  void check_fields(const Object* object, Header header, Span range) const;
+  [[nodiscard]] Address first_note_in(Span span) const;
 
+  const Regions& regions_;
   FieldNotes notes_;
-  bool wants_discard_ = false;
-  bool verify_heap_;
-  std::atomic<int> first_instances_{0};
+  std::atomic<bool> has_notes_{false};
 };
+
+// For a moving program. Stops it if the object would be left pointing at its old self.
+void check_for_pointers_into_itself(const Object* object);
 
 }  // namespace tenure::internal

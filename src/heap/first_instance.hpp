@@ -6,11 +6,8 @@
 
 namespace tenure::internal {
 
-// Larger objects are not examined: the notes would take noticeable memory.
-inline constexpr std::size_t max_first_instance_size = 64 * kib;
-
-// Gives the object's type a slot mask if it has only strong Fields, at fixed offsets that one word can
-// describe. With TypeTable::mutex.
+// Records where the object's type has listed Fields. Those become its slot mask if they are all strong, and
+// at fixed offsets that one word can describe. With TypeTable::mutex.
 void learn_layout(const Object* object);
 
 }  // namespace tenure::internal

@@ -1,15 +1,15 @@
 // The word in front of every object.
 //
-//    63          32 31      14  13  12  11  10   9    8    7  4  3   2    1       0
-//   +--------------+----------+---+---+---------+---+-----+-----+-------+------+---------+
-//   | identity hash|   type   | - | w |  phase  | c | old | age | stamp |pinned|forwarded|
-//   +--------------+----------+---+---+---------+---+-----+-----+-------+------+---------+
+//    63          32 31      14  13  12  11    9  8  7   4 3 2    1       0
+//   +--------------+----------+---+---+--------+---+-----+---+------+---------+
+//   | identity hash|   type   | a | w | phase  | - | age | - |pinned|forwarded|
+//   +--------------+----------+---+---+--------+---+-----+---+------+---------+
 //
 // The halves have different writers. Any thread may set the hash, once, by compare-and-swap. The low half
 // belongs to the thread that constructs or destroys the object, and to the collector during a pause.
-// While `forwarded` is set the rest of the word is the address of the copy. A filler has type 0 and uses
-// the upper half for its size, or in a free cell for a link. While `w` is set, ephemerons await the object,
-// and have borrowed the upper half (see EphemeronTable).
+// `a` says that the object is anchored (see fast_paths.h). While `w` is set, ephemerons await the object, and
+// have borrowed the upper half (see EphemeronTable). While `forwarded` is set the rest of the word is the
+// address of the copy. A filler has type 0 and uses the upper half for its size.
 #pragma once
 
 #include <algorithm>
@@ -25,18 +25,14 @@ namespace tenure::internal {
 
 static_assert(std::endian::native == std::endian::little);
 
-// `c` and `phase` together. The odd values are those that `make` has to finish out of line.
+// The odd values are those that `make` has to finish.
 enum class Phase : std::uint8_t {
-  whole = 0,           // traced exactly
-  unfinished = 1,      // in its constructor or destructor: its words are scanned as a stack's are, and own
-  doomed = 2,          // dead, and waiting for its destructor
-  first_instance = 3,  // unfinished, and its constructor is being watched
-  inert = 4,           // destroyed, or its constructor threw: plain bytes until it is unreachable
+  whole = 0,       // traced exactly
+  unfinished = 1,  // in its constructor or destructor: its words are scanned as a stack's are, and own
+  doomed = 2,      // dead, and waiting for its destructor
+  watched = 3,     // unfinished, and `make` is to call the library when it is built
+  inert = 4,       // destroyed, or its constructor threw: plain bytes until it is unreachable
 };
-
-// Says that the current young collection has dealt with an object that stays young. Collections alternate,
-// and restamp every young survivor, so a stamp never has to be cleared.
-enum class Stamp : std::uint8_t { none = 0, odd = 1, even = 2 };
 
 class Header {
  public:
@@ -68,46 +64,36 @@ class Header {
   [[nodiscard]] constexpr bool is_pinned() const { return get<pinned_shift, 1>() != 0; }
   [[nodiscard]] constexpr Header with_pin(bool pinned) const { return with<pinned_shift, 1>(pinned); }
 
-  [[nodiscard]] constexpr Stamp stamp() const { return static_cast<Stamp>(get<stamp_shift, 2>()); }
-  [[nodiscard]] constexpr Header with_stamp(Stamp stamp) const { return with<stamp_shift, 2>(stamp); }
+  [[nodiscard]] constexpr bool is_anchored() const { return get<anchored_shift, 1>() != 0; }
+  [[nodiscard]] constexpr Header with_anchor(bool anchored) const {
+    return with<anchored_shift, 1>(anchored);
+  }
+
+  [[nodiscard]] constexpr bool may_move() const { return !is_pinned() && !is_anchored(); }
 
   [[nodiscard]] constexpr unsigned age() const { return get<age_shift, 4>(); }
   [[nodiscard]] constexpr Header aged() const { return with<age_shift, 4>(std::min(age() + 1, max_age)); }
-
-  [[nodiscard]] constexpr bool is_old() const { return get<old_shift, 1>() != 0; }
-  [[nodiscard]] constexpr Header promoted() const { return with<old_shift, 1>(true).with_stamp(Stamp::none); }
 
   [[nodiscard]] constexpr Phase phase() const { return static_cast<Phase>(get<phase_shift, 3>()); }
   [[nodiscard]] constexpr Header with_phase(Phase phase) const { return with<phase_shift, 3>(phase); }
   [[nodiscard]] constexpr bool is_unfinished() const { return (bits_ & detail::under_construction_bit) != 0; }
 
-  // For one test in place of six. A header with none of these is whole and young, and is not forwarded,
-  // pinned, awaited or stamped so.
-  static constexpr std::uint64_t unusual_bits(Stamp stamp) {
-    return Header(forwarded_bit)
-        .with<phase_shift, 3>(7)
-        .promoted()
-        .with_pin(true)
-        .with_awaited(true)
-        .with_stamp(stamp)
-        .bits();
-  }
-
   // Young again, so that the first young collection after the destructor frees the memory.
   [[nodiscard]] constexpr Header doomed() const {
-    return of_new(type_index(), Phase::doomed).with_upper_half(upper_half());
+    return of_new(type_index(), Phase::doomed).with_anchor(true).with_upper_half(upper_half());
   }
 
  private:
   static constexpr std::uint64_t forwarded_bit = 1;
   static constexpr unsigned pinned_shift = 1;
-  static constexpr unsigned stamp_shift = 2;
   static constexpr unsigned age_shift = 4;
-  static constexpr unsigned old_shift = 8;
   static constexpr unsigned phase_shift = 9;
   static constexpr unsigned awaited_shift = 12;
+  static constexpr unsigned anchored_shift = 13;
   static constexpr unsigned type_shift = 32 - type_index_bits;
-  static_assert(1U << phase_shift == detail::under_construction_bit);
+  static_assert(1U << phase_shift == detail::under_construction_bit &&
+                2U << phase_shift == detail::watched_construction_bit);
+  static_assert(1U << anchored_shift == TENURE_ANCHORED_HEADER);
 
   template <unsigned shift, unsigned width>
   [[nodiscard]] constexpr std::uint32_t get() const {

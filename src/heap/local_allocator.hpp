@@ -4,9 +4,9 @@
 
 #include <tenure/detail/thread_context.hpp>
 
+#include "heap/hole_filler.hpp"
 #include "heap/object.hpp"
-#include "heap/size_classes.hpp"
-#include "heap/spaces.hpp"
+#include "heap/space.hpp"
 
 namespace tenure::internal {
 
@@ -16,58 +16,72 @@ struct Request {
   std::size_t size;    // with the header
 };
 
-// The part of Eden that one thread has claimed: a buffer for movable objects, and free cells.
+// The part of Eden that one thread has claimed: some regions, and a *credit* of bytes from Eden's budget. The
+// *buffer* that inline code fills is as much of the current hole as the credit covers.
+//
 // Its thread uses it while running; anyone may retire it while that thread is stopped.
 class LocalAllocator {
  public:
   explicit LocalAllocator(tenure_thread_context& context) : context_(context) {}
+  LocalAllocator(const LocalAllocator&) = delete;
+  LocalAllocator& operator=(const LocalAllocator&) = delete;
+  ~LocalAllocator() = default;
 
-  // Zeroed, with header and length in place. Null if the generation has no room.
-  Object* allocate_young(Spaces& spaces, const Request& request);
-  Object* allocate_old(Spaces& spaces, const Request& request);
-
-  // The bytes that allocate_old would charge.
-  static std::size_t fixed_footprint(const Request& request);
+  // Zeroed, with header and length in place. Null if the generation or the space has no room.
+  Object* allocate_young(Space& space, const Request& request);
+  Object* allocate_old(Space& space, const Request& request);
 
   // Makes the next inline allocation take the slow path, which reopens the buffer. Any thread may call it.
   void close_buffer() { store_relaxed(context_.limit, 0); }
 
-  // Until the next claim. Any thread may call it.
+  // Until the next hole. Any thread may call it.
   void watch_all_stores() { store_relaxed(context_.unwatched_size, 0); }
+
+  // The places in which a constructor may still put Fields without the barrier, whatever retire() says.
+  [[nodiscard]] Span expected_fields() const {
+    return {context_.building, context_.building + detail::mask_length * field_size};
+  }
 
   // Charged to Eden but not yet allocated. Any thread may call it.
   [[nodiscard]] std::size_t unused_bytes() const {
-    return subtract_or_zero(load_relaxed(claim_end_), load_relaxed(context_.top)) +
-           load_relaxed(cell_credit_);
+    return subtract_or_zero(load_relaxed(buffer_end_), load_relaxed(context_.top)) + load_relaxed(credit_);
   }
 
   // Leaves the heap walkable and drops all claims. Before a collection the unused bytes are refunded; at
-  // thread exit they stay charged, since nobody else can use them until then.
+  // thread exit they stay charged, since nobody else can use its regions until then.
   enum class Refund : bool { no, yes };
   void retire(Refund refund);
 
  private:
-  void enter(Spaces& spaces);
-  Object* bump(std::size_t size);
-  bool refill(std::size_t size);
-  bool claim(std::size_t size);
-  void stop_watching(Span claimed);
-  bool spend_cell_credit(std::size_t size);
-  Object* allocate_fixed(const Request& request, SpaceUsage& generation);
-  Object* allocate_cell(const Request& request, SpaceUsage& generation);
-  Object* allocate_run(const Request& request, SpaceUsage& generation);
+  // A busy thread claims more at a time, to take the lock less often.
+  static constexpr std::size_t max_regions_per_claim = 8;
+
+  void enter(Space& space);
+  Object* allocate_shared(const Request& request);
+  Object* allocate_run(const Request& request, bool is_old);
+  HoleFiller* find_room(std::size_t size, std::size_t alignment);
+  bool advance_main(std::size_t size, std::size_t alignment);
+  bool advance_overflow(std::size_t size, std::size_t alignment);
+  Address next_region(std::size_t size);
+  bool draw_credit(std::size_t size);
   bool charge(SpaceUsage& generation, std::size_t bytes);
+  void take_back_buffer();
+  void open_buffer();
 
   tenure_thread_context& context_;
-  Spaces* spaces_ = nullptr;  // null while nothing is claimed
+  Space* space_ = nullptr;  // null while nothing is claimed
 
-  // [top, buffer_end_) is zeroed and lies in one region; [buffer_end_, claim_end_) is the regions to follow.
+  HoleFiller main_{context_.top, Space::Purpose::new_objects};
   Address buffer_end_ = 0;
-  Address claim_end_ = 0;
-  std::size_t regions_per_claim_ = 1;
+  std::size_t credit_ = 0;  // apart from the buffer
 
-  std::array<Object*, cell_sizes.size()> free_cells_{};
-  std::size_t cell_credit_ = 0;  // bytes of Eden's budget set aside for cells
+  // For a medium object that misses the current hole, so that the small holes after it are not given up.
+  Address overflow_top_ = 0;
+  HoleFiller overflow_{overflow_top_, Space::Purpose::new_objects};
+
+  std::array<Address, max_regions_per_claim> claimed_{};
+  std::size_t next_claimed_ = 0;
+  std::size_t claimed_count_ = 0;
 };
 
 }  // namespace tenure::internal

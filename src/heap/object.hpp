@@ -30,7 +30,8 @@ class Object {
 
   // Outside a pause, and so without disturbing a hash that another thread is setting.
   void set_phase(Phase phase) {
-    store_relaxed(halves()[0], static_cast<std::uint32_t>(header().with_phase(phase).bits()));
+    store_relaxed(halves()[0],
+                  static_cast<std::uint32_t>(Header(load_relaxed(halves()[0])).with_phase(phase).bits()));
   }
 
   // Returns the hash that the object ends up with.
@@ -53,10 +54,9 @@ class Object {
   }
   [[nodiscard]] std::size_t size() const { return size(type()); }
 
-  // For walking a region of movable objects: this one may also be a filler, or have been copied.
+  // This one may also be a filler.
   [[nodiscard]] Span extent() const {
     const Header word = header();
-    if (word.is_forwarded()) return {start(), start() + at(word.forwardee())->size()};
     return {start(), start() + (word.is_filler() ? word.upper_half() + word_size : size(word.type()))};
   }
 
@@ -96,11 +96,11 @@ TENURE_INLINE void copy_object(const Object* from, Object* to, std::size_t size)
 
 // Calls visit(object) for the objects, but not the fillers, that follow one another through `span`.
 template <class Visit>
-void walk(Span span, Visit visit) {
+void walk(Span span, Visit& visit) {
   for (Address next = span.begin; next < span.end;) {
     Object* const object = Object::at(next);
+    if (!object->header().is_filler()) visit(object);
     next = object->extent().end;
-    if (const Header header = object->header(); header.is_forwarded() || !header.is_filler()) visit(object);
   }
 }
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include <tenure/detail/barrier.hpp>
 #include <tenure/tracer.hpp>
 
 #include "heap/object.hpp"
+#include "heap/region.hpp"
 
 namespace tenure::internal {
 
@@ -55,14 +55,13 @@ void for_each_possible_slot(const Object* object, Span range, Visit visit) {
 }
 
 // A constructor can hand out `this` and then never return: it throws, or longjmp, fork or a dropped fiber
-// cuts it off. Such an object cannot be traced, and once no stack pins it nothing keeps its targets in place.
+// cuts it off. Such an object cannot be traced, and once no stack pins it nothing keeps its targets alive.
 // So its pointers become null rather than dangle.
 [[gnu::cold]] inline void sever_if_abandoned(const Object* object, Span range) {
   const Header header = object->header();
   if (header.phase() == Phase::doomed || (header.is_unfinished() && header.is_pinned())) return;
   for_each_possible_slot(object, range, [](Slot slot) {
-    const auto* const target = reinterpret_cast<const void*>(untagged(slot.load()));
-    if (detail::is_in_heap(target) && detail::region_kind_at(target) != RegionKind::free) slot.store(nullptr);
+    if (FlagMap::of_current_heap().at(untagged(slot.load())).has(RegionFlags::in_use)) slot.store(nullptr);
   });
 }
 
@@ -75,7 +74,7 @@ void scan_range(const Object* object, Header header, Span range, Visitor& visito
     return;
   }
   const Type& type = header.type();
-  if (range.begin < address_of(object->payload()) + Type::mask_length * word_size)
+  if (range.begin < address_of(object->payload()) + detail::mask_length * word_size)
     type.for_each_masked(object->payload(), [&](Slot slot) { visitor.visit(slot); });
   if (!type.traced_by_code) return;
   if (type.info->trace != nullptr) type.info->trace(object->payload(), visitor);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 
@@ -29,6 +30,15 @@ class SideTable {
   // `span` is a whole number of granules.
   void clear(Span span) const {
     Span{address_of(&(*this)[span.begin]), address_of(&(*this)[span.end])}.fill(0);
+  }
+
+  void copy_from(const SideTable& other, Span span) const {
+    std::copy(&other[span.begin], &other[span.end], &(*this)[span.begin]);
+  }
+
+  // Gives back the pages that have entries only for `span`. Those entries do not matter, or are zero.
+  void release(Span span) const {
+    os::discard_whole_pages(address_of(&(*this)[span.begin]), (span.size() >> shift) * sizeof(Entry));
   }
 
   // Clears all, and gives the memory back.

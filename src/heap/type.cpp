@@ -8,13 +8,11 @@
 namespace tenure::internal {
 namespace {
 
-// Keeping the awkward cases still lets copying and sliding assume that an object is aligned to a word, and
-// that every Field points at the start of one.
-bool can_move(const detail::TypeInfo& info) {
-  if (info.immovable || info.destroy != nullptr) return false;
-  if (info.alignment > word_size) return false;
-  if (!info.may_have_displaced_base) return true;
-  return info.rtti != nullptr && !os::has_displaced_base(*info.rtti);
+// Anchoring the awkward cases lets the collector assume of all others that a slot points at the start of the
+// object, that it needs no attention when dead, and that any word will do as its new address.
+bool is_anchored(const detail::TypeInfo& info) {
+  if (info.is_surely_anchored()) return true;
+  return info.may_have_displaced_base && (info.rtti == nullptr || os::has_displaced_base(*info.rtti));
 }
 
 }  // namespace
@@ -42,7 +40,7 @@ TypeIndex TypeTable::enter(detail::TypeInfo& info) {
       .has_elements = has_elements,
       .has_wide_slots = info.is_described,
       .traced_by_code = info.trace != nullptr || info.trace_elements != nullptr || info.elements_are_slots,
-      .movable = can_move(info),
+      .is_anchored = is_anchored(info),
       .layout_learned = info.is_described,
       .is_released = false,
       .has_instance = false,

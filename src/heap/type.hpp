@@ -20,8 +20,6 @@ inline constexpr unsigned type_index_bits = 18;
 
 // What tracing needs, packed apart from the TypeInfo. Changes only outside pauses.
 struct alignas(32) Type {
-  static constexpr std::size_t mask_length = 64;
-
   // A bit for each of the first places where the object could have a slot of its width, set if it has one.
   // There are other slots only if `traced_by_code`.
   std::uint64_t slot_mask;
@@ -31,7 +29,7 @@ struct alignas(32) Type {
   bool has_wide_slots;  // of the mask and the elements; if not, they are Fields
   // A mask cannot describe the slots, or none has been learned yet. See first_instance.hpp.
   bool traced_by_code;
-  bool movable;
+  bool is_anchored;
   bool layout_learned;
   bool is_released;   // by its owner; it is unloaded with its last instance
   bool has_instance;  // that the full collection has met so far

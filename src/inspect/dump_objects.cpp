@@ -21,8 +21,8 @@ bool is_dumped(const Object* object) {
 }
 
 template <class Visit>
-void for_each_dumped(const Spaces& spaces, Visit visit) {
-  spaces.for_each_object([&](const Object* object) {
+void for_each_dumped(const Space& space, Visit visit) {
+  space.for_each_object([&](const Object* object) {
     if (is_dumped(object)) visit(object);
   });
 }
@@ -42,11 +42,11 @@ std::span<const std::byte> elements_of(const Object* object) {
 
 }  // namespace
 
-DumpObjects::DumpObjects(const Spaces& spaces, HprofOutput& output, DumpClasses& classes)
-    : spaces_(spaces), output_(output), classes_(classes) {
-  for_each_dumped(spaces, [&](const Object* object) {
+DumpObjects::DumpObjects(const Space& space, HprofOutput& output, DumpClasses& classes)
+    : space_(space), output_(output), classes_(classes) {
+  for_each_dumped(space, [&](const Object* object) {
     add_class(object);
-    for_each_edge(spaces, object, [&](const Edge& edge) { survey(object, edge); });
+    for_each_edge(space, object, [&](const Edge& edge) { survey(object, edge); });
   });
   std::ranges::sort(entries_, {}, &Entry::key);
   for (const Entry& entry : entries_) {
@@ -108,7 +108,7 @@ void DumpObjects::write_sizes() {
     ids_.append(std::array<HprofId, 2>{id, size});
     if (ids_.size() == ids_per_record) flush();
   };
-  for_each_dumped(spaces_, [&](const Object* object) {
+  for_each_dumped(space_, [&](const Object* object) {
     const DumpClasses::Class& dumped = classes_[class_of(object)];
     if (has_bytes(object)) add(bytes_id_of(object), 0);
     if (entries_of(object).size() > 1) add(values_id_of(object), 0);
@@ -118,7 +118,7 @@ void DumpObjects::write_sizes() {
 }
 
 void DumpObjects::write_items() {
-  for_each_dumped(spaces_, [&](const Object* object) {
+  for_each_dumped(space_, [&](const Object* object) {
     if (has_bytes(object)) output_.byte_array(bytes_id_of(object), elements_of(object));
     const HprofId values = write_values_of(object);
     classes_[class_of(object)].is_array ? write_array(object, values) : write_instance(object, values);
@@ -148,7 +148,7 @@ void DumpObjects::write_instance(const Object* object, HprofId values) {
   }
   if (classes_[id].super != ClassId::object) ids_.push_back(0);  // the referent
 
-  for_each_edge(spaces_, object, [&](const Edge& edge) {
+  for_each_edge(space_, object, [&](const Edge& edge) {
     if (edge.kind == Edge::Kind::strong) {
       const auto field =
           std::ranges::lower_bound(fields, edge.slot - object->start(), {}, &DumpClasses::Field::key);
@@ -165,7 +165,7 @@ void DumpObjects::write_array(const Object* object, HprofId values) {
   const Type& type = object->type();
   const Address elements = object->start() + type.fixed_size;
   edges_.clear();
-  for_each_edge(spaces_, object, [&](const Edge& edge) {
+  for_each_edge(space_, object, [&](const Edge& edge) {
     if (edge.kind == Edge::Kind::strong) edges_.push_back(edge);
   });
   std::ranges::sort(edges_, {}, [&](const Edge& edge) { return edge.slot - elements; });

@@ -26,7 +26,7 @@ inline HprofId id_of(const Object* object) { return object != nullptr ? address_
 class DumpObjects {
  public:
   // Walks the heap to add the classes and their fields.
-  DumpObjects(const Spaces& spaces, HprofOutput& output, DumpClasses& classes);
+  DumpObjects(const Space& space, HprofOutput& output, DumpClasses& classes);
 
   // The records that precede the segments, and the items in them.
   void write_sizes();
@@ -52,7 +52,7 @@ class DumpObjects {
   void write_instance(const Object* object, HprofId values);
   void write_array(const Object* object, HprofId values);
 
-  const Spaces& spaces_;
+  const Space& space_;
   HprofOutput& output_;
   DumpClasses& classes_;
   os::MappedVector<ClassId> class_by_type_;

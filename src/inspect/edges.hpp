@@ -6,7 +6,7 @@
 #include <tenure/reference.hpp>
 
 #include "heap/scan.hpp"
-#include "heap/spaces.hpp"
+#include "heap/space.hpp"
 
 namespace tenure::internal {
 
@@ -23,8 +23,8 @@ template <class Visit>
 class EdgeTracer final : public Tracer {
  public:
   // `holder` is null for roots.
-  EdgeTracer(const Spaces& spaces, const Object* holder, Visit visit)
-      : spaces_(spaces), holder_(holder), visit_(visit) {}
+  EdgeTracer(const Space& space, const Object* holder, Visit visit)
+      : space_(space), holder_(holder), visit_(visit) {}
 
   void visit(Slot slot) override { report(Edge::Kind::strong, slot); }
   void visit_weak(Slot slot) override { report(Edge::Kind::weak, slot); }
@@ -46,18 +46,18 @@ class EdgeTracer final : public Tracer {
     return strength == ReferenceStrength::weak ? Edge::Kind::weak_referent : Edge::Kind::phantom_referent;
   }
 
-  [[nodiscard]] const Object* target_of(Slot slot) const { return spaces_.object_named_by(slot.load()); }
+  [[nodiscard]] const Object* target_of(Slot slot) const { return space_.object_named_by(slot.load()); }
   void report(Edge::Kind kind, Slot slot) { visit_(Edge{kind, slot.address(), target_of(slot)}); }
 
-  const Spaces& spaces_;
+  const Space& space_;
   const Object* holder_;
   Visit visit_;
 };
 
 // In no particular order. An object in its constructor or destructor has none: see for_each_unfinished_word.
 template <class Visit>
-void for_each_edge(const Spaces& spaces, const Object* object, Visit visit) {
-  EdgeTracer tracer(spaces, object, visit);
+void for_each_edge(const Space& space, const Object* object, Visit visit) {
+  EdgeTracer tracer(space, object, visit);
   scan(object, object->header(), tracer);
 }
 

@@ -55,10 +55,10 @@ class NamedRoots {
 
 // Calls visit(id, watch, object). The name's id is the next.
 template <class Visit>
-void for_each_live_watch(const Spaces& spaces, Visit visit) {
+void for_each_live_watch(const Space& space, Visit visit) {
   HprofId id = first_watch_id;
   WatchList::for_each_watch([&](const Watch& watch) {
-    if (const Object* const object = watch.object_in(spaces)) visit(std::exchange(id, id + 2), watch, object);
+    if (const Object* const object = watch.object_in(space)) visit(std::exchange(id, id + 2), watch, object);
   });
 }
 
@@ -74,7 +74,7 @@ void write_frame_root(HprofOutput& output, const GraphRoot& root) {
 // Readers expect the strings first, then the other records, then the segments.
 void write_heap_dump(const HeapGraph& graph, const GlobalNames& globals, HprofOutput& output) {
   DumpClasses classes(output);
-  DumpObjects objects(graph.spaces, output, classes);
+  DumpObjects objects(graph.space, output, classes);
   NamedRoots named_roots(graph, globals, classes);
   for (const GraphRoot& root : graph.roots()) {
     if (!root.is_weak() && root.place != GraphRoot::Place::stack) named_roots.add(root);
@@ -82,7 +82,7 @@ void write_heap_dump(const HeapGraph& graph, const GlobalNames& globals, HprofOu
 
   classes.write_loads();
   output.record(RecordTag::trace, 12).u4(HprofOutput::empty_trace).u4(0).u4(0);
-  for_each_live_watch(graph.spaces, [&](HprofId id, const Watch& /*watch*/, const Object* /*object*/) {
+  for_each_live_watch(graph.space, [&](HprofId id, const Watch& /*watch*/, const Object* /*object*/) {
     output.record(RecordTag::object_sizes, 16).id(id + 1).u8(0);
   });
   objects.write_sizes();
@@ -91,7 +91,7 @@ void write_heap_dump(const HeapGraph& graph, const GlobalNames& globals, HprofOu
   for (const GraphRoot& root : graph.roots()) {
     if (!root.is_weak() && root.place == GraphRoot::Place::stack) write_frame_root(output, root);
   }
-  for_each_live_watch(graph.spaces, [&](HprofId id, const Watch& watch, const Object* object) {
+  for_each_live_watch(graph.space, [&](HprofId id, const Watch& watch, const Object* object) {
     output.item(ItemTag::other_root, 8).id(id);
     output.instance(id, ClassId::watch, std::array{id + 1, id_of(object)});
     output.byte_array(id + 1, std::as_bytes(std::span(watch.name)));

@@ -55,14 +55,13 @@ const char* name_of(Form form) {
 }
 
 // Of two roots that name one object, the earlier tells a reader more.
-HeapGraph::HeapGraph(const Spaces& heap, bool conservative_stacks)
-    : spaces(heap), is_complete_(index.build()) {
+HeapGraph::HeapGraph(const Space& heap, bool conservative_stacks) : space(heap), is_complete_(index.build()) {
   if (!is_complete_) return;
   add_sources();
   add_tables();
   add_stacks(conservative_stacks);
   add_unfinished_objects();
-  EdgeTracer pending(spaces, nullptr,
+  EdgeTracer pending(space, nullptr,
                      [&](const Edge& edge) { roots_.push_back(root_at(edge, Place::cleanup)); });
   RootSet::get().trace_pending(pending);
   roots_.erase_if([](const GraphRoot& root) { return root.target == nullptr; });
@@ -70,7 +69,7 @@ HeapGraph::HeapGraph(const Spaces& heap, bool conservative_stacks)
 
 void HeapGraph::add_sources() {
   for (const RootSource::Registration* source : RootSet::get().sources()) {
-    EdgeTracer tracer(spaces, nullptr, [&](const Edge& edge) {
+    EdgeTracer tracer(space, nullptr, [&](const Edge& edge) {
       roots_.push_back(root_at(edge, Place::source));
       roots_.back().source = source;
     });
@@ -81,8 +80,8 @@ void HeapGraph::add_sources() {
 void HeapGraph::add_tables() {
   const std::size_t first = roots_.size();
   for (const RootKind kind : root_kinds) {
-    if (kind == RootKind::weak) find_root_owners(spaces, std::span(roots_).subspan(first));
-    EdgeTracer tracer(spaces, nullptr, [&](const Edge& edge) {
+    if (kind == RootKind::weak) find_root_owners(space, std::span(roots_).subspan(first));
+    EdgeTracer tracer(space, nullptr, [&](const Edge& edge) {
       roots_.push_back(root_at(edge, Place::memory));
       roots_.back().form = form_of(kind, RootSet::purpose_of(reinterpret_cast<const void*>(edge.slot)));
     });
@@ -92,7 +91,7 @@ void HeapGraph::add_tables() {
 
 void HeapGraph::add_stacks(bool conservative) {
   os::MappedVector<StackWord> words;
-  RootSet::find_stack_words(spaces.regions.used_span(), conservative, words, &stacks_);
+  RootSet::find_stack_words(space.regions.used_span(), conservative, words, &stacks_);
 
   std::size_t position = 0;
   for (const World::StackEnd& stack : stacks_) {
@@ -115,7 +114,7 @@ void HeapGraph::add_unfinished_objects() {
   for (const GraphRoot& root : roots_) {
     if (root.belongs_to_running_cleanup) held_by_cleanup.push_back(root.target);
   }
-  spaces.for_each_object([&](const Object* object) {
+  space.for_each_object([&](const Object* object) {
     if (!object->header().is_unfinished()) return;
     GraphRoot root{object, object->start(), Place::unfinished_object, Form::word, {}};
     root.belongs_to_running_cleanup = std::ranges::find(held_by_cleanup, object) != held_by_cleanup.end();

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "heap/spaces.hpp"
+#include "heap/space.hpp"
 #include "inspect/object_index.hpp"
 #include "inspect/text_buffer.hpp"
 #include "os/mapped_vector.hpp"
@@ -36,7 +36,7 @@ struct GraphRoot {
 // Valid for one pause, in which the allocators are retired and nothing collects.
 class HeapGraph {
  public:
-  HeapGraph(const Spaces& heap, bool conservative_stacks);
+  HeapGraph(const Space& heap, bool conservative_stacks);
 
   // False if the system refused the memory. There are then no roots.
   [[nodiscard]] bool is_complete() const { return is_complete_; }
@@ -49,8 +49,8 @@ class HeapGraph {
   // "a Pin in native memory at 0x...". That one is a global cannot be found out in a pause.
   void describe(TextBuffer& text, const GraphRoot& root) const;
 
-  const Spaces& spaces;
-  ObjectIndex index{spaces};
+  const Space& space;
+  ObjectIndex index{space};
 
  private:
   void add_stacks(bool conservative);

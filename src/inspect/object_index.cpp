@@ -5,15 +5,15 @@
 namespace tenure::internal {
 
 ObjectIndex::Block& ObjectIndex::block_at(Address address) const {
-  return blocks_.as<Block>()[(address - spaces_.regions.reservation().begin) / block_size];
+  return blocks_.as<Block>()[(address - space_.regions.reservation().begin) / block_size];
 }
 
 bool ObjectIndex::build() {
-  if (!blocks_.resize((spaces_.regions.used_span().size() / block_size + 1) * sizeof(Block))) return false;
-  spaces_.for_each_object([&](const Object* object) {
+  if (!blocks_.resize((space_.regions.used_span().size() / block_size + 1) * sizeof(Block))) return false;
+  space_.for_each_object([&](const Object* object) {
     Block& block = block_at(object->start());
     if (block.starts == 0) block.first_number = size_;
-    block.starts |= std::uint64_t{1} << MarkBitmap::bit_of(object->start());
+    block.starts |= std::uint64_t{1} << bit_of(object->start());
     ++size_;
   });
   return true;
@@ -21,13 +21,13 @@ bool ObjectIndex::build() {
 
 std::size_t ObjectIndex::number_of(const Object* object) const {
   const Block& block = block_at(object->start());
-  const std::uint64_t before = (std::uint64_t{1} << MarkBitmap::bit_of(object->start())) - 1;
+  const std::uint64_t before = (std::uint64_t{1} << bit_of(object->start())) - 1;
   return block.first_number + static_cast<unsigned>(std::popcount(block.starts & before));
 }
 
-const Object* ObjectIndex::last_movable_up_to(Address address) const {
+const Object* ObjectIndex::last_up_to(Address address) const {
   Address block = align_down(address, block_size);
-  std::uint64_t starts = block_at(block).starts & (~std::uint64_t{0} >> (63 - MarkBitmap::bit_of(address)));
+  std::uint64_t starts = block_at(block).starts & (~std::uint64_t{0} >> (63 - bit_of(address)));
   while (starts == 0) {
     if (block % region_size == 0) return nullptr;
     starts = block_at(block -= block_size).starts;
@@ -36,12 +36,11 @@ const Object* ObjectIndex::last_movable_up_to(Address address) const {
 }
 
 const Object* ObjectIndex::containing(Address address) const {
-  const RegionKind kind = spaces_.regions.kind_at(address);
-  if (kind == RegionKind::free) return nullptr;
+  const RegionFlags flags = space_.regions.flags_at(address);
+  if (!flags.has(RegionFlags::in_use)) return nullptr;
   const Object* const object =
-      holds_movable(kind) ? last_movable_up_to(address) : spaces_.fixed.place_at(address);
-  return object != nullptr && !object->header().is_filler() && object->extent().contains(address) ? object
-                                                                                                  : nullptr;
+      flags.has(RegionFlags::run) ? space_.object_of_run(address) : last_up_to(address);
+  return object != nullptr && object->extent().contains(address) ? object : nullptr;
 }
 
 }  // namespace tenure::internal

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "heap/spaces.hpp"
+#include "heap/space.hpp"
 #include "os/mapping.hpp"
 
 namespace tenure::internal {
@@ -11,7 +11,7 @@ namespace tenure::internal {
 // Numbers the heap's objects in order of address, in a thirty-second of their space. Valid for one pause.
 class ObjectIndex {
  public:
-  explicit ObjectIndex(const Spaces& spaces) : spaces_(spaces) {}
+  explicit ObjectIndex(const Space& space) : space_(space) {}
 
   // False if the system refuses the memory.
   [[nodiscard]] bool build();
@@ -29,9 +29,9 @@ class ObjectIndex {
   };
 
   [[nodiscard]] Block& block_at(Address address) const;
-  [[nodiscard]] const Object* last_movable_up_to(Address address) const;
+  [[nodiscard]] const Object* last_up_to(Address address) const;
 
-  const Spaces& spaces_;
+  const Space& space_;
   os::Mapping blocks_;
   std::size_t size_ = 0;
 };

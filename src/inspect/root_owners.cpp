@@ -54,9 +54,9 @@ void claim_roots(Address word, Address object_end, std::span<GraphRoot> roots) {
 
 }  // namespace
 
-void find_root_owners(const Spaces& spaces, std::span<GraphRoot> roots) {
+void find_root_owners(const Space& space, std::span<GraphRoot> roots) {
   std::ranges::sort(roots, {}, &GraphRoot::slot);
-  spaces.for_each_object([&](const Object* object) {
+  space.for_each_object([&](const Object* object) {
     if (object->type().info->destroy == nullptr || object->header().phase() == Phase::inert) return;
     const Address end = object->extent().end;
     for (Address word = address_of(object->payload()); word < end; word = next_pointer(word, end))

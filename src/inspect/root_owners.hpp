@@ -8,12 +8,12 @@
 
 #include <span>
 
-#include "heap/spaces.hpp"
+#include "heap/space.hpp"
 #include "inspect/heap_graph.hpp"
 
 namespace tenure::internal {
 
 // Sorts `roots`, which are all in memory and include the null ones, and sets `owners_word` where it can.
-void find_root_owners(const Spaces& spaces, std::span<GraphRoot> roots);
+void find_root_owners(const Space& space, std::span<GraphRoot> roots);
 
 }  // namespace tenure::internal

@@ -11,8 +11,8 @@ namespace {
 constinit os::Immortal<os::MappedVector<WatchList*>> watch_lists;
 constinit os::Immortal<PathStore> found_paths;
 
-const Object* object_if_due(const Watch& watch, const Spaces& spaces) {
-  return watch.state == Watch::State::due ? watch.object_in(spaces) : nullptr;
+const Object* object_if_due(const Watch& watch, const Space& space) {
+  return watch.state == Watch::State::due ? watch.object_in(space) : nullptr;
 }
 
 }  // namespace
@@ -64,22 +64,22 @@ void WatchList::release_paths_if_read() {
   if (!any_is_unread) found_paths.value.reset();
 }
 
-bool WatchList::any_is_due(const Spaces& spaces) {
+bool WatchList::any_is_due(const Space& space) {
   bool is_due = false;
-  for_each_watch([&](const Watch& watch) { is_due |= object_if_due(watch, spaces) != nullptr; });
+  for_each_watch([&](const Watch& watch) { is_due |= object_if_due(watch, space) != nullptr; });
   return is_due;
 }
 
 bool WatchList::find_leaks(const HeapGraph& graph) {
   os::MappedVector<const Object*> targets;
   for_each_watch([&](const Watch& watch) {
-    if (const Object* const object = object_if_due(watch, graph.spaces)) targets.push_back(object);
+    if (const Object* const object = object_if_due(watch, graph.space)) targets.push_back(object);
   });
   PathWriter writer(graph, {.purpose = PathSearch::Purpose::find_leaks, .targets = targets},
                     found_paths.value);
   if (!writer.is_complete()) return false;
   for_each_watch([&](Watch& watch) {
-    const Object* const object = object_if_due(watch, graph.spaces);
+    const Object* const object = object_if_due(watch, graph.space);
     if (object == nullptr || writer.reachability_of(object) != Reachability::strong) return;
     watch.path = writer.write(object);
     watch.state = Watch::State::found;

@@ -20,8 +20,8 @@ struct Watch {
   Watch(const void* target, std::string given_name);
 
   // In a pause. Null once it has died.
-  [[nodiscard]] const Object* object_in(const Spaces& spaces) const {
-    return spaces.object_named_by(cell.load_weak());
+  [[nodiscard]] const Object* object_in(const Space& space) const {
+    return space.object_named_by(cell.load_weak());
   }
 
   detail::RootCell cell;
@@ -57,7 +57,7 @@ class WatchList {
   }
 
   // Is an object that has not been reported still there?
-  static bool any_is_due(const Spaces& spaces);
+  static bool any_is_due(const Space& space);
 
   // Finds the paths to those. False if the system refuses the memory; they then stay due.
   static bool find_leaks(const HeapGraph& graph);

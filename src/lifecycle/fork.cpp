@@ -20,7 +20,7 @@ template <class Visit>
 void for_each_mutex(Visit visit) {
   if (Runtime* const runtime = Runtime::current()) {
     runtime->cleanup.for_each_mutex(visit);
-    visit(runtime->spaces.mutex);
+    visit(runtime->space.mutex);
   }
   for (QueueLock& lock : queue_locks()) visit(lock.mutex);
   visit(cleanup_exception_mutex());
@@ -52,7 +52,7 @@ void in_child() {
   if (Runtime* const runtime = Runtime::current()) {
     if (barrier_may_be_missed) runtime->collector.distrust_cards();
     runtime->collector.workers().forget_helpers_after_fork();
-    runtime->spaces.prefaulter.forget_thread_after_fork();
+    runtime->space.prefaulter.forget_thread_after_fork();
     runtime->cleanup.forget_threads_after_fork();
   }
   WorldLock::release();

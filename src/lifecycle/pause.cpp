@@ -10,7 +10,7 @@ namespace tenure::internal {
 namespace {
 
 void find_watched_leaks(Runtime& runtime) {
-  if (WatchList::any_is_due(runtime.spaces) && !WatchList::find_leaks(graph_of(runtime)))
+  if (WatchList::any_is_due(runtime.space) && !WatchList::find_leaks(graph_of(runtime)))
     os::warn("out of native memory: the search for leaks is put off until the next full collection");
 }
 

@@ -78,7 +78,7 @@ void collect_on(const RuntimeCall& call, FindDemand find_demand) {
 
 // In a pause.
 inline HeapGraph graph_of(Runtime& runtime) {
-  return {runtime.spaces, runtime.collector.pins().stack_words_own()};
+  return {runtime.space, runtime.collector.pins().stack_words_own()};
 }
 
 }  // namespace tenure::internal

@@ -5,6 +5,7 @@
 #include <tenure/heap.hpp>
 #include <tenure/stats.hpp>
 
+#include "heap/build_kinds.hpp"
 #include "lifecycle/pause.hpp"
 #include "lifecycle/runtime.hpp"
 #include "policy/native_ledger.hpp"
@@ -61,6 +62,7 @@ Stats stats() {
   stats.native_bytes = internal::native_ledger.declared();
   stats.direct_bytes = internal::direct_ledger.bytes.load();
   stats.direct_buffers = internal::direct_ledger.buffers.load();
+  stats.objects_move = internal::build_kinds.objects_move();
   stats.loaded_types = internal::TypeTable::loaded();
   if (runtime == nullptr) return stats;
 
@@ -68,13 +70,13 @@ Stats stats() {
   stats.max_bytes = runtime->settings.max_heap;
   stats.tenuring_threshold = runtime->collector.tenuring_threshold();
 
-  const std::lock_guard spaces_lock(runtime->spaces.mutex);
+  const std::lock_guard spaces_lock(runtime->space.mutex);
   std::size_t unused = 0;
   for (const internal::Mutator* mutator : internal::World::get().mutators())
     unused += mutator->allocator.unused_bytes();
-  stats.spaces = runtime->spaces.usage;
+  stats.spaces = runtime->space.usage;
   stats.spaces.eden.used = internal::subtract_or_zero(stats.spaces.eden.used, unused);
-  stats.allocated_bytes = internal::subtract_or_zero(runtime->spaces.allocated_bytes, unused);
+  stats.allocated_bytes = internal::subtract_or_zero(runtime->space.allocated_bytes, unused);
   stats.used_bytes = stats.spaces.used();
   stats.committed_bytes = stats.spaces.capacity();
   return stats;

@@ -9,9 +9,19 @@
 #include <tenure/detail/allocation.hpp>
 #include <tenure/heap.hpp>
 
+#include "heap/build_kinds.hpp"
 #include "lifecycle/fork.hpp"
 #include "os/spare_memory.hpp"
 #include "roots/root_set.hpp"
+
+// A library that is loaded late waits here for a collection that is moving objects.
+void tenure_note_build(tenure_build_kind kind) {
+  using namespace tenure::internal;
+  if (build_kinds.has(kind)) return;
+  WorldLock::acquire();
+  build_kinds.add(kind);
+  WorldLock::release();
+}
 
 namespace tenure {
 namespace internal {
@@ -24,10 +34,7 @@ namespace {
 
 constinit std::atomic<Runtime*> Runtime::instance{nullptr};
 
-Runtime::Runtime(Settings resolved)
-    : settings(std::move(resolved)),
-      spaces(settings.max_heap, settings.options.stress_interval != 0, settings.options.verify_heap,
-             settings.workers > 1, Spaces::window_left_by_abandoned()) {}
+Runtime::Runtime(Settings resolved) : settings(std::move(resolved)) {}
 
 Outcome Runtime::collect(const Plan& plan, CollectionEvent& event) {
   Outcome outcome = collector.collect(plan, event);
@@ -51,17 +58,22 @@ Runtime& Runtime::start(const WorldLock& /*lock*/, Options options) {
   TENURE_ASSERT(current() == nullptr);
   Settings settings = resolve(std::move(options));
   const std::size_t max_heap = settings.max_heap;
+  if (settings.options.conservative_stacks.value_or(false) && build_kinds.all_are_plain()) {
+    settings.warnings.emplace_back(
+        "ConservativeStacks is on, but no file was compiled to keep its pointers visible, so a local pointer "
+        "may not own. Build with the package tenure-c (in CMake, tenure::c).");
+  }
   Runtime* runtime = nullptr;
   try {
     runtime = new Runtime(std::move(settings));
   } catch (const std::bad_alloc&) {
     throw OutOfMemory("Could not reserve address space for a heap of " + std::to_string(max_heap / mib) +
-                      " MiB, which takes about 2.5 times that; lower -Xmx or raise `ulimit -v`");
+                      " MiB, which takes at least 2.5 times that; lower -Xmx or raise `ulimit -v`");
   }
 
   const std::size_t pretenure_size = runtime->settings.options.pretenure_size_threshold;
-  runtime->spaces.install(pretenure_size != 0 ? std::min(pretenure_size, max_moving_size + 1)
-                                              : max_moving_size + 1);
+  runtime->space.install(pretenure_size != 0 ? std::min(pretenure_size, max_inline_size + 1)
+                                             : max_inline_size + 1);
   World::get().set_suspend_signal(runtime->settings.options.suspend_signal);
   RootSet::get().set_pending(&runtime->cleanup);
   runtime->set_spare_memory_aside();

@@ -9,7 +9,7 @@
 
 #include "cleanup/cleanup.hpp"
 #include "collect/collector.hpp"
-#include "heap/spaces.hpp"
+#include "heap/space.hpp"
 #include "log/gc_log.hpp"
 #include "log/totals.hpp"
 #include "options/settings.hpp"
@@ -45,12 +45,12 @@ struct Runtime {
 
   const os::Clock::time_point start_time = os::Clock::now();
   const Settings settings;
-  Spaces spaces;
-  Cleanup cleanup{spaces};
-  Policy policy{settings, spaces};
+  Space space{settings};
+  Cleanup cleanup{space};
+  Policy policy{settings, space};
 
   // Under the WorldLock.
-  Collector collector{settings, spaces, policy.sizing()};
+  Collector collector{settings, space, policy.sizing()};
   SoftClock soft_clock{settings};
   GcLog log{settings};
   Totals totals;

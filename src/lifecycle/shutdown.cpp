@@ -20,7 +20,7 @@ bool doom_all_objects(Runtime& runtime, const RuntimeCall& call) {
   bool has_work = false;
   if (const Standstill world(call, lock, os::Clock::now() + patience_with_busy_task);
       world.all_have_stopped()) {
-    RootSet::get().clear(runtime.spaces.regions.reservation());
+    RootSet::get().clear(runtime.space.regions.reservation());
     runtime.collector.references().forget_finalizables();
     runtime.collector.pins().disown_program_stacks();
     CollectionEvent unreported;
@@ -63,11 +63,11 @@ void Runtime::shut_down() {
   {
     const Standstill world(call, lock, os::Clock::now());
     is_unused &= world.all_have_stopped();  // a task that an earlier heap gave up on may still be running too
-    RootSet::get().clear(runtime->spaces.regions.reservation());
+    RootSet::get().clear(runtime->space.regions.reservation());
     RootSet::get().set_pending(nullptr);
     withdraw_allocators();
-    if (!is_unused) runtime->spaces.abandon();
-    Spaces::uninstall();
+    if (!is_unused) runtime->space.abandon();
+    Space::uninstall();
     instance.store(nullptr);
   }
   for (QueueLock& queue : queue_locks()) queue.grew.notify();  // whoever waits in remove() gives up

@@ -87,6 +87,7 @@ std::size_t default_initial_heap(const Options& options, std::size_t ram) {
 
 void size_heap(Settings& settings, const os::Limits& machine) {
   const Options& options = settings.options;
+  settings.address_space_is_limited = machine.address_space != os::unlimited;
   const std::size_t ram = options.max_ram.value_or(machine.memory);
   const std::size_t max =
       options.max_heap_size.value_or(default_max_heap(options, ram, machine.address_space));

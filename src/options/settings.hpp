@@ -29,6 +29,7 @@ struct Settings {
   unsigned max_tenuring_threshold = 0;  // 0 under AlwaysTenure
   unsigned workers = 0;
 
+  bool address_space_is_limited = false;
   bool initial_heap_is_explicit = false;
   bool young_is_fixed = false;     // -Xmn, NewSize, MaxNewSize or NewRatio was given
   bool survivor_is_fixed = false;  // SurvivorRatio was given

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <new>
+#include <tuple>
 #include <utility>
 
 #include "os/race_detector.hpp"
@@ -15,6 +16,17 @@ namespace {
 
 void zero(std::uintptr_t begin, std::uintptr_t end) {
   if (begin < end) std::memset(reinterpret_cast<void*>(begin), 0, end - begin);
+}
+
+std::pair<std::uintptr_t, std::uintptr_t> whole_pages(std::uintptr_t begin, std::uintptr_t end) {
+  const auto page_mask = static_cast<std::uintptr_t>(::getpagesize()) - 1;
+  const std::uintptr_t pages_begin = std::min(end, (begin + page_mask) & ~page_mask);
+  return {pages_begin, std::max(pages_begin, end & ~page_mask)};
+}
+
+// The kernel refuses for memory that the host has locked with mlockall.
+bool try_discard(std::uintptr_t begin, std::uintptr_t end) {
+  return begin == end || ::madvise(reinterpret_cast<void*>(begin), end - begin, MADV_DONTNEED) == 0;
 }
 
 void* map(std::size_t size, void* hint = nullptr, int protection = PROT_READ | PROT_WRITE) {
@@ -81,16 +93,14 @@ void populate(std::uintptr_t begin, std::size_t size) {
 }
 
 void discard(std::uintptr_t begin, std::size_t size) {
-  const auto page_mask = static_cast<std::uintptr_t>(::getpagesize()) - 1;
-  const std::uintptr_t end = begin + size;
-  const std::uintptr_t pages_begin = std::min(end, (begin + page_mask) & ~page_mask);
-  const std::uintptr_t pages_end = std::max(pages_begin, end & ~page_mask);
+  const auto [pages_begin, pages_end] = whole_pages(begin, begin + size);
   zero(begin, pages_begin);
-  zero(pages_end, end);
-  // The kernel refuses for memory that the host has locked with mlockall.
-  if (::madvise(reinterpret_cast<void*>(pages_begin), pages_end - pages_begin, MADV_DONTNEED) != 0) {
-    zero(pages_begin, pages_end);
-  }
+  zero(pages_end, begin + size);
+  if (!try_discard(pages_begin, pages_end)) zero(pages_begin, pages_end);
+}
+
+void discard_whole_pages(std::uintptr_t begin, std::size_t size) {
+  std::apply(try_discard, whole_pages(begin, begin + size));
 }
 
 }  // namespace tenure::os

@@ -58,4 +58,7 @@ void populate(std::uintptr_t begin, std::size_t size);
 // Zeroes a range, and gives the whole pages in it back to the system.
 void discard(std::uintptr_t begin, std::size_t size);
 
+// The same, but leaves alone what is not a whole page, and what the system will not take.
+void discard_whole_pages(std::uintptr_t begin, std::size_t size);
+
 }  // namespace tenure::os

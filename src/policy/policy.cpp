@@ -40,10 +40,10 @@ std::optional<Demand> Policy::demand_for_native_memory() const {
   if (growth.since_any <= least_native_for_young && growth.since_full <= least_native_for_full)
     return std::nullopt;
 
-  const std::lock_guard lock(spaces_.mutex);
-  if (growth.since_full > std::max({least_native_for_full, growth.left_by_full, spaces_.usage.capacity()}))
+  const std::lock_guard lock(space_.mutex);
+  if (growth.since_full > std::max({least_native_for_full, growth.left_by_full, space_.usage.capacity()}))
     return Demand{CollectionCause::native_memory, Effort::full};
-  if (growth.since_any > std::max(least_native_for_young, spaces_.usage.eden.capacity))
+  if (growth.since_any > std::max(least_native_for_young, space_.usage.eden.capacity))
     return Demand{CollectionCause::native_memory, Effort::young};
   return std::nullopt;
 }
@@ -53,13 +53,20 @@ std::optional<Demand> Policy::demand_for_native_memory() const {
 std::optional<Demand> Policy::demand_for_released_types() const {
   const std::size_t released = TypeTable::released_since_unloading();
   if (released < fewest_types_to_unload) return std::nullopt;
-  const std::lock_guard lock(spaces_.mutex);
-  if (released < std::min(most_types_to_unload, spaces_.usage.old.used / kib)) return std::nullopt;
+  const std::lock_guard lock(space_.mutex);
+  if (released < std::min(most_types_to_unload, space_.usage.old.used / kib)) return std::nullopt;
   return Demand{CollectionCause::type_unloading, Effort::full};
 }
 
+// If Eden ended early for want of holes, those that Old's garbage would leave may well be the larger prize.
+bool Policy::is_young_worthwhile() const {
+  const HeapUsage& usage = space_.usage;
+  const std::size_t promoted = subtract_or_zero(usage.old.used, sizing_.live_after_full());
+  return sizing_.young_collection_is_safe() && !(space_.has_refused() && promoted > usage.eden.used);
+}
+
 std::optional<Effort> Policy::next_effort(const Demand& demand, const std::optional<Outcome>& last) const {
-  if (!last) return std::max(demand.least, sizing_.young_collection_is_safe() ? Effort::young : Effort::full);
+  if (!last) return std::max(demand.least, is_young_worthwhile() ? Effort::young : Effort::full);
   if (last->effort == Effort::young) return Effort::full;
   if (last->effort == Effort::full_clearing_soft) return std::nullopt;
   if (last->effort == Effort::full && !overhead_limit_.is_exceeded()) {
@@ -90,7 +97,7 @@ SoftRetention Policy::ration_soft(const Demand& demand, std::int64_t oldest_time
                                   std::size_t eighths) const {
   const std::size_t room = subtract_or_zero(
       settings_.max_heap - (settings_.young_is_fixed ? settings_.max_young : 0), demand.old_bytes);
-  const bool may_be_short = spaces_.usage.used() > room / 8 * eighths;
+  const bool may_be_short = space_.usage.used() > room / 8 * eighths;
   return {oldest_timestamp, may_be_short ? room : SoftRetention::no_limit, eighths};
 }
 

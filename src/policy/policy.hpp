@@ -8,7 +8,7 @@
 
 #include <tenure/stats.hpp>
 
-#include "heap/spaces.hpp"
+#include "heap/space.hpp"
 #include "options/settings.hpp"
 #include "policy/overhead_limit.hpp"
 #include "policy/plan.hpp"
@@ -18,7 +18,7 @@ namespace tenure::internal {
 
 class Policy {
  public:
-  Policy(const Settings& settings, Spaces& spaces) : settings_(settings), spaces_(spaces) {}
+  Policy(const Settings& settings, Space& space) : settings_(settings), space_(space) {}
 
   // ---- The reasons for a pause, apart from a full heap and a request. Any running thread may ask. ----
 
@@ -43,14 +43,15 @@ class Policy {
   OverheadLimit& overhead_limit() { return overhead_limit_; }
 
  private:
+  [[nodiscard]] bool is_young_worthwhile() const;
   [[nodiscard]] std::optional<Effort> next_effort(const Demand& demand,
                                                   const std::optional<Outcome>& last) const;
   [[nodiscard]] SoftRetention ration_soft(const Demand& demand, std::int64_t oldest_timestamp,
                                           std::size_t eighths) const;
 
   const Settings& settings_;
-  Spaces& spaces_;
-  Sizing sizing_{settings_, spaces_.usage};
+  Space& space_;
+  Sizing sizing_{settings_, space_.usage};
   OverheadLimit overhead_limit_{settings_};
   bool soft_cache_overflows_ = false;  // the last full collection for an allocation had no room for some
   std::atomic<std::size_t> stressed_allocations_{0};

@@ -35,11 +35,10 @@ Sizing::Sizing(const Settings& settings, HeapUsage& usage)
   divide(0);
 }
 
-// In an adaptive heap the empty survivor space, the rest of Eden and Old's free space are one reserve.
+// Promotion needs no memory, so an adaptive Old can take whatever the survivor space does not.
 std::size_t Sizing::promotion_room() const {
-  const std::size_t young =
-      settings_.young_is_fixed ? settings_.max_young : usage_.eden.used + usage_.survivor.capacity;
-  return subtract_or_zero(settings_.max_heap - young, usage_.old.used);
+  return subtract_or_zero(settings_.max_heap - (settings_.young_is_fixed ? settings_.max_young : 0),
+                          usage_.old.used);
 }
 
 bool Sizing::young_collection_is_safe() const {
@@ -125,7 +124,7 @@ bool Sizing::old_stays_full(std::size_t request) const {
   return settings_.young_is_fixed && live_after_full_ + request > limit - limit / 8;
 }
 
-// Copying between the survivor spaces is worth it only if objects die there.
+// Tracing survivors again and again is worth it only if they die young.
 std::size_t Sizing::survivor_size(std::size_t young) const {
   std::size_t size = young / (settings_.survivor_ratio + 2);
   if (!settings_.survivor_is_fixed && !settings_.young_is_fixed) {
@@ -138,25 +137,15 @@ std::size_t Sizing::survivor_size(std::size_t young) const {
   return young < 3 * space_alignment ? 0 : std::max(align_down(size, space_alignment), space_alignment);
 }
 
-// The free space that Eden must leave for a young collection to copy into.
-std::size_t Sizing::copy_reserve(std::size_t young, std::size_t free) const {
-  if (!adapts_freely()) return free / 2;
-  return std::min(std::max({survived_.padded(), promoted_.padded(), forecast_.survivors_of(young)}),
-                  free / 2);
-}
-
 // Even a fixed young generation gives way to what a full collection could not fit in Old.
 void Sizing::divide(std::size_t old_used) {
   const std::size_t free = subtract_or_zero(total(), old_used);
-  std::size_t young = std::min(nominal_young_, free);
+  const std::size_t wanted =
+      settings_.young_is_fixed
+          ? nominal_young_
+          : std::min(forecast_.wanted_size(), std::max(nominal_young_, forecast_.size_worth_memory()));
+  const std::size_t young = std::min(wanted, free);
   to_space_ = survivor_size(young);
-  if (!settings_.young_is_fixed) {
-    const std::size_t wanted =
-        std::min({forecast_.wanted_size(), std::max(nominal_young_, forecast_.size_worth_memory()), free});
-    const std::size_t reserve = copy_reserve(wanted, free);
-    to_space_ = survivor_size(std::min(wanted, free - reserve));
-    young = std::min(wanted, free - subtract_or_zero(reserve, to_space_));
-  }
   usage_.survivor.capacity = std::max(to_space_, usage_.survivor.used);
   usage_.eden.capacity = subtract_or_zero(young, to_space_ + usage_.survivor.capacity);
   usage_.old.capacity = total() - young;

@@ -74,10 +74,6 @@ class Sizing {
  private:
   enum class Ageing : std::uint8_t { unknown, pays, is_futile };
 
-  [[nodiscard]] bool adapts_freely() const {
-    return !settings_.young_is_fixed && settings_.options.handle_promotion_failure;
-  }
-  [[nodiscard]] std::size_t copy_reserve(std::size_t young, std::size_t free) const;
   [[nodiscard]] std::size_t survivor_size(std::size_t young) const;
   void resize_old(std::size_t used);
   void divide(std::size_t old_used);

@@ -11,10 +11,10 @@ namespace {
 // A share of a last-level cache.
 constexpr std::size_t cached_young_size = 10 * mib;
 
-// Copying a byte takes several times as long as allocating one, so this holds copying to a few percent.
+// Tracing a byte takes several times as long as allocating one, so this holds tracing to a few percent.
 constexpr std::size_t allocated_per_survivor = 128;
 
-// At this, copying takes about as long as allocating.
+// At this, tracing takes about as long as allocating.
 constexpr std::size_t least_allocated_per_survivor = 8;
 
 // The same for what a pause costs however little survives: stopping threads, and scanning roots and cards.
@@ -30,15 +30,13 @@ std::size_t scaled(std::size_t bytes, double factor) {
 YoungForecast::YoungForecast(std::size_t initial_size)
     : smallest_size_(std::min(initial_size, cached_young_size)), wanted_size_(initial_size) {}
 
-void YoungForecast::note_survival(const Survival& survival) {
-  const std::size_t wanted = std::max(
-      {smallest_size_, wanted_size_ / 2, allocated_per_survivor * survival.survived, size_worth_pause_});
-  wanted_size_ = std::min(wanted, survival.live + survival.free);
+void YoungForecast::note_survival(std::size_t survived, std::size_t heap_size) {
+  const std::size_t wanted =
+      std::max({smallest_size_, wanted_size_ / 2, allocated_per_survivor * survived, size_worth_pause_});
+  wanted_size_ = std::min(wanted, heap_size);
   // One burst, such as a program's setting up, proves nothing. And memory once touched costs no more.
-  const std::size_t persistent =
-      std::min(survival.survived, std::exchange(last_survived_, survival.survived));
+  const std::size_t persistent = std::min(survived, std::exchange(last_survived_, survived));
   size_worth_memory_ = std::max(size_worth_memory_, least_allocated_per_survivor * persistent);
-  survival_rate_ = static_cast<double>(survival.survived) / static_cast<double>(survival.collected);
 }
 
 void YoungForecast::note_pause(const CollectionEvent& event) {
@@ -48,7 +46,5 @@ void YoungForecast::note_pause(const CollectionEvent& event) {
   size_worth_pause_ =
       scaled(event.before.eden.capacity, running_time_per_pause_time * (event.pause / running_time));
 }
-
-std::size_t YoungForecast::survivors_of(std::size_t young) const { return scaled(young, survival_rate_); }
 
 }  // namespace tenure::internal

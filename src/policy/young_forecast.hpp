@@ -14,22 +14,15 @@
 
 namespace tenure::internal {
 
-// The outcome of a collection that came because Eden was full.
-struct Survival {
-  std::size_t collected;  // the young generation before it
-  std::size_t survived;   // of that
-  std::size_t live;       // both generations after it
-  std::size_t free;
-};
-
 class YoungForecast {
  public:
-  // Much survives of a smaller young generation for want of time to die, and copying it is cheap.
+  // Much survives of a smaller young generation for want of time to die, and tracing it is cheap.
   static constexpr std::size_t telling_size = 32 * mib;
 
   explicit YoungForecast(std::size_t initial_size);
 
-  void note_survival(const Survival& survival);
+  // For a collection that came because Eden was full.
+  void note_survival(std::size_t survived, std::size_t heap_size);
   void note_pause(const CollectionEvent& event);
 
   [[nodiscard]] std::size_t wanted_size() const { return wanted_size_; }
@@ -39,9 +32,6 @@ class YoungForecast {
 
   [[nodiscard]] std::size_t last_survived() const { return last_survived_; }
 
-  // Rarely too low, since a smaller share survives of a larger generation.
-  [[nodiscard]] std::size_t survivors_of(std::size_t young) const;
-
  private:
   const std::size_t smallest_size_;
   std::size_t wanted_size_;
@@ -49,7 +39,6 @@ class YoungForecast {
   std::size_t size_worth_memory_ = telling_size;
   std::size_t last_survived_ = 0;
   std::chrono::nanoseconds last_pause_end_{};
-  double survival_rate_ = 0;
 };
 
 }  // namespace tenure::internal

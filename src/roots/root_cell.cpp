@@ -3,6 +3,7 @@
 #include <tenure/detail/root_cell.hpp>
 #include <tenure/threads.hpp>
 
+#include "heap/region.hpp"
 #include "os/report.hpp"
 #include "roots/root_set.hpp"
 #include "threads/mutator.hpp"
@@ -15,7 +16,7 @@ using internal::RootTable;
 
 // The write barrier of the table.
 void remember(std::intptr_t link, const void* object) {
-  if (object == nullptr || !is_in_heap(object) || !may_hold_young(region_kind_at(object))) return;
+  if (!internal::FlagMap::of_current_heap().at(address_of(object)).has(internal::RegionFlags::young)) return;
   bool& dirty = RootTable::Chunk::of(reinterpret_cast<RootTable::Entry*>(link)).dirty;
   if (!load_relaxed(dirty)) store_relaxed(dirty, true);
 }

@@ -1,5 +1,5 @@
-// The parts of Spaces, with no collector and no threads.
-#include "heap/spaces.hpp"
+// The parts of Space, with no collector and no threads.
+#include "heap/space.hpp"
 
 #include <utility>
 #include <vector>
@@ -32,7 +32,7 @@ class SpacesTest : public testing::Test {
     return object;
   }
 
-  Spaces spaces{2 * mib, false, false};
+  Space spaces{2 * mib, false, false};
   const Address base = spaces.regions.reservation().begin;
 };
 

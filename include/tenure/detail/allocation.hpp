@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <tenure/detail/barrier.hpp>
 #include <tenure/detail/layout.hpp>
 #include <tenure/detail/thread_context.hpp>
 #include <tenure/detail/type_info.hpp>
@@ -27,27 +28,32 @@ void* allocate_slowly(TypeInfo& info, std::size_t length);
 void finish_construction(void* payload);
 void abandon_construction(void* payload) noexcept;
 
-// Any translation unit built without NDEBUG switches on the checks for misuse.
+// In a moving program, a file built without NDEBUG has objects checked for pointers into themselves.
 bool request_checks() noexcept;
-#ifndef NDEBUG
+#if defined(TENURE_MOVING) && !defined(NDEBUG)
 inline const bool checks_requested = request_checks();
 #endif
 
 template <class T>
 TENURE_INLINE void* allocate() {
   constexpr std::size_t size = header_size + align_up(sizeof(T), word_size);
-  if constexpr (size <= max_moving_size) {
-    if (void* object = tenure_bump(&class_info<T>.inline_header, size)) [[likely]]
-      return object;
-  }
-  return allocate_slowly(class_info<T>, 0);
+  constexpr bool may_be_anchored = describe_class<T>().may_be_anchored();
+  void* storage = size <= max_inline_size
+                      ? tenure_bump(&class_info<T>.inline_header, size, alignof(T), may_be_anchored)
+                      : nullptr;
+  if (storage == nullptr) [[unlikely]]
+    storage = allocate_slowly(class_info<T>, 0);
+  if constexpr (HoldsFields<T> || IsReference<T>)
+    barrier::expect_fields(storage, load_relaxed(class_info<T>.listed_fields));
+  return storage;
 }
 
 // For a type whose first word is its length.
-template <std::size_t fixed_size, std::size_t element_size>
+template <std::size_t fixed_size, std::size_t element_size, std::size_t alignment = word_size,
+          bool may_be_anchored = false>
 TENURE_INLINE void* allocate_with_elements(TypeInfo& type, std::size_t length) {
-  if (void* object = tenure_bump_with_elements(&type.inline_header, fixed_size, element_size, 0, length))
-      [[likely]]
+  if (void* object = tenure_bump_with_elements(&type.inline_header, fixed_size, element_size, 0, length,
+                                               alignment, may_be_anchored)) [[likely]]
     return object;
   return allocate_slowly(type, length);
 }
@@ -65,9 +71,14 @@ class Construction {
 
   TENURE_INLINE void finish() {
     void* const object = std::exchange(object_, nullptr);
-    const auto* state = reinterpret_cast<const std::uint32_t*>(address_of(object) - header_size);
-    if ((load_relaxed(*state) & under_construction_bit) != 0) [[unlikely]]
-      finish_construction(object);
+    using Half [[gnu::may_alias]] = std::uint32_t;
+    Half* const half = reinterpret_cast<Half*>(address_of(object) - header_size);
+    const std::uint32_t state = __atomic_load_n(half, __ATOMIC_RELAXED);
+    if ((state & under_construction_bit) == 0) [[likely]]
+      return;
+    if ((state & watched_construction_bit) != 0) [[unlikely]]
+      return finish_construction(object);
+    __atomic_store_n(half, state - under_construction_bit, __ATOMIC_RELEASE);
   }
 
  private:

@@ -49,11 +49,31 @@ TENURE_INLINE void store_root(void*& slot, void* object) {
   commit_to_memory(slot);
 }
 
-// After the slot has got its first value. Nearly always it is in the object just allocated.
+// Before a constructor runs on `storage`, whose cards are dirty or need not be. `fields` has a bit for each
+// place in it that is known to be traced.
+TENURE_INLINE void expect_fields(const void* storage, std::uint64_t fields) {
+  tenure_this_thread.building = address_of(storage);
+  tenure_this_thread.expected_fields = fields;
+}
+
+// The same for one Field of a container, which is traced wherever it is.
+TENURE_INLINE void prepare_field(const void* place) {
+  ensure_attached();
+  tenure_barrier(place);
+  expect_fields(place, 1);
+}
+
+TENURE_INLINE bool is_expected(const void* slot) {
+  const std::size_t place = (address_of(slot) - tenure_this_thread.building) / sizeof(FieldWord::Bits);
+  return place < mask_length && (tenure_this_thread.expected_fields >> place & 1) != 0;
+}
+
+// After the slot has got its first value. One that was not expected leaves a note, by which the next
+// collection tells whether TENURE_FIELDS lists it.
 template <class Bits>
 TENURE_INLINE void initialize(Bits& slot, Origin origin = Origin::constructed) {
   commit_to_memory(slot);
-  if (!is_in_buffer_region(&slot)) [[unlikely]]
+  if (!is_expected(&slot)) [[unlikely]]
     note_new_field(&slot, origin);
 }
 

@@ -62,7 +62,13 @@ class FieldCell {
     barrier::initialize(bits_, origin);
   }
 
-  [[nodiscard]] TENURE_INLINE Bits read() const { return static_cast<const volatile Bits&>(bits_); }
+  [[nodiscard]] TENURE_INLINE Bits read() const {
+#ifdef TENURE_VISIBLE_ADDRESSES
+    return static_cast<const volatile Bits&>(bits_);
+#else
+    return bits_;
+#endif
+  }
 
   // One that an algorithm moved to the stack is tracked for as long as it holds something.
   TENURE_INLINE void follow_temporary() {

@@ -4,11 +4,12 @@
 // 1 GiB above that base, which leaves the low codes free:
 //
 //   0               null. The base itself is a page that faults.
-//   below 2^28      a base class at an odd offset: its region's entry in a table, and its offset there
+//   below 2^28      a base class at an odd offset: its block's entry in a table, and its offset there
 //   from 2^28 on    any other pointer
 //
-// Only a whole address pins an object, so no code may stay in a register while a collection can run. Codes
-// are read afresh each time, and the optimiser is kept from seeing how a pointer and its code are related.
+// Where stack words pin or own, only a whole address does, so no code may stay in a register while a
+// collection can run. There codes are read afresh each time, and the optimiser is kept from seeing how a
+// pointer and its code are related.
 #pragma once
 
 #include <array>
@@ -38,8 +39,9 @@ class NarrowWord {
   static constexpr Bits first_aligned_code = Bits{1} << 28;
 
   // The first is null.
-  using UnalignedRegions = std::array<Address, (first_aligned_code >> region_shift)>;
-  static UnalignedRegions unaligned_regions;
+  static constexpr std::size_t unaligned_block_size = 512;
+  using UnalignedBlocks = std::array<Address, first_aligned_code / unaligned_block_size>;
+  static UnalignedBlocks unaligned_blocks;
 
   TENURE_INLINE static Bits encode(const void* pointer) {
     const Address code = std::rotr(address_of(opaque(pointer)) - tenure_heap.field_base, shift);
@@ -50,7 +52,8 @@ class NarrowWord {
 
   TENURE_INLINE static void* decode(Bits code) {
     if (code >= first_aligned_code) return decode_aligned(code);
-    return opaque(reinterpret_cast<void*>(unaligned_regions[code >> region_shift] + code % region_size));
+    return opaque(
+        reinterpret_cast<void*>(unaligned_blocks[code / unaligned_block_size] + code % unaligned_block_size));
   }
 
   // For a pointer that is about to be followed, so that null may as well be the base.
@@ -62,7 +65,9 @@ class NarrowWord {
  private:
   template <class T>
   TENURE_INLINE static T* opaque(T* pointer) {
+#ifdef TENURE_VISIBLE_ADDRESSES
     asm volatile("" : "+r"(pointer));
+#endif
     return pointer;
   }
 
@@ -70,7 +75,7 @@ class NarrowWord {
     return opaque(reinterpret_cast<void*>(tenure_heap.field_base + (Address{code} << shift)));
   }
 
-  // Stops the program unless the pointer is into an immovable object.
+  // Stops the program unless the pointer is into an anchored object.
   static Bits encode_unaligned(const void* pointer) noexcept;
 };
 

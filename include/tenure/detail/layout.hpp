@@ -17,35 +17,20 @@ inline constexpr std::size_t max_alignment = 64;
 inline constexpr unsigned region_shift = TENURE_REGION_SHIFT;
 inline constexpr std::size_t region_size = std::size_t{1} << region_shift;
 inline constexpr unsigned card_shift = TENURE_CARD_SHIFT;
-inline constexpr std::size_t max_moving_size = TENURE_MAX_MOVING_SIZE;
+inline constexpr std::size_t max_inline_size = TENURE_MAX_INLINE_SIZE;
 
-// Set in the low half of a header until the constructor returns, for types that need to know.
+// How many places, each as wide as a Field, the mask of a type describes.
+inline constexpr std::size_t mask_length = 64;
+
+// In the low half of a header until the constructor returns, for types that need to know. With the second,
+// the library has work to do then.
 inline constexpr std::uint32_t under_construction_bit = 1U << 9;
-
-// The top bit says that the region may hold young objects, which is all that the barrier asks of a value.
-enum class RegionKind : std::uint8_t {
-  free = 0,
-  old = 1,                          // movable objects, all old
-  cells = 2,                        // immovable objects of one size class
-  run = 3,                          // part of one immovable object that has whole regions to itself
-  nursery = TENURE_NURSERY_REGION,  // movable objects: Eden and the survivor spaces
-  young_cells = 0x82,
-  young_run = 0x83,
-};
-
-TENURE_INLINE constexpr bool may_hold_young(RegionKind kind) {
-  return (static_cast<std::uint8_t>(kind) & TENURE_YOUNG_REGION_BIT) != 0;
-}
+inline constexpr std::uint32_t watched_construction_bit = 1U << 10;
 
 TENURE_INLINE Address address_of(const volatile void* pointer) { return reinterpret_cast<Address>(pointer); }
 
 TENURE_INLINE bool is_in_heap(const void* pointer) {
   return address_of(pointer) - tenure_heap.base < tenure_heap.size;
-}
-
-// For a pointer into the heap.
-TENURE_INLINE RegionKind region_kind_at(const void* pointer) {
-  return static_cast<RegionKind>(tenure_region_kind(address_of(pointer) - tenure_heap.base));
 }
 
 TENURE_INLINE constexpr std::size_t align_up(std::size_t value, std::size_t alignment) {

@@ -42,7 +42,9 @@ class Sequence {
  public:
   // Zeroed but for the length. The caller must put it in a Root before anything can collect.
   TENURE_INLINE static Object* allocate(std::size_t length) {
-    return static_cast<Object*>(allocate_with_elements<elements_offset(), sizeof(T)>(type(), length));
+    return static_cast<Object*>(
+        allocate_with_elements<elements_offset(), sizeof(T), alignof(T), describe().may_be_anchored()>(
+            type(), length));
   }
 
   TENURE_INLINE static T* elements(const Object* object) {
@@ -77,6 +79,8 @@ class Sequence {
     auto* const object = static_cast<Object*>(storage);
     const T* element = std::max(object->begin(), elements(object) + first);
     const T* const end = std::min(object->end(), elements(object) + last);
+    tracer.note_leftovers(elements(object) + first, std::min(element, elements(object) + last));
+    tracer.note_leftovers(std::max(end, elements(object) + first), elements(object) + last);
     for (; element < end; ++element) tracer(*element);
   }
 

@@ -32,6 +32,10 @@ class Slot {
   // The same slot in an object that has moved by `distance`.
   [[nodiscard]] TENURE_INLINE Slot moved_by(Address distance) const { return Slot(bits_ + distance); }
 
+  [[nodiscard]] TENURE_INLINE bool is_null() const {
+    return is_narrow() ? load_relaxed(*word<NarrowWord>()) == 0 : load_relaxed(*word<WideWord>()) == nullptr;
+  }
+
   [[nodiscard]] TENURE_INLINE void* load(int order = __ATOMIC_RELAXED) const {
     return is_narrow() ? NarrowWord::decode(__atomic_load_n(word<NarrowWord>(), order))
                        : __atomic_load_n(word<WideWord>(), order);

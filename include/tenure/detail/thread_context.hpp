@@ -10,10 +10,6 @@ TENURE_INLINE bool is_on_own_stack(const void* pointer) {
   return address_of(pointer) - tenure_this_thread.stack_low < tenure_this_thread.stack_size;
 }
 
-TENURE_INLINE bool is_in_buffer_region(const void* pointer) {
-  return (address_of(pointer) ^ tenure_this_thread.buffer_region) < region_size;
-}
-
 // A thread must be known to the collector before it changes the heap, or holds an address that may change.
 TENURE_INLINE bool is_attached() { return tenure_this_thread.stack_size != 0; }
 

@@ -19,14 +19,16 @@ namespace tenure::detail {
 
 // An object is a fixed part, followed by as many elements as the word at `length_offset` says.
 struct TypeInfo {
-  // The C interface's inline allocation reads these four as a tenure_type.
+  // The C interface's inline allocation reads these five as a tenure_type.
   std::uint64_t inline_header = 0;  // set by the heap; zero while allocation must take the slow path
   std::size_t size = 0;             // of the fixed part
   std::size_t element_size = 0;     // zero for a type of fixed size
   std::size_t length_offset = 0;
+  std::size_t alignment = word_size;
+
+  std::uint64_t listed_fields = 0;  // learned from the first instance: see barrier::expect_fields
 
   std::string_view name;
-  std::size_t alignment = word_size;
   void (*trace)(void* object, Tracer& tracer) = nullptr;
   void (*trace_elements)(void* object, std::size_t first, std::size_t last, Tracer& tracer) = nullptr;
   void (*destroy)(void* object) = nullptr;
@@ -38,7 +40,8 @@ struct TypeInfo {
   std::uint64_t known_slot_mask = 0;
 
   bool immovable = false;
-  // Only a type with all its bases at offset zero can move. `rtti` tells, if the program has it.
+  bool has_destructor = false;  // as `destroy`, which is not a constant under every sanitizer
+  // A type with a base at another offset than zero is anchored. `rtti` tells, if the program has it.
   bool may_have_displaced_base = false;
   const std::type_info* rtti = nullptr;
 
@@ -47,6 +50,13 @@ struct TypeInfo {
   const Shape* element_shape = nullptr;
 
   std::uint32_t index = 0;  // set by the heap at the first allocation
+
+  [[nodiscard]] constexpr bool is_surely_anchored() const {
+    return immovable || has_destructor || alignment > word_size;
+  }
+  [[nodiscard]] constexpr bool may_be_anchored() const {
+    return is_surely_anchored() || may_have_displaced_base;
+  }
 };
 
 template <class T>
@@ -58,6 +68,7 @@ constexpr void describe_placement(TypeInfo& info) {
   static_assert(alignof(T) <= max_alignment, "A managed type can be aligned to 64 bytes at most.");
   info.alignment = std::max(info.alignment, alignof(T));
   if (OptsOutOfMoving<T>) info.immovable = true;
+  info.has_destructor = !std::is_trivially_destructible_v<T>;
 }
 
 template <class T>

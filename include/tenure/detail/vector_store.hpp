@@ -120,6 +120,9 @@ class VectorStore {
   static T& build(T* place, std::size_t& edge, std::size_t new_edge, Args&&... args) {
     const std::size_t old_edge = std::exchange(edge, new_edge);
     if constexpr (HoldsFields<T>) commit_to_memory(edge);
+    if constexpr (is_field<T>) {
+      barrier::prepare_field(place);
+    }
     try {
       return *construct<T>(place, std::forward<Args>(args)...);
     } catch (...) {

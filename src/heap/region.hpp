@@ -1,0 +1,82 @@
+// The heap is cut into regions of 32 KiB. One that is in use is either *shared* by objects of any type, size
+// and age, or is part of the *run* that one large object has to itself.
+#pragma once
+
+#include <cstdint>
+
+#include "heap/address.hpp"
+
+namespace tenure::internal {
+
+enum class RegionIndex : std::uint32_t { none = ~std::uint32_t{0} };
+
+constexpr std::size_t number(RegionIndex region) { return static_cast<std::size_t>(region); }
+constexpr RegionIndex region_numbered(std::size_t number) { return static_cast<RegionIndex>(number); }
+
+// With the header. A larger object gets a run.
+inline constexpr std::size_t max_shared_size = region_size / 2;
+
+// Puts the payload of a run's object at the strictest alignment.
+inline constexpr std::size_t run_offset = detail::max_alignment - header_size;
+
+constexpr std::size_t run_footprint(std::size_t size) { return align_up(run_offset + size, region_size); }
+
+// The bytes of a generation that an object of this size takes.
+constexpr std::size_t footprint_of(std::size_t size) {
+  return size <= max_shared_size ? size : run_footprint(size);
+}
+
+// What tracing asks about a region, in one byte. None is set for a free one.
+struct RegionFlags {
+  enum Flag : std::uint8_t {
+    in_use = 0x01,
+    run = 0x02,
+    young = 0x04,  // it may hold objects that are not old
+    anchors = TENURE_REGION_HAS_ANCHORS,
+    notes = 0x10,  // see FieldAudit
+  };
+
+  [[nodiscard]] TENURE_INLINE bool has(unsigned any) const { return (bits & any) != 0; }
+
+  std::uint8_t bits;
+};
+
+// The flags of the region at any address. The collector's loops keep a copy at hand.
+struct FlagMap {
+  Address base;
+  std::size_t size;
+  std::uint8_t* flags;
+
+  static FlagMap of_current_heap() { return {tenure_heap.base, tenure_heap.size, tenure_heap.region_flags}; }
+
+  [[nodiscard]] TENURE_INLINE bool contains(Address address) const { return address - base < size; }
+
+  // None for an address outside the heap.
+  [[nodiscard]] TENURE_INLINE RegionFlags at(Address address) const {
+    return {contains(address) ? load_relaxed(flags[(address - base) >> region_shift]) : std::uint8_t{0}};
+  }
+
+  // By any thread.
+  TENURE_INLINE void add(Address address, RegionFlags::Flag flag) const {
+    if (!at(address).has(flag))
+      __atomic_fetch_or(&flags[(address - base) >> region_shift], flag, __ATOMIC_RELAXED);
+  }
+};
+
+// The rest. Changed with the space's mutex, by the thread that has claimed the region, or in a pause.
+struct RegionState {
+  RegionIndex run_head;
+  std::uint32_t run_length;
+
+  RegionIndex previous_offered;  // see HoleIndex
+  RegionIndex next_offered;
+  std::uint16_t largest_hole;  // as of the last sweep
+  bool is_offered;
+
+  std::uint16_t frontier;       // below this offset, the holes have been filled since the last sweep
+  std::uint8_t released_pages;  // a bit for each empty page that has gone back to the system
+  bool has_survivors;           // young ones, as of the last sweep
+  bool was_touched;             // its holes may not read as zero
+};
+
+}  // namespace tenure::internal

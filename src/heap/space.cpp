@@ -1,0 +1,251 @@
+#include "heap/space.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+constinit tenure_heap_layout tenure_heap{};
+
+void tenure_anchor_slowly(uintptr_t start, size_t size) {
+  tenure::internal::Space::current()->anchor(start, size);
+}
+
+namespace tenure::internal {
+namespace {
+
+// With a smaller largest hole, most of a region's holes take only a few objects, and each is a trip to the
+// allocator's slow path.
+constexpr std::size_t roomy_hole = 4 * kib;
+
+// Under stress, allocation moves on through at least this much free memory before it comes round again.
+constexpr std::size_t quarantined_regions = 64;
+
+}  // namespace
+
+constinit Space* Space::installed = nullptr;
+constinit std::atomic<Space*> Space::abandoned{nullptr};
+
+Space::Space(const Settings& settings)
+    : poison(settings.options.stress_interval != 0),
+      regions(settings.max_heap, settings.address_space_is_limited,
+              abandoned.load() != nullptr ? abandoned.load()->window_rest_ : std::nullopt),
+      audit(regions),
+      prefaulter({regions.reservation().begin,
+                  regions.reservation().begin + (settings.workers > 1 ? settings.max_heap : 0)}) {}
+
+void Space::install(std::size_t inline_array_limit) {
+  installed = this;
+  tenure_heap = {.base = regions.reservation().begin,
+                 .size = regions.reservation().size(),
+                 .field_base = regions.field_base(),
+                 .cards = cards.barrier_table(),
+                 .region_flags = regions.flag_map().flags,
+                 .anchors = anchors.table.entries(),
+                 .inline_array_limit = inline_array_limit};
+}
+
+void Space::uninstall() {
+  tenure_heap.size = 0;
+  installed = nullptr;
+}
+
+void Space::abandon() {
+  const std::lock_guard lock(mutex);
+  window_rest_ = regions.abandon();
+  next_abandoned_ = abandoned.load();
+  abandoned.store(this);
+}
+
+bool Space::is_in_abandoned(Address address) {
+  for (const Space* space = abandoned.load(); space != nullptr; space = space->next_abandoned_) {
+    if (space->regions.contains(address)) return true;
+  }
+  return false;
+}
+
+Object* Space::object_containing(Address address, Address& walked) const {
+  const RegionFlags flags = regions.flags_at(address);
+  if (!flags.has(RegionFlags::in_use)) return nullptr;
+  if (flags.has(RegionFlags::run))
+    return object_of_run(address)->extent().contains(address) ? object_of_run(address) : nullptr;
+  if (Object* const object = occupied().covering(address)) return object;
+  if (address % region_size >= regions.state_at(address).frontier) return nullptr;
+
+  walked = std::max(walked, occupied().start_of_hole(address));
+  for (Address end = 0; (end = Object::at(walked)->extent().end) <= address;) walked = end;
+  return Object::at(walked)->header().is_filler() ? nullptr : Object::at(walked);
+}
+
+// Roomy holes come first, which keeps whole regions free. Small ones are slow to fill, so they wait until the
+// heap would otherwise outgrow its capacity.
+RegionIndex Space::choose_region(std::size_t size) {
+  RegionIndex region = offered_.tightest_fit(std::max(size, roomy_hole));
+  if (region == RegionIndex::none && regions.held_bytes() >= usage.capacity())
+    region = offered_.loosest_fit(size);
+  if (region == RegionIndex::none && make_room(region_size)) region = regions.take(1);
+  return region != RegionIndex::none ? region : offered_.loosest_fit(size);
+}
+
+// Goes round the heap, so that what has been freed stays poisoned for as long as it can.
+Address Space::claim_next_in_turn(std::size_t size) {
+  const std::size_t count =
+      std::min(regions.count(), std::max(regions.high_water(), regions.in_use() + quarantined_regions));
+  for (std::size_t tries = 0; tries <= count; ++tries) {
+    if (number(regions.index_of(next_in_turn_)) >= count) next_in_turn_ = regions.reservation().begin;
+    const RegionIndex region = regions.index_of(next_in_turn_);
+    const Address from = std::exchange(next_in_turn_, regions.span_of(region).end);
+    if (regions.flags(region).has(RegionFlags::in_use)) {
+      if (regions.state(region).is_offered && regions.state(region).largest_hole >= size) return from;
+    } else if (make_room(region_size)) {
+      regions.take_exactly(region);
+      return from;
+    }
+  }
+  return 0;
+}
+
+Address Space::claim(std::size_t size, Purpose purpose) {
+  TENURE_ASSERT(mutex.is_held_here());
+  Address from = 0;
+  if (window_rest_) return from;
+  if (poison.enabled()) {
+    from = claim_next_in_turn(size);
+  } else if (const RegionIndex region = choose_region(size); region != RegionIndex::none) {
+    from = regions.span_of(region).begin;
+  }
+  has_refused_ |= from == 0;
+  if (from == 0) return from;
+
+  const RegionIndex region = regions.index_of(from);
+  TENURE_ASSERT(regions.state(region).frontier == 0);
+  offered_.remove(region);
+  regions.restore_pages(region);
+  make_room(0);
+  // A region of copies is not young before the sweep: a trace must not take them for originals.
+  if (!regions.flags(region).has(RegionFlags::young)) young_.push_back(region);
+  if (purpose == Purpose::new_objects) regions.flag_map().add(from, RegionFlags::young);
+  if (!regions.state(region).was_touched) prefaulter.note_frontier(regions.span_of(region).end);
+  return from;
+}
+
+void Space::note_unused(Address top) {
+  if (align_up(top, region_size) == next_in_turn_) next_in_turn_ = top;
+}
+
+Object* Space::take_run(std::size_t size, bool is_old) {
+  TENURE_ASSERT(mutex.is_held_here());
+  const std::size_t count = run_footprint(size) / region_size;
+  const RegionIndex head = make_room(run_footprint(size)) ? regions.take(count) : RegionIndex::none;
+  has_refused_ |= head == RegionIndex::none;
+  if (head == RegionIndex::none) return nullptr;
+  for (std::size_t index = 0; index < count; ++index) {
+    const RegionIndex region = region_numbered(number(head) + index);
+    regions.state(region).run_head = head;
+    regions.state(region).run_length = static_cast<std::uint32_t>(count);
+    regions.set_flags(region, RegionFlags::in_use | RegionFlags::run | (is_old ? 0 : RegionFlags::young));
+  }
+  make_room(0);
+  if (!is_old) young_.push_back(head);
+  poison.lift(regions.span_of({head, count}));
+  return object_of_run(regions.span_of(head).begin);
+}
+
+// Untouched regions are zero already, and stay untouched until the program uses them.
+void Space::zero_run(Object* object, std::size_t size) const {
+  const Address end = object->start() + size;
+  for (Address begin = address_of(object->payload()); begin < end; begin = align_up(begin + 1, region_size)) {
+    if (regions.state_at(begin).was_touched)
+      Span{begin, std::min(end, align_up(begin + 1, region_size))}.fill(0);
+  }
+}
+
+// -Xmx limits the pages that hold something, so that a lone survivor costs a page and not its region. Each
+// step makes some room to spare, since it is slow.
+bool Space::make_room(std::size_t bytes) {
+  const std::size_t limit = regions.most_bytes();
+  if (bytes > limit) return false;
+  if (regions.held_bytes() > limit - bytes) release_empty_pages(subtract_or_zero(limit - bytes, limit / 16));
+  // A long run may fit only in fresh memory, while free regions lower down are still resident.
+  if (regions.resident_bytes() > limit) trim_free_regions(limit - limit / 16);
+  return regions.held_bytes() <= limit - bytes;
+}
+
+void Space::release_empty_pages(std::size_t held_target) {
+  if (!may_have_empty_pages_) return;
+  for (std::size_t index = regions.high_water(); index-- > 0;) {
+    if (regions.held_bytes() <= held_target) return;
+    const RegionIndex region = region_numbered(index);
+    if (!regions.state(region).is_offered || regions.state(region).largest_hole < page_size) continue;
+    Span rest = regions.span_of(region);
+    for (Span hole; !(hole = occupied().first_hole(rest)).empty(); rest.begin = hole.end)
+      regions.release_pages(hole);
+  }
+  may_have_empty_pages_ = false;
+}
+
+void Space::trim_free_regions(std::size_t resident_target) {
+  for (Span span; !(span = regions.release_highest_free(resident_target)).empty();) {
+    for (const ExtentMap* map : {&old, &survivors, &marks, &anchors}) map->table.release(span);
+    cards.release(span);
+    audit.release(span);
+  }
+}
+
+void Space::trim_to(std::size_t bytes) {
+  trim_free_regions(Regions::bytes_to_hold(bytes));
+  release_empty_pages(Regions::bytes_to_hold(bytes));
+}
+
+void Space::begin_collection(CollectionKind kind, os::MappedVector<RegionIndex>& swept) {
+  has_refused_ = false;
+  swept.clear();
+  take_claimed(swept);
+  if (kind == CollectionKind::full) {
+    swept.clear();
+    regions.for_each([&](RegionIndex region, RegionFlags flags) {
+      if (!flags.has(RegionFlags::run) || regions.state(region).run_head == region) swept.push_back(region);
+    });
+    marks.table.clear(regions.used_span());
+    cards.clean_all(regions.used_span());
+  } else {
+    cards.flip();
+    tenure_heap.cards = cards.barrier_table();
+  }
+  for (const RegionIndex region : swept) {
+    offered_.remove(region);
+    if (regions.state(region).has_survivors) survivors.table.clear(regions.span_of(region));
+  }
+}
+
+void Space::take_claimed(os::MappedVector<RegionIndex>& swept) {
+  swept.append(young_);
+  young_.clear();
+}
+
+void Space::claim_exactly(RegionIndex region) {
+  regions.take_exactly(region);
+  young_.push_back(region);
+}
+
+void Space::take_back(RegionIndex region) {
+  RegionState& state = regions.state(region);
+  TENURE_ASSERT(regions.flags(region).has(RegionFlags::in_use) && !state.is_offered);
+  const bool is_run = regions.flags(region).has(RegionFlags::run);
+  const RegionRun run{region, is_run ? state.run_length : 1};
+  if (state.largest_hole == region_size) {
+    poison.apply(regions.span_of(run));
+    return regions.free(run);
+  }
+
+  state.frontier = 0;
+  state.was_touched = true;
+  if (state.has_survivors) young_.push_back(region);
+  if (state.has_survivors != regions.flags(region).has(RegionFlags::young)) {
+    for (std::size_t index = number(region); index < number(region) + run.count; ++index)
+      regions.set_flags(region_numbered(index),
+                        regions.flags(region_numbered(index)).bits ^ RegionFlags::young);
+  }
+  if (state.largest_hole >= smallest_object) offered_.add(region);
+  may_have_empty_pages_ |= state.largest_hole >= page_size;
+}
+
+}  // namespace tenure::internal

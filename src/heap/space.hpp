@@ -1,0 +1,185 @@
+// The memory of one heap, and the tables that describe it. How it is collected is decided elsewhere.
+//
+// There is one space. Objects of every type and age share its regions, and new ones fill the holes between
+// those that have survived. An object is
+//
+//   old         if it is in `old`,
+//   a survivor  if it is in `survivors`, which also has the dead that await their destructors, or else
+//   new         it lies in a hole below its region's frontier, and no map has it yet.
+//
+// Between collections `marks` equals `old`, so that a young collection finds every old object marked already.
+// A collection adds what it reaches to `marks`, and what is to stay young to `survivors` as well. Its sweep
+// then works out `old` and the holes from the bits alone.
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include <tenure/stats.hpp>
+
+#include "heap/card_table.hpp"
+#include "heap/extent_map.hpp"
+#include "heap/field_audit.hpp"
+#include "heap/hole_index.hpp"
+#include "heap/object.hpp"
+#include "heap/poison.hpp"
+#include "heap/prefaulter.hpp"
+#include "heap/regions.hpp"
+#include "options/settings.hpp"
+#include "os/checked_mutex.hpp"
+#include "os/mapped_vector.hpp"
+
+namespace tenure::internal {
+
+class Space {
+ public:
+  explicit Space(const Settings& settings);
+
+  // ---- Which space is the process's ----
+
+  // The one that inline code uses. Null while there is none.
+  static Space* current() { return installed; }
+  void install(std::size_t inline_array_limit);
+  static void uninstall();
+
+  // For a heap that is given up with a task still running on it. Its memory stays for good.
+  void abandon();
+  static bool is_in_abandoned(Address address);
+
+  // ---- Finding objects ----
+
+  // The object that a slot names. `target` is untagged, and in a region with these flags.
+  [[nodiscard]] TENURE_INLINE Object* object_named_by(Address target, RegionFlags flags) const {
+    const Address before = target - header_size;
+    if (flags.has(RegionFlags::run)) return object_of_run(target);
+    return flags.has(RegionFlags::anchors) && anchors.has(before) ? anchors.object_at(before)
+                                                                  : Object::at(before);
+  }
+
+  // Null if the word does not point into a region in use.
+  [[nodiscard]] Object* object_named_by(const void* word) const {
+    const RegionFlags flags = regions.flags_at(untagged(word));
+    return flags.has(RegionFlags::in_use) ? object_named_by(untagged(word), flags) : nullptr;
+  }
+
+  [[nodiscard]] Object* object_of_run(Address address) const {
+    return Object::at(regions.span_of(regions.state_at(address).run_head).begin + run_offset);
+  }
+
+  [[nodiscard]] bool is_old(const Object* object) const { return old.has(object->start()); }
+
+  // Once a collection has traced.
+  [[nodiscard]] bool names_survivor(const void* word) const {
+    const Object* const object = object_named_by(word);
+    return object != nullptr && survivors.has(object->start());
+  }
+
+  // By the thread that has claimed the region.
+  void anchor(Address start, std::size_t size) const {
+    regions.flag_map().add(start, RegionFlags::anchors);
+    anchors.add(start, size);
+  }
+
+  [[nodiscard]] ExtentUnion occupied() const { return {old, survivors}; }
+
+  // The next three need all allocators to be retired.
+
+  // Null unless `address`, which may be any word, is in an object. For addresses in ascending order, `walked`
+  // carries a known start from one call to the next.
+  [[nodiscard]] Object* object_containing(Address address, Address& walked) const;
+
+  // Calls visit(object) for every object, dead or alive, in address order.
+  template <class Visit>
+  void for_each_object(Visit visit) const {
+    regions.for_each([&](RegionIndex region, RegionFlags flags) {
+      const Span span = regions.span_of(region);
+      if (!flags.has(RegionFlags::run)) return for_each_shared_object(span, visit);
+      if (regions.state(region).run_head == region) visit(object_of_run(span.begin));
+    });
+  }
+
+  // ---- Handing out memory. With the mutex, except in the serial parts of a pause. ----
+
+  enum class Purpose : bool { new_objects, copies };
+
+  // A region with a hole of `size` bytes, which is the caller's until the next sweep. Gives the address from
+  // which to fill it, or zero.
+  Address claim(std::size_t size, Purpose purpose);
+
+  // Null if there is no room. The caller writes a header, and then calls zero_run without the mutex.
+  Object* take_run(std::size_t size, bool is_old);
+  void zero_run(Object* object, std::size_t size) const;
+
+  // The rest of a claimed region, from this address on, was not needed.
+  void note_unused(Address top);
+
+  // Whether memory was refused since the last collection, whatever the generations had left.
+  [[nodiscard]] bool has_refused() const { return has_refused_; }
+
+  // ---- For collections ----
+
+  // Moves the regions that such a collection sweeps to `swept`, and stops offering them. Of a run it takes
+  // only the head.
+  void begin_collection(CollectionKind kind, os::MappedVector<RegionIndex>& swept);
+  // The same for those that were claimed for copies meanwhile.
+  void take_claimed(os::MappedVector<RegionIndex>& swept);
+
+  // For compaction: a free region that objects are to slide into.
+  void claim_exactly(RegionIndex region);
+
+  // Frees or offers a region, by what the sweep has left in its state.
+  void take_back(RegionIndex region);
+
+  // Gives memory back to the system until only about `bytes` are resident, as far as the objects allow.
+  void trim_to(std::size_t bytes);
+
+  const Poison poison;
+  Regions regions;
+  ExtentMap old{regions.reservation()};
+  ExtentMap survivors{regions.reservation()};
+  ExtentMap marks{regions.reservation()};
+  ExtentMap anchors{regions.reservation()};  // of every age: see fast_paths.h
+  CardTable cards{regions.reservation()};
+  SideTable<std::uint32_t, block_shift> unaligned_entries{regions.reservation()};  // see barrier/
+  FieldAudit audit;
+  Prefaulter prefaulter;
+
+  // Generations are budgets of bytes, not ranges of addresses.
+  HeapUsage usage;
+  std::size_t allocated_bytes = 0;
+
+  // Guards the regions and the figures above: among threads that allocate, and in a pause among workers. No
+  // thread is ever stopped while it holds it.
+  os::CheckedMutex mutex;
+
+ private:
+  template <class Visit>
+  void for_each_shared_object(Span region, Visit& visit) const {
+    const Address frontier = region.begin + regions.state_at(region.begin).frontier;
+    for (Span rest = region; !rest.empty();) {
+      const Span hole = occupied().first_hole(rest);
+      if (rest.begin != hole.begin) occupied().for_each_overlapping({rest.begin, hole.begin}, visit);
+      walk({hole.begin, std::min(hole.end, frontier)}, visit);
+      rest.begin = hole.end;
+    }
+  }
+
+  RegionIndex choose_region(std::size_t size);
+  Address claim_next_in_turn(std::size_t size);
+  bool make_room(std::size_t bytes);
+  void release_empty_pages(std::size_t held_target);
+  void trim_free_regions(std::size_t resident_target);
+
+  static Space* installed;
+  static std::atomic<Space*> abandoned;
+  Space* next_abandoned_ = nullptr;
+  std::optional<WindowRest> window_rest_;
+
+  HoleIndex offered_{regions};
+  os::MappedVector<RegionIndex> young_;  // claimed, or with survivors; of a run, the head
+  bool has_refused_ = false;
+  bool may_have_empty_pages_ = false;  // in an offered region, and not released
+  Address next_in_turn_ = regions.reservation().begin;
+};
+
+}  // namespace tenure::internal
