@@ -44,7 +44,7 @@ target_compile_features(tenure PRIVATE cxx_std_20 INTERFACE "$<$<CXX_COMPILER_ID
 target_include_directories(
   tenure
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE src)
+  PRIVATE src common)
 # With NDEBUG in any build, so that the program's own setting alone decides on the checks for misuse.
 target_compile_definitions(tenure PRIVATE NDEBUG TENURE_VERSION_STRING="${PROJECT_VERSION}")
 set(tenure_assertions $<$<OR:$<BOOL:${TENURE_ASSERTIONS}>,$<CONFIG:Debug>>:TENURE_ASSERTIONS>)

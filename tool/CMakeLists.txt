@@ -1,4 +1,5 @@
 # The `tenure` command. Folders depend one way: io <- graph <- hprof <- leaks, io <- gclog, io <- page, all <- cli.
+# Any of them may use ../common.
 foreach(package CLI11 fmt nlohmann_json ZLIB)
   find_package(${package} QUIET)
   if(NOT ${package}_FOUND)
@@ -27,7 +28,7 @@ list(FILTER analysis_sources EXCLUDE REGEX "/cli/[^/]*$")
 add_library(tenure-analysis STATIC ${analysis_sources})
 tenure_build_by_folder(tenure-analysis)
 target_compile_features(tenure-analysis PUBLIC cxx_std_20)
-target_include_directories(tenure-analysis PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(tenure-analysis PUBLIC . ${PROJECT_SOURCE_DIR}/common PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tenure-analysis PUBLIC fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB Threads::Threads)
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)

@@ -48,7 +48,7 @@ void DumpClasses::add_field(ClassId owner, std::size_t key, std::string_view nam
 
 void DumpClasses::write_loads() const {
   for (std::size_t id = 1; id <= classes_.size(); ++id)
-    output_.record(RecordTag::load_class, 24)
+    output_.record(hprof::RecordTag::load_class, 24)
         .u4(id)
         .id(id)
         .u4(HprofOutput::empty_trace)
@@ -57,7 +57,7 @@ void DumpClasses::write_loads() const {
 
 void DumpClasses::write_dumps() const {
   for (std::size_t id = 1; id <= classes_.size(); ++id) write_dump(ClassId{id});
-  for (std::size_t id = 1; id <= classes_.size(); ++id) output_.item(ItemTag::class_root, 8).id(id);
+  for (std::size_t id = 1; id <= classes_.size(); ++id) output_.item(hprof::Tag::root_sticky_class, 8).id(id);
 }
 
 void DumpClasses::write_dump(ClassId id) const {
@@ -66,14 +66,14 @@ void DumpClasses::write_dump(ClassId id) const {
   std::span<const Field> members;
   if (!dumped.is_array) (dumped.fields_are_static ? statics : members) = fields_of(id);
 
-  output_.item(ItemTag::class_dump, 70 + 17 * statics.size() + 9 * members.size());
+  output_.item(hprof::Tag::class_dump, 70 + 17 * statics.size() + 9 * members.size());
   output_.id(id).u4(HprofOutput::empty_trace).id(dumped.super);
   output_.id(0).id(0).id(0).id(0).id(0);   // loader, signers, domain, and two that are reserved
   output_.u4(dumped.instance_size).u2(0);  // and no constants
   output_.u2(statics.size());
-  for (const Field& field : statics) output_.id(field.name).type(ValueType::object).id(field.value);
+  for (const Field& field : statics) output_.id(field.name).type(hprof::Type::object).id(field.value);
   output_.u2(members.size());
-  for (const Field& field : members) output_.id(field.name).type(ValueType::object);
+  for (const Field& field : members) output_.id(field.name).type(hprof::Type::object);
 }
 
 }  // namespace tenure::internal

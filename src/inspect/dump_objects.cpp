@@ -100,7 +100,7 @@ std::span<const DumpObjects::Entry> DumpObjects::entries_of(const Object* key) c
 void DumpObjects::write_sizes() {
   constexpr std::size_t ids_per_record = 8192;
   const auto flush = [&] {
-    if (!ids_.empty()) output_.record(RecordTag::object_sizes, ids_.size() * sizeof(HprofId));
+    if (!ids_.empty()) output_.record(hprof::RecordTag::true_sizes, ids_.size() * sizeof(HprofId));
     for (const HprofId word : ids_) output_.u8(word);
     ids_.clear();
   };

@@ -65,7 +65,7 @@ void for_each_live_watch(const Space& space, Visit visit) {
 void write_frame_root(HprofOutput& output, const GraphRoot& root) {
   constexpr std::uint32_t unknown_frame = ~std::uint32_t{0};
   const Mutator* const thread = root.stack->thread;
-  output.item(ItemTag::frame_root, 16).id(id_of(root.target));
+  output.item(hprof::Tag::root_java_frame, 16).id(id_of(root.target));
   output.u4(thread != nullptr ? static_cast<std::size_t>(thread->id) : 0).u4(unknown_frame);
 }
 
@@ -81,9 +81,9 @@ void write_heap_dump(const HeapGraph& graph, const GlobalNames& globals, HprofOu
   }
 
   classes.write_loads();
-  output.record(RecordTag::trace, 12).u4(HprofOutput::empty_trace).u4(0).u4(0);
+  output.record(hprof::RecordTag::trace, 12).u4(HprofOutput::empty_trace).u4(0).u4(0);
   for_each_live_watch(graph.space, [&](HprofId id, const Watch& /*watch*/, const Object* /*object*/) {
-    output.record(RecordTag::object_sizes, 16).id(id + 1).u8(0);
+    output.record(hprof::RecordTag::true_sizes, 16).id(id + 1).u8(0);
   });
   objects.write_sizes();
 
@@ -92,7 +92,7 @@ void write_heap_dump(const HeapGraph& graph, const GlobalNames& globals, HprofOu
     if (!root.is_weak() && root.place == GraphRoot::Place::stack) write_frame_root(output, root);
   }
   for_each_live_watch(graph.space, [&](HprofId id, const Watch& watch, const Object* object) {
-    output.item(ItemTag::other_root, 8).id(id);
+    output.item(hprof::Tag::root_unknown, 8).id(id);
     output.instance(id, ClassId::watch, std::array{id + 1, id_of(object)});
     output.byte_array(id + 1, std::as_bytes(std::span(watch.name)));
   });

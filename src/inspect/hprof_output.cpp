@@ -20,22 +20,22 @@ std::span<T> within_a_segment(std::span<T> elements) {
 HprofOutput::HprofOutput(os::WholeFile& file) : file_(file), buffer_(mib) {
   using namespace std::chrono;
   const auto now = duration_cast<milliseconds>(system_clock::now().time_since_epoch());
-  bytes(std::as_bytes(std::span("JAVA PROFILE 1.0.2")));  // with its NUL
+  bytes(std::as_bytes(std::span(hprof::file_magic))).number<1>('2').number<1>(0);
   u4(sizeof(HprofId)).u8(static_cast<std::uint64_t>(now.count()));
 }
 
-HprofOutput& HprofOutput::record(RecordTag tag, std::size_t size) {
+HprofOutput& HprofOutput::record(hprof::RecordTag tag, std::size_t size) {
   end_segment();
   return number<1>(static_cast<std::uint8_t>(tag)).u4(0).u4(size);
 }
 
 // A segment is what fits in the buffer, or else one item, so its length is known before it is written.
-HprofOutput& HprofOutput::item(ItemTag tag, std::size_t size) {
+HprofOutput& HprofOutput::item(hprof::Tag tag, std::size_t size) {
   const std::size_t tagged_size = 1 + size;
   if (!segment_body_ || tagged_size > room()) {
     end_segment();
     if (record_header_size + tagged_size > room()) flush();
-    record(RecordTag::segment, tagged_size);
+    record(hprof::RecordTag::heap_segment, tagged_size);
     if (tagged_size <= room()) segment_body_ = used_;
   }
   return number<1>(static_cast<std::uint8_t>(tag));
@@ -53,7 +53,7 @@ HprofOutput& HprofOutput::bytes(std::span<const std::byte> bytes) {
 }
 
 void HprofOutput::instance(HprofId object, ClassId its_class, std::span<const HprofId> fields) {
-  item(ItemTag::instance, 24 + fields.size_bytes())
+  item(hprof::Tag::instance, 24 + fields.size_bytes())
       .id(object)
       .u4(empty_trace)
       .id(its_class)
@@ -63,7 +63,7 @@ void HprofOutput::instance(HprofId object, ClassId its_class, std::span<const Hp
 
 void HprofOutput::object_array(HprofId object, ClassId its_class, std::span<const HprofId> elements) {
   elements = within_a_segment(elements);
-  item(ItemTag::object_array, 24 + elements.size_bytes())
+  item(hprof::Tag::object_array, 24 + elements.size_bytes())
       .id(object)
       .u4(empty_trace)
       .u4(elements.size())
@@ -73,19 +73,19 @@ void HprofOutput::object_array(HprofId object, ClassId its_class, std::span<cons
 
 void HprofOutput::byte_array(HprofId object, std::span<const std::byte> elements) {
   elements = within_a_segment(elements);
-  item(ItemTag::primitive_array, 17 + elements.size()).id(object).u4(empty_trace).u4(elements.size());
-  type(ValueType::byte).bytes(elements);
+  item(hprof::Tag::primitive_array, 17 + elements.size()).id(object).u4(empty_trace).u4(elements.size());
+  type(hprof::Type::int8).bytes(elements);
 }
 
 HprofId HprofOutput::add_string(std::string_view text) {
-  record(RecordTag::string, sizeof(HprofId) + text.size())
+  record(hprof::RecordTag::string, sizeof(HprofId) + text.size())
       .id(++last_string_)
       .bytes(std::as_bytes(std::span(text)));
   return last_string_;
 }
 
 void HprofOutput::finish() {
-  record(RecordTag::end_of_segments, 0);
+  record(hprof::RecordTag::heap_end, 0);
   flush();
 }
 

@@ -8,33 +8,13 @@
 #include <string_view>
 #include <vector>
 
+#include "format/hprof.hpp"
 #include "os/whole_file.hpp"
 
 namespace tenure::internal {
 
-using HprofId = std::uint64_t;
+using HprofId = hprof::Id;
 enum class ClassId : HprofId;
-
-enum class RecordTag : std::uint8_t {
-  string = 0x01,
-  load_class = 0x02,
-  trace = 0x05,
-  segment = 0x1c,
-  end_of_segments = 0x2c,
-  object_sizes = 0x54,  // Tenure's own: pairs of an id and its true size, which other readers skip
-};
-
-enum class ItemTag : std::uint8_t {
-  frame_root = 0x03,
-  class_root = 0x05,
-  class_dump = 0x20,
-  instance = 0x21,
-  object_array = 0x22,
-  primitive_array = 0x23,
-  other_root = 0xff,
-};
-
-enum class ValueType : std::uint8_t { object = 2, byte = 8 };
 
 // Once constructed, it is safe in a pause.
 class HprofOutput {
@@ -45,16 +25,16 @@ class HprofOutput {
   explicit HprofOutput(os::WholeFile& file);
 
   // Exactly `size` bytes must follow each of these two.
-  HprofOutput& record(RecordTag tag, std::size_t size);
+  HprofOutput& record(hprof::RecordTag tag, std::size_t size);
   // Items are gathered into segments.
-  HprofOutput& item(ItemTag tag, std::size_t size);
+  HprofOutput& item(hprof::Tag tag, std::size_t size);
 
   HprofOutput& u2(std::size_t value) { return number<2>(value); }
   HprofOutput& u4(std::size_t value) { return number<4>(value); }
   HprofOutput& u8(std::uint64_t value) { return number<8>(value); }
   HprofOutput& id(HprofId value) { return number<8>(value); }
   HprofOutput& id(ClassId value) { return id(static_cast<HprofId>(value)); }
-  HprofOutput& type(ValueType type) { return number<1>(static_cast<std::uint8_t>(type)); }
+  HprofOutput& type(hprof::Type type) { return number<1>(static_cast<std::uint8_t>(type)); }
   HprofOutput& bytes(std::span<const std::byte> bytes);
 
   // Whole items. An array is cut short at 4 GiB or 2^31 elements, the limits of the format.

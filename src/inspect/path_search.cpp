@@ -28,8 +28,8 @@ void PathSearch::search_to_explain() {
   search_from(Round::asker_indirectly, Reachability::strong);
   search_from(Round::asker, Reachability::strong);
   search_from(Round::cleanup, Reachability::until_cleanup);
-  search_through(soft_edges_, Reachability::soft);
-  search_through(weak_edges_, Reachability::weak);
+  search_through(soft_steps_, Reachability::soft);
+  search_through(weak_steps_, Reachability::weak);
   search_from(Round::weak, Reachability::weak);
 }
 
@@ -71,27 +71,25 @@ void PathSearch::search_from(Round round, Reachability reachability) {
   reachability_ = reachability;
   for (std::size_t number = 0; number < graph_.roots().size(); ++number) {
     const GraphRoot& root = graph_.roots()[number];
-    if (round_of(root) == round) reach(root.target, By::root, number);
+    if (round_of(root) == round) take({root.target, By::root, number});
   }
-  drain();
+  spread();
 }
 
-void PathSearch::search_through(os::MappedVector<Edge>& edges, Reachability reachability) {
-  reachability_ = reachability;
-  for (const Edge& edge : edges) follow(edge);  // which from now on follows such an edge, and adds none
-  drain();
+void PathSearch::search_through(os::MappedQueue<PathStep>& deferred, Reachability reachability) {
+  reachability_ = reachability;  // from now on, follow() takes such a step at once
+  spread_through(deferred);
 }
 
-void PathSearch::drain() {
-  while (!(next_level_.empty() && ready_ephemerons_.empty()) && !is_answered()) {
-    level_.swap(next_level_);
-    next_level_.clear();
-    level_ephemerons_.swap(ready_ephemerons_);
-    ready_ephemerons_.clear();
-    for (const std::size_t number : level_ephemerons_)
-      reach(ephemerons_[number].edge.target, By::ephemeron, number);
-    for (const Object* object : level_) expand(object);
-  }
+bool PathSearch::claim(const PathStep& step) {
+  Arrival& arrival = record_of(step.to);
+  if (arrival.by != By::nothing) return false;
+  for (std::size_t next = arrival.where; next != 0; next = ephemerons_[next - 1].next_for_key)
+    release_ephemeron(next - 1);
+  arrival.by = step.by;
+  arrival.reachability = reachability_;
+  arrival.where = step.where;
+  return true;
 }
 
 void PathSearch::expand(const Object* object) {
@@ -102,28 +100,29 @@ void PathSearch::expand(const Object* object) {
 }
 
 void PathSearch::follow(const Edge& edge) {
-  const auto follow_from = [&](Reachability needed, os::MappedVector<Edge>& later) {
+  const auto follow_from = [&](Reachability needed, os::MappedQueue<PathStep>& deferred) {
+    const PathStep step{edge.target, edge.kind == Edge::Kind::weak ? By::weak_slot : By::referent, edge.slot};
     if (reachability_ >= needed) {
-      reach(edge.target, edge.kind == Edge::Kind::weak ? By::weak_slot : By::referent, edge.slot);
+      take(step);
     } else if (question_.purpose == Purpose::explain) {
-      later.push_back(edge);
+      deferred.push(step);
     }
   };
   switch (edge.kind) {
     case Edge::Kind::strong:
-      return reach(edge.target, By::slot, edge.slot);
+      return take({edge.target, By::slot, edge.slot});
     case Edge::Kind::soft_referent:
-      return follow_from(Reachability::soft, soft_edges_);
+      return follow_from(Reachability::soft, soft_steps_);
     case Edge::Kind::weak_referent:
     case Edge::Kind::weak:
-      return follow_from(Reachability::weak, weak_edges_);
+      return follow_from(Reachability::weak, weak_steps_);
     case Edge::Kind::phantom_referent:
       return;
     case Edge::Kind::ephemeron:
       Arrival& key = record_of(edge.key);
-      if (key.by != By::nothing) ready_ephemerons_.push_back(ephemerons_.size());
       ephemerons_.push_back({edge, key.where});
-      if (key.by == By::nothing) key.where = ephemerons_.size();
+      if (key.by != By::nothing) return release_ephemeron(ephemerons_.size() - 1);
+      key.where = ephemerons_.size();
   }
 }
 
@@ -131,18 +130,12 @@ void PathSearch::follow_owned_roots(const Object* owner) {
   const auto* root = std::ranges::lower_bound(owned_roots_, owner->start(), {},
                                               [](const GraphRoot* owned) { return owned->owners_word; });
   for (; root != owned_roots_.end() && owner->extent().contains((*root)->owners_word); ++root)
-    reach((*root)->target, By::owned_root, static_cast<std::uint64_t>(*root - graph_.roots().data()));
+    take({(*root)->target, By::owned_root, static_cast<std::uint64_t>(*root - graph_.roots().data())});
 }
 
-void PathSearch::reach(const Object* object, By by, std::uint64_t where) {
-  Arrival& arrival = record_of(object);
-  if (arrival.by != By::nothing) return;
-  for (std::size_t next = arrival.where; next != 0; next = ephemerons_[next - 1].next_for_key)
-    ready_ephemerons_.push_back(next - 1);
-  arrival.by = by;
-  arrival.reachability = reachability_;
-  arrival.where = where;
-  next_level_.push_back(object);
+// Both its key and its table have been reached.
+void PathSearch::release_ephemeron(std::size_t number) {
+  take_with_next_level({ephemerons_[number].edge.target, By::ephemeron, number});
 }
 
 const Object* PathSearch::predecessor(const Object* object) const {

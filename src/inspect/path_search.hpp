@@ -10,8 +10,10 @@
 
 #include "inspect/edges.hpp"
 #include "inspect/heap_graph.hpp"
+#include "os/mapped_queue.hpp"
 #include "os/mapped_vector.hpp"
 #include "os/mapping.hpp"
+#include "search/tiered_search.hpp"
 
 namespace tenure::internal {
 
@@ -34,7 +36,13 @@ struct Arrival {
   std::uint64_t where : 56;  // the number of the root or the ephemeron, or the slot's address
 };
 
-class PathSearch {
+struct PathStep {
+  const Object* to;
+  Arrival::By by;
+  std::uint64_t where;
+};
+
+class PathSearch : search::TieredSearch<PathSearch, PathStep, os::MappedQueue> {
  public:
   enum class Purpose : std::uint8_t {
     explain,     // a path of whatever strength
@@ -65,6 +73,8 @@ class PathSearch {
   [[nodiscard]] const Object* predecessor(const Object* object) const;
 
  private:
+  friend TieredSearch;
+
   enum class Round : std::uint8_t { ordinary, dying, owned, asker_indirectly, asker, cleanup, weak, never };
 
   [[nodiscard]] Arrival& record_of(const Object* object) const {
@@ -80,26 +90,22 @@ class PathSearch {
   void search_to_explain();
   void search_for_leaks();
   void search_from(Round round, Reachability reachability);
-  void search_through(os::MappedVector<Edge>& edges, Reachability reachability);
-  void drain();
+  void search_through(os::MappedQueue<PathStep>& deferred, Reachability reachability);
+  [[nodiscard]] bool claim(const PathStep& step);
   void expand(const Object* object);
   void follow(const Edge& edge);
   void follow_owned_roots(const Object* owner);
-  void reach(const Object* object, Arrival::By by, std::uint64_t where);
+  void release_ephemeron(std::size_t number);
 
   const HeapGraph& graph_;
   Question question_{};
   os::MappedVector<const Object*> unreached_targets_;  // sorted; some may since have been reached
   Reachability reachability_ = Reachability::none;
   os::Mapping arrivals_;
-  os::MappedVector<const Object*> level_;
-  os::MappedVector<const Object*> next_level_;
   os::MappedVector<const GraphRoot*> owned_roots_;  // in the order of their owners
   os::MappedVector<Ephemeron> ephemerons_;
-  os::MappedVector<std::size_t> level_ephemerons_;
-  os::MappedVector<std::size_t> ready_ephemerons_;  // for the next level
-  os::MappedVector<Edge> soft_edges_;
-  os::MappedVector<Edge> weak_edges_;
+  os::MappedQueue<PathStep> soft_steps_;
+  os::MappedQueue<PathStep> weak_steps_;
 };
 
 }  // namespace tenure::internal

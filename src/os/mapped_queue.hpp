@@ -15,12 +15,13 @@ class MappedQueue {
   [[nodiscard]] std::size_t size() const { return items_.size() - front_; }
   [[nodiscard]] bool empty() const { return size() == 0; }
   [[nodiscard]] std::span<T> items() const { return {items_.begin() + front_, size()}; }
+  [[nodiscard]] T& front() const { return items_[front_]; }
 
   void push(const T& item) { items_.push_back(item); }
   void take_all(MappedVector<T>& items) { items_.take_all(items); }
 
   T pop() {
-    const T item = items_[front_];
+    const T item = front();
     drop(1);
     return item;
   }

@@ -1,74 +1,51 @@
 #include "graph/shortest_paths.hpp"
 
 #include <algorithm>
-#include <array>
+#include <queue>
 #include <utility>
+
+#include "search/tiered_search.hpp"
 
 namespace tenure::graph {
 namespace {
 
-struct Arrival {
+struct Step {
   Node from;
   Node to;
 };
 
-// Breadth first. It works in batches, one step at a time for the whole batch, so that its cache misses
-// overlap.
 template <class Report>
-class Search {
+class Search : search::TieredSearch<Search<Report>, Step, std::queue> {
  public:
   Search(const Graph& graph, const std::vector<bool>& is_last_resort, Report report)
       : graph_(graph), is_last_resort_(is_last_resort), report_(report), is_reached_(graph.node_count()) {}
 
-  void spread_from(std::span<const Node> roots) {
-    for (const Node root : roots) reach({no_node, root});
-    spread();
-  }
-
-  void take_last_resorts() {
-    while (!postponed_.empty()) {
-      for (const Arrival arrival : std::exchange(postponed_, {})) reach(arrival);
-      spread();
+  void run(std::span<const std::vector<Node>> tiers) {
+    for (const std::vector<Node>& roots : tiers) {
+      for (const Node root : roots) this->take({no_node, root});
+      this->spread();
     }
+    this->spread_through(last_resorts_);
   }
 
  private:
-  static constexpr std::size_t batch_size = 64;
+  friend search::TieredSearch<Search, Step, std::queue>;
 
-  void reach(Arrival arrival) {
-    if (is_reached_[arrival.to]) return;
-    is_reached_[arrival.to] = true;
-    graph_.prefetch_node(arrival.to);
-    arrivals_.push_back(arrival);
-    if (arrivals_.size() == batch_size) settle_arrivals();
+  bool claim(Step step) {
+    if (is_reached_[step.to]) return false;
+    is_reached_[step.to] = true;
+    graph_.prefetch_node(step.to);
+    return true;
   }
 
-  void settle_arrivals() {
-    for (const auto [from, to] : arrivals_) report_(from, to);
-    for (const auto [from, to] : arrivals_) {
-      if (!graph_.successors(to).empty()) frontier_.push_back(to);
-    }
-    arrivals_.clear();
-  }
+  void settle(Step step) { report_(step.from, step.to); }
+  [[nodiscard]] bool is_leaf(Node node) const { return graph_.successors(node).empty(); }
+  void prefetch_edges(Node node) const { graph_.prefetch_edges(node); }
 
-  void spread() {
-    std::array<Node, batch_size> batch{};
-    for (settle_arrivals(); !frontier_.empty(); settle_arrivals()) {
-      std::size_t count = 0;
-      for (; count < batch_size && !frontier_.empty(); frontier_.pop_front())
-        batch[count++] = frontier_.front();
-      for (const Node node : std::span(batch).first(count)) graph_.prefetch_edges(node);
-      for (const Node node : std::span(batch).first(count)) follow_edges(node);
-    }
-  }
-
-  void follow_edges(Node from) {
+  void expand(Node from) {
     for (Edge edge = graph_.first_edge(from); edge < graph_.end_edge(from); ++edge) {
-      if (is_last_resort_[edge]) {
-        postponed_.push_back({from, graph_.target(edge)});
-      } else {
-        reach({from, graph_.target(edge)});
-      }
+      const Step step{from, graph_.target(edge)};
+      is_last_resort_[edge] ? last_resorts_.push(step) : this->take(step);
     }
   }
 
@@ -76,9 +53,7 @@ class Search {
   const std::vector<bool>& is_last_resort_;
   Report report_;
   std::vector<bool> is_reached_;
-  std::vector<Arrival> arrivals_;
-  std::deque<Node> frontier_;
-  std::deque<Arrival> postponed_;
+  std::queue<Step> last_resorts_;
 };
 
 }  // namespace
@@ -92,8 +67,7 @@ ShortestPaths::ShortestPaths(const Graph& graph, const DominatorTree& tree,
     has_detour_[to] = true;
     detours_.emplace_back(to, from);
   });
-  for (const std::vector<Node>& roots : tiers) search.spread_from(roots);
-  search.take_last_resorts();
+  search.run(tiers);
   std::ranges::sort(detours_);
 }
 
