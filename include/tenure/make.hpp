@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <tenure/detail/allocation.hpp>
+#include <tenure/detail/barrier.hpp>
 #include <tenure/root.hpp>
 
 namespace tenure {
@@ -21,6 +22,8 @@ TENURE_INLINE Root<T> make(Args&&... args) {
   void* const storage = detail::allocate<Object>();
   Root<T> object(static_cast<Object*>(storage));
   detail::assume_attached();
+  if constexpr (detail::HoldsFields<Object> || detail::IsReference<Object>)
+    detail::barrier::expect_fields(storage, detail::load_relaxed(detail::class_info<Object>.listed_fields));
   detail::Construction construction(storage);
   detail::construct<Object>(storage, std::forward<Args>(args)...);
   construction.finish();

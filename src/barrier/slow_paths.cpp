@@ -29,14 +29,15 @@ const void* place_of(Slot slot) { return reinterpret_cast<const void*>(slot.addr
 
 void store_slowly(Slot slot, void* value) noexcept {
   ensure_attached();
+  tenure_this_thread.known_heap_size = tenure_heap.size;
   slot.store(value);
-  if (!tenure_remember(place_of(slot))) follow_temporary(slot);
+  if (!tenure_barrier(place_of(slot))) follow_temporary(slot);
 }
 
 void note_new_field(Slot slot, Origin origin) noexcept {
   ensure_attached();
-  if (is_in_heap(place_of(slot))) [[likely]] {
-    tenure_barrier(place_of(slot));  // even for null, so that a young collection reads the note
+  // Even for null, so that a young collection reads the note.
+  if (tenure_barrier(place_of(slot))) [[likely]] {
     Space::current()->audit.note(slot.address());
   } else {
     origin == Origin::moved ? follow_temporary(slot) : refuse_field_outside_heap(slot);

@@ -123,13 +123,18 @@ TENURE_INLINE void Marker::update(Link link, const Object* original, Survivor su
   if (survivor.is_young) remember(link.slot);
 }
 
-// False if no worker has reached the target so far. `word` stands for it in the maps.
+// False if the target is not marked. `word` stands for it in the maps.
 template <TraceMode mode>
-TENURE_INLINE bool Marker::update_if_reached(Link link, Address word) {
-  if (space_.marks.has(word)) {
-    if (mode != TraceMode::full && link.slot && space_.survivors.has(word)) remember(link.slot);
-    return true;
-  }
+TENURE_INLINE bool Marker::update_if_marked(Link link, Address word) const {
+  if (!space_.marks.has(word)) return false;
+  if (mode != TraceMode::full && link.slot && space_.survivors.has(word)) remember(link.slot);
+  return true;
+}
+
+// False if it has not been copied either.
+template <TraceMode mode>
+TENURE_INLINE bool Marker::update_if_reached(Link link, Address word) const {
+  if (update_if_marked<mode>(link, word)) return true;
   // Only an object that is not anchored can have been copied, and then `word` is its header.
   if (mode != TraceMode::young_copying ||
       (flags_.at(word).has(RegionFlags::anchors) && space_.anchors.has(word)))
@@ -179,7 +184,8 @@ TENURE_INLINE void Marker::follow(Link link, RegionFlags flags, Cluster& cluster
   type.for_each_masked(object->payload(), [&](Slot slot) __attribute__((always_inline)) {
     if (slot.is_null()) return;
     const Link child{untagged(slot.load()), needs_slots ? slot.moved_by(distance) : Slot()};
-    if (!cluster.try_add(child) && is_collected(child.target)) stack.push_back(child);
+    if (is_prefetched_with(link.target, child.target) && cluster.try_add(child)) return;
+    if (is_collected(child.target)) stack.push_back(child);
   });
 }
 
@@ -222,17 +228,30 @@ TENURE_INLINE std::size_t Marker::trace_cluster(Link link) {
 
 template <TraceMode mode>
 std::size_t Marker::trace_batch_as() {
-  PrefetchQueue<Link> queue;
+  PrefetchQueue<Link> awaiting_mark;
+  PrefetchQueue<Link> awaiting_object;
   std::size_t done = 0;
-  for (;; done += trace_cluster<mode>(queue.pop())) {
-    while (!queue.full() && done < batch_size && !stack.empty()) {
+  for (;;) {
+    while (!awaiting_mark.full() && done < batch_size && !stack.empty()) {
       const Link link = stack.pop_back();
-      prefetch_object(link.target - header_size);
-      __builtin_prefetch(&space_.marks.table[link.target], 1);
-      if (shared) held_.prefetch(link.target);
-      queue.push(link);
+      __builtin_prefetch(&space_.marks.table[link.target]);
+      if (mode != TraceMode::full) __builtin_prefetch(&space_.survivors.table[link.target]);
+      awaiting_mark.push(link);
     }
-    if (queue.empty()) break;
+    if (!awaiting_mark.empty() && !awaiting_object.full()) {
+      const Link link = awaiting_mark.pop();
+      if (!flags_.at(link.target).has(RegionFlags::run) &&
+          update_if_marked<mode>(link, link.target - header_size))
+        continue;
+      prefetch_object(link.target - header_size);
+      __builtin_prefetch(Object::at(link.target - 64));
+      if (shared) held_.prefetch(link.target);
+      awaiting_object.push(link);
+    } else if (!awaiting_object.empty()) {
+      done += trace_cluster<mode>(awaiting_object.pop());
+    } else {
+      break;
+    }
   }
   held_.release();
   return done;

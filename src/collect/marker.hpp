@@ -87,7 +87,9 @@ class Marker final : public TraceWorker {
   template <TraceMode mode>
   void follow(Link link, RegionFlags flags, Cluster& cluster);
   template <TraceMode mode>
-  bool update_if_reached(Link link, Address word);
+  bool update_if_marked(Link link, Address word) const;
+  template <TraceMode mode>
+  bool update_if_reached(Link link, Address word) const;
   template <TraceMode mode>
   Survivor keep(Object* object, Header header, std::size_t mapped_size, std::size_t footprint);
   template <TraceMode mode>

@@ -9,19 +9,25 @@
 namespace tenure::internal {
 
 // How far ahead to fetch for the time that memory takes to answer: in objects, and in bytes of a linear walk.
-inline constexpr std::size_t prefetch_depth = 32;
+inline constexpr std::size_t prefetch_depth = 16;
 inline constexpr std::size_t stream_prefetch_distance = 1024;
 
 // The first words, which may straddle two cache lines.
 TENURE_INLINE void prefetch_object(Address start) {
-  __builtin_prefetch(Object::at(start), 1);
+  __builtin_prefetch(Object::at(start));
   __builtin_prefetch(Object::at(start + 3 * word_size));
+}
+
+// Following a longer link at once would wait for memory.
+TENURE_INLINE bool is_prefetched_with(Address object, Address neighbour) {
+  constexpr std::size_t reach = 128;
+  return neighbour - object + reach <= 2 * reach;
 }
 
 // What was allocated or copied together tends to be reached together, in either direction.
 TENURE_INLINE void prefetch_around(Address address) {
-  __builtin_prefetch(Object::at(address - stream_prefetch_distance), 1);
-  __builtin_prefetch(Object::at(address + stream_prefetch_distance), 1);
+  __builtin_prefetch(Object::at(address - stream_prefetch_distance));
+  __builtin_prefetch(Object::at(address + stream_prefetch_distance));
 }
 
 // Where work waits while its object is fetched.

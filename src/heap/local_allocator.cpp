@@ -26,11 +26,12 @@ void initialize(const Space& space, Object* object, const Request& request) {
   if (request.header.is_anchored()) space.anchor(object->start(), mapped_size_of(request.size));
 }
 
-// Its thread may store in it without the barrier, as in any new object.
+// Its constructor sets the expected Fields without the barrier, as in any new object.
 void pretenure(const Space& space, const Object* object, std::size_t size) {
   space.old.add(object->start(), mapped_size_of(size));
   space.marks.add(object->start(), mapped_size_of(size));
-  space.cards.dirty({object->start(), object->start() + std::min(size, max_shared_size)});
+  space.cards.dirty(
+      {object->start(), object->start() + std::min(size, header_size + detail::mask_length * field_size)});
 }
 
 }  // namespace
@@ -91,10 +92,6 @@ bool LocalAllocator::advance_main(std::size_t size, std::size_t alignment) {
     if (from == 0) return false;
     main_.enter(*space_, from);
   }
-  // Holes that touch are one stretch of new objects.
-  const Span hole = main_.room();
-  if (hole.begin != context_.unwatched_low + context_.unwatched_size) context_.unwatched_low = hole.begin;
-  context_.unwatched_size = hole.end - context_.unwatched_low;
   return true;
 }
 
@@ -185,7 +182,6 @@ void LocalAllocator::retire(Refund refund) {
   space_->note_unused(context_.top);
   main_.leave(*space_);
   overflow_.leave(*space_);
-  watch_all_stores();
   next_claimed_ = claimed_count_ = 0;
   space_ = nullptr;
 }

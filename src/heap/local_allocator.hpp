@@ -34,12 +34,12 @@ class LocalAllocator {
   // Makes the next inline allocation take the slow path, which reopens the buffer. Any thread may call it.
   void close_buffer() { store_relaxed(context_.limit, 0); }
 
-  // Until the next hole. Any thread may call it.
-  void watch_all_stores() { store_relaxed(context_.unwatched_size, 0); }
+  // When the heap ends. Any thread may call it.
+  void forget_heap() { store_relaxed(context_.known_heap_size, 0); }
 
   // The places in which a constructor may still put Fields without the barrier, whatever retire() says.
   [[nodiscard]] Span expected_fields() const {
-    return {context_.building, context_.building + detail::mask_length * field_size};
+    return {address_of(context_.building), address_of(context_.building) + detail::mask_length * field_size};
   }
 
   // Charged to Eden but not yet allocated. Any thread may call it.

@@ -43,11 +43,8 @@ bool destroy_all_objects(Runtime& runtime, const RuntimeCall& call) {
 
 void withdraw_allocators() {
   for (Mutator* mutator : World::get().mutators()) {
-    if (mutator->runs_cleanup()) {
-      mutator->allocator.watch_all_stores();  // the next heap may lie in this one's reservation
-    } else {
-      mutator->allocator.retire(LocalAllocator::Refund::yes);
-    }
+    mutator->allocator.forget_heap();
+    if (!mutator->runs_cleanup()) mutator->allocator.retire(LocalAllocator::Refund::yes);
   }
   TypeTable::forbid_inline_allocation();
 }

@@ -36,7 +36,8 @@ void YoungForecast::note_survival(std::size_t survived, std::size_t heap_size) {
   wanted_size_ = std::min(wanted, heap_size);
   // One burst, such as a program's setting up, proves nothing. And memory once touched costs no more.
   const std::size_t persistent = std::min(survived, std::exchange(last_survived_, survived));
-  size_worth_memory_ = std::max(size_worth_memory_, least_allocated_per_survivor * persistent);
+  size_worth_memory_ =
+      std::max({size_worth_memory_, 2 * survived, least_allocated_per_survivor * persistent});
 }
 
 void YoungForecast::note_pause(const CollectionEvent& event) {

@@ -7,7 +7,6 @@
 #include <type_traits>
 #include <utility>
 
-#include <tenure/detail/barrier.hpp>
 #include <tenure/detail/layout.hpp>
 #include <tenure/detail/thread_context.hpp>
 #include <tenure/detail/type_info.hpp>
@@ -38,14 +37,12 @@ template <class T>
 TENURE_INLINE void* allocate() {
   constexpr std::size_t size = header_size + align_up(sizeof(T), word_size);
   constexpr bool may_be_anchored = describe_class<T>().may_be_anchored();
-  void* storage = size <= max_inline_size
-                      ? tenure_bump(&class_info<T>.inline_header, size, alignof(T), may_be_anchored)
-                      : nullptr;
-  if (storage == nullptr) [[unlikely]]
-    storage = allocate_slowly(class_info<T>, 0);
-  if constexpr (HoldsFields<T> || IsReference<T>)
-    barrier::expect_fields(storage, load_relaxed(class_info<T>.listed_fields));
-  return storage;
+  if constexpr (size <= max_inline_size) {
+    if (void* object = tenure_bump(&class_info<T>.inline_header, size, alignof(T), may_be_anchored))
+        [[likely]]
+      return object;
+  }
+  return allocate_slowly(class_info<T>, 0);
 }
 
 // For a type whose first word is its length.

@@ -30,7 +30,7 @@ void follow_temporary(Slot slot) noexcept;
 
 template <class Word>
 TENURE_INLINE void store(typename Word::Bits& slot, typename Word::Bits value) {
-  if (!tenure_is_unwatched(&slot) && !(is_attached() && tenure_remember(&slot))) [[unlikely]]
+  if (!tenure_dirty_card(&slot, tenure_this_thread.known_heap_size)) [[unlikely]]
     return store_slowly(&slot, Word::decode(value));
   slot = value;
   commit_to_memory(slot);
@@ -52,7 +52,7 @@ TENURE_INLINE void store_root(void*& slot, void* object) {
 // Before a constructor runs on `storage`, whose cards are dirty or need not be. `fields` has a bit for each
 // place in it that is known to be traced.
 TENURE_INLINE void expect_fields(const void* storage, std::uint64_t fields) {
-  tenure_this_thread.building = address_of(storage);
+  tenure_this_thread.building = static_cast<const char*>(storage);
   tenure_this_thread.expected_fields = fields;
 }
 
@@ -63,18 +63,19 @@ TENURE_INLINE void prepare_field(const void* place) {
   expect_fields(place, 1);
 }
 
-TENURE_INLINE bool is_expected(const void* slot) {
-  const std::size_t place = (address_of(slot) - tenure_this_thread.building) / sizeof(FieldWord::Bits);
-  return place < mask_length && (tenure_this_thread.expected_fields >> place & 1) != 0;
-}
-
 // After the slot has got its first value. One that was not expected leaves a note, by which the next
 // collection tells whether TENURE_FIELDS lists it.
 template <class Bits>
 TENURE_INLINE void initialize(Bits& slot, Origin origin = Origin::constructed) {
   commit_to_memory(slot);
-  if (!is_expected(&slot)) [[unlikely]]
-    note_new_field(&slot, origin);
+  const auto offset =
+      static_cast<std::size_t>(reinterpret_cast<const char*>(&slot) - tenure_this_thread.building);
+  const std::size_t place = offset / sizeof(FieldWord::Bits);
+  if (place < mask_length && (tenure_this_thread.expected_fields >> place & 1) != 0) [[likely]]
+    return;
+  note_new_field(&slot, origin);
+  tenure_this_thread.building = reinterpret_cast<const char*>(&slot) - offset;
+  assume_attached();
 }
 
 template <class Bits>

@@ -41,13 +41,13 @@ struct tenure_thread_context {
   /* The allocation buffer, already zeroed. A collector that wants the thread to stop sets `limit` to 0. */
   uintptr_t top;
   uintptr_t limit;
-  /* Stores here need no barrier: the hole that holds the buffer, where every object is new. */
-  volatile uintptr_t unwatched_low;
-  volatile size_t unwatched_size;
+  /* The heap's size, once the thread has stored in it. So one test tells that a Field is in the heap and that
+   * the thread is attached. */
+  size_t known_heap_size;
   /* The object that the thread began to build last, and a bit for each place in it that is known to be a
    * listed Field. A collection clears the bits. In case they were kept in a register, it also dirties the
    * object's cards. */
-  uintptr_t building;
+  const char* building;
   uint64_t expected_fields;
   /* The stack on which Roots are sealed. */
   uintptr_t stack_low;
@@ -126,24 +126,19 @@ TENURE_INLINE void* tenure_bump_with_elements(const uint64_t* inline_header, siz
   return object;
 }
 
-TENURE_INLINE bool tenure_is_unwatched(const void* slot) {
-  const size_t offset = (uintptr_t)slot - tenure_this_thread.unwatched_low;
-  return offset < tenure_this_thread.unwatched_size;
-}
-
 /* A young collection does not trace old objects, so a store dirties the card (256 bytes of heap) that holds
- * the slot. No collection can start between the two. False if the slot is not in the heap. */
-TENURE_INLINE bool tenure_remember(const void* slot) {
+ * the slot. No collection can start between the two. False unless the slot is in the heap's first `size`
+ * bytes. */
+TENURE_INLINE bool tenure_dirty_card(const void* slot, size_t size) {
   const size_t offset = (uintptr_t)slot - tenure_heap.base;
-  if (__builtin_expect(offset >= tenure_heap.size, 0)) return false;
+  if (__builtin_expect(offset >= size, 0)) return false;
   uint8_t* const cards = __atomic_load_n(&tenure_heap.cards, __ATOMIC_RELAXED);
   __atomic_store_n(&cards[offset >> TENURE_CARD_SHIFT], TENURE_DIRTY_CARD, __ATOMIC_RELAXED);
   return true;
 }
 
-TENURE_INLINE void tenure_barrier(const void* slot) {
-  if (!tenure_is_unwatched(slot)) (void)tenure_remember(slot);
-}
+/* For an attached thread. False if the slot is not in the heap. */
+TENURE_INLINE bool tenure_barrier(const void* slot) { return tenure_dirty_card(slot, tenure_heap.size); }
 
 #ifdef __cplusplus
 }

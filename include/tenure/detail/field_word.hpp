@@ -75,8 +75,8 @@ class NarrowWord {
     return opaque(reinterpret_cast<void*>(tenure_heap.field_base + (Address{code} << shift)));
   }
 
-  // Stops the program unless the pointer is into an anchored object.
-  static Bits encode_unaligned(const void* pointer) noexcept;
+  // Stops the program unless the pointer is into an anchored object. Pure as far as its caller can tell.
+  [[gnu::pure]] static Bits encode_unaligned(const void* pointer) noexcept;
 };
 
 class WideWord {
