@@ -1,10 +1,10 @@
-# Installs the library with its CMake package and pkg-config module. Both find their files relative to
+# Installs the library with its CMake package and pkg-config modules. Both find their files relative to
 # themselves, so `cmake --install --prefix` works and the tree can be moved.
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tenure)
 
-install(TARGETS tenure EXPORT tenure-targets)
+install(TARGETS tenure tenure-c tenure-moving EXPORT tenure-targets)
 install(DIRECTORY include/tenure TYPE INCLUDE)
 
 write_basic_package_version_file(tenure-config-version.cmake COMPATIBILITY SameMinorVersion)
@@ -19,6 +19,14 @@ endif()
 if(TENURE_WIDE_FIELDS)
   set(definitions " -DTENURE_WIDE_FIELDS")
 endif()
-configure_file(cmake/tenure.pc.in tenure.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/tenure.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-install(FILES cmake/gcc.specs DESTINATION ${CMAKE_INSTALL_LIBDIR}/tenure)
+set(clang_flags "${tenure_clang_flags} ${tenure_clang_check} -Qunused-arguments")
+foreach(module tenure tenure-c tenure-moving)
+  configure_file(cmake/${module}.pc.in ${module}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${module}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
+
+# In a specs file, `%<name` drops the option `-name`.
+string(REPLACE " -" " %<" dropped_flags " ${clang_flags}")
+string(STRIP "${dropped_flags}" dropped_flags)
+configure_file(cmake/gcc.specs.in gcc.specs @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/gcc.specs DESTINATION ${CMAKE_INSTALL_LIBDIR}/tenure)

@@ -2,8 +2,9 @@
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_PACKAGE_CONTACT "The Tenure project")
-set(CPACK_PACKAGE_DESCRIPTION "A generational, moving, parallel garbage collector for C++ and for language runtimes,
-with Java's soft, weak and phantom references, queues, finalizers and cleaners.")
+set(CPACK_PACKAGE_DESCRIPTION "A generational, parallel garbage collector for C++ and for language runtimes,
+with Java's soft, weak and phantom references, queues, finalizers and cleaners.
+Objects keep their addresses, unless a program asks for copying and compaction.")
 set(CPACK_PACKAGE_FILE_NAME tenure-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 
 set(CPACK_DEBIAN_PACKAGE_NAME libtenure-dev)

@@ -5,22 +5,24 @@
 #   tenure::moving  both get them, and objects move.
 #
 # For `p[i - lo]` in a loop, an optimiser may keep only `p - 8*lo`, which points somewhere else. That matters
-# only where a word on a stack owns or pins an object. tenure-c.pc.in and gcc.specs pass the same flags.
+# only where a word on a stack owns or pins an object. install.cmake gives pkg-config the same flags.
+
+# Against strength reduction, and gcc's regrouping of `p + (i + offset)` as it expands expressions.
+set(tenure_gcc_flags "-fno-ivopts -fno-tree-ter")
+set(tenure_clang_flags "-mllvm -disable-lsr")
+# Clang also hoists `p + offset` out of loops, and has no flag against that. Its overflow check needs the
+# undisguised `p` at every access, and in trapping form no run-time library.
+set(tenure_clang_check "-fsanitize=pointer-overflow -fsanitize-trap=pointer-overflow")
 
 # Sets `result` to the flags for a comma-separated list of languages.
 function(tenure_visible_address_flags result languages)
   string(REPLACE "," ";" languages "${languages}")
   set(flags "")
   foreach(language IN LISTS languages)
-    list(APPEND flags
-      # Strength reduction, and gcc's regrouping of `p + (i + offset)` as it expands expressions.
-      "$<$<COMPILE_LANG_AND_ID:${language},GNU>:SHELL:-fno-ivopts -fno-tree-ter>"
-      "$<$<COMPILE_LANG_AND_ID:${language},Clang>:SHELL:-mllvm -disable-lsr>")
-    # Clang also hoists `p + offset` out of loops, and has no flag against that. Its overflow check needs the
-    # undisguised `p` at every access, and in trapping form no run-time library.
+    list(APPEND flags "$<$<COMPILE_LANG_AND_ID:${language},GNU>:SHELL:${tenure_gcc_flags}>"
+                      "$<$<COMPILE_LANG_AND_ID:${language},Clang>:SHELL:${tenure_clang_flags}>")
     if(NOT ARGN STREQUAL "WITHOUT_CHECK")
-      list(APPEND flags
-        "$<$<COMPILE_LANG_AND_ID:${language},Clang>:SHELL:-fsanitize=pointer-overflow -fsanitize-trap=pointer-overflow>")
+      list(APPEND flags "$<$<COMPILE_LANG_AND_ID:${language},Clang>:SHELL:${tenure_clang_check}>")
     endif()
   endforeach()
   set(${result} ${flags} PARENT_SCOPE)

@@ -13,6 +13,9 @@ endif()
 add_executable(consumer-c consumer.c)
 target_link_libraries(consumer-c PRIVATE tenure::tenure)
 
+add_executable(consumer-c-moving consumer.c)
+target_link_libraries(consumer-c-moving PRIVATE tenure::moving)
+
 if(WITH_CXX)
   add_subdirectory(cxx)
 endif()

@@ -1,45 +1,23 @@
-// A user's program: sees only the installed headers, library and flags. Without the flags an optimiser keeps
-// only `first + offset` in the loop, the array moves, and the sum is of poison.
-#include <cstdint>
+// A user's C++ program: sees only the installed headers and library. It keeps addresses where no collector
+// looks, so it is right only if nothing moves.
+#include <cstddef>
 #include <cstdlib>
-#include <numeric>
 #include <tenure/tenure.hpp>
-#include <thread>
-
-namespace {
-
-struct Owner {
-  tenure::Field<tenure::Array<std::int64_t>> numbers;
-  TENURE_FIELDS(numbers)
-};
-
-// Volatile, so that the optimiser knows neither the bounds nor what the call does.
-const volatile std::int64_t opaque_low = 100'000;
-const volatile std::int64_t opaque_offset = -100'000;
-void (*const volatile opaque_allocate)(std::int64_t) = [](std::int64_t value) {
-  tenure::make<std::int64_t>(value);
-};
-
-[[gnu::noinline]] std::int64_t sum_while_allocating(const Owner& owner, std::int64_t low, std::int64_t high) {
-  const std::int64_t* const first = &owner.numbers[0];
-  const std::int64_t offset = opaque_offset;
-  std::int64_t sum = 0;
-  for (std::int64_t index = low; index < high; ++index) {
-    opaque_allocate(index);
-    sum += first[index + offset];
-  }
-  return sum;
-}
-
-}  // namespace
+#include <vector>
 
 int main() {
   const tenure::Heap heap(tenure::Options::parse("-Xmx64m -XX:StressInterval=1"));
-  const tenure::Root owner = tenure::make<Owner>();
-  // On a thread of its own, so that no stale copy of the array's address stays on this stack.
-  std::thread([&] {
-    owner->numbers = tenure::make_array<std::int64_t>(10);
-    std::iota(owner->numbers->begin(), owner->numbers->end(), 1);
-  }).join();
-  return sum_while_allocating(*owner, opaque_low, opaque_low + 10) == 55 ? EXIT_SUCCESS : EXIT_FAILURE;
+  constexpr std::size_t count = 100;
+  const tenure::Root owners = tenure::make_array<tenure::Field<std::size_t>>(count);
+  std::vector<const std::size_t*> borrowed;
+  for (std::size_t index = 0; index < count; ++index) {
+    owners[index] = tenure::make<std::size_t>(index);
+    borrowed.push_back(owners[index].get());
+  }
+  tenure::collect();
+
+  for (std::size_t index = 0; index < count; ++index) {
+    if (borrowed[index] != owners[index].get() || *borrowed[index] != index) return EXIT_FAILURE;
+  }
+  return tenure::stats().objects_move ? EXIT_FAILURE : EXIT_SUCCESS;
 }
