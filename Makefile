@@ -39,9 +39,11 @@ demo:
 	@scripts/require-packages $(build_packages)
 	$(call build,demo)
 	build/demo/examples/tenure-demo
+	build/demo/examples/tenure-demo-moving
 	@printf '\n== A leak, found by LeakWatcher and then in a heap dump\n\n'
 	build/demo/examples/example-leaked_screen build/demo/leaked_screen.hprof
 	build/demo/tool/tenure leaks build/demo/leaked_screen.hprof
+	@printf '\nexamples/ has a short program for each of these lessons, and more.\n'
 
 test:
 	@scripts/require-packages $(test_packages) $(packages_for_$(PRESET))

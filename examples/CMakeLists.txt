@@ -27,9 +27,13 @@ endforeach()
 set_property(TEST example.shared_ptr_cycle APPEND PROPERTY ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
 
 # The tour prints timings, so it checks its own results and reports by its exit status.
-add_executable(tenure-demo demo/main.cpp demo/heap_tour.cpp demo/reference_tour.cpp)
+add_executable(tenure-demo demo/main.cpp demo/address_tour.cpp demo/heap_tour.cpp demo/reference_tour.cpp)
 target_link_libraries(tenure-demo PRIVATE tenure::tenure)
 add_example_test(demo tenure-demo)
+
+add_executable(tenure-demo-moving demo/moving_main.cpp demo/address_tour.cpp demo/heap_tour.cpp)
+target_link_libraries(tenure-demo-moving PRIVATE tenure::moving)
+add_example_test(demo_moving tenure-demo-moving)
 
 if(TARGET tenure-command)
   add_example_test(leaked_screen_dump example-leaked_screen leaked_screen.hprof)
@@ -46,5 +50,6 @@ add_subdirectory(lox)
 include(page_examples.cmake)
 add_page_examples(README.md)
 add_page_examples(docs/guide.md STRESS)
-add_page_examples(docs/embedding.md STRESS)
+add_page_examples(docs/moving.md STRESS PACKAGES moving)
+add_page_examples(docs/embedding.md STRESS PACKAGES tenure moving)
 add_page_examples(docs/inspecting.md STRESS)

@@ -1,9 +1,9 @@
-# add_page_examples(docs/PAGE.md [STRESS]) builds the code of a Markdown page and runs it as tests.
+# add_page_examples(docs/PAGE.md [STRESS] [PACKAGES name...]) builds the code of a Markdown page and runs it as tests.
 #
 # Blocks fenced as `c` or `cpp` are joined, each language apart, until one defines main: that ends a program.
 # If only blank lines part that block from one fenced as `text`, the program must print exactly that. Fence a
 # fragment as `C` or `c++` to leave it out. With STRESS, each program also runs with a collection at every
-# allocation.
+# allocation. It is built once for each of the PACKAGES, such as `moving` for tenure::moving; by default, `tenure`.
 
 # Leaves an unchanged file alone, so that configuring again rebuilds nothing.
 function(write_if_different file content)
@@ -11,13 +11,16 @@ function(write_if_different file content)
   file(COPY_FILE ${file}.new ${file} ONLY_IF_DIFFERENT)
 endfunction()
 
-function(add_page_program name language code text_after stress)
+function(add_page_program name package language code text_after stress)
+  if(NOT package STREQUAL "tenure")
+    string(APPEND name -${package})
+  endif()
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/pages/${name})
   write_if_different(${stem}.${language} "${code}")
   add_executable(page-${name} ${stem}.${language})
   set_target_properties(page-${name} PROPERTIES C_STANDARD 11)
   target_compile_options(page-${name} PRIVATE -UNDEBUG)
-  target_link_libraries(page-${name} PRIVATE tenure::tenure)
+  target_link_libraries(page-${name} PRIVATE tenure::${package})
 
   set(command $<TARGET_FILE:page-${name}>)
   if(text_after MATCHES "^\n+```text\n(([^`]|`[^`])*)```")
@@ -35,7 +38,10 @@ function(add_page_program name language code text_after stress)
 endfunction()
 
 function(add_page_examples page)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "STRESS" "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "STRESS" "" "PACKAGES")
+  if(NOT arg_PACKAGES)
+    set(arg_PACKAGES tenure)
+  endif()
   set(path ${PROJECT_SOURCE_DIR}/${page})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   cmake_path(GET page STEM page_name)
@@ -54,7 +60,9 @@ function(add_page_examples page)
     string(APPEND code_${language} "${block}\n")
     if(block MATCHES "int main\\(")
       math(EXPR programs "${programs} + 1")
-      add_page_program(${page_name}-${programs} ${language} "${code_${language}}" "${rest}" ${arg_STRESS})
+      foreach(package IN LISTS arg_PACKAGES)
+        add_page_program(${page_name}-${programs} ${package} ${language} "${code_${language}}" "${rest}" ${arg_STRESS})
+      endforeach()
       set(code_${language} "")
     endif()
   endwhile()

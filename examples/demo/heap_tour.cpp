@@ -75,8 +75,9 @@ double in_ms(std::chrono::nanoseconds time) {
 }  // namespace
 
 bool tour_heap() {
-  std::cout << "== The heap: " << tree_count << " trees, each full of cycles, of which " << kept_tree_count
-            << " are kept at a time\n   " << flags << "\n\n";
+  std::cout << "\n== The " << (stats().objects_move ? "moving" : "default") << " heap: " << tree_count
+            << " trees, each full of cycles, of which " << kept_tree_count << " are kept at a time\n   "
+            << flags << "\n\n";
   const Heap heap(Options::parse(flags));
   const auto start = std::chrono::steady_clock::now();
   const auto [nodes, checksum] = churn_trees();

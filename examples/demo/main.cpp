@@ -5,9 +5,8 @@
 
 int main() {
   std::cout << std::unitbuf;  // the GC log goes to the same place, unbuffered
-  if (!tour_heap() || !tour_references()) {
+  if (!tour_heap() || !tour_references() || !tour_addresses()) {
     std::cerr << "That result is wrong.\n";
     return EXIT_FAILURE;
   }
-  std::cout << "\nexamples/ has a short program for each of these lessons, and more.\n";
 }

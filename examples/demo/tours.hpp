@@ -3,3 +3,4 @@
 
 bool tour_heap();
 bool tour_references();
+bool tour_addresses();

@@ -1,4 +1,4 @@
-// Tells Tenure where each object keeps its pointers. It needs nothing else to trace and move them.
+// Tells Tenure where each object keeps its pointers. It needs nothing else to trace them.
 #include "object.h"
 
 #include "error.h"

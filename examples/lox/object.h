@@ -2,8 +2,8 @@
 //
 // The heap runs with -XX:-ConservativeStacks, so that a stale word on the C stack never keeps a weak
 // reference set. One rule follows: whatever is used after an allocation needs an owner, be it the value
-// stack, a local handle or an object that has one. A C variable does not own, but it does stop its object
-// from moving, so an owned object never has to be reloaded.
+// stack, a local handle or an object that has one. A C variable does not own, but even under tenure::moving
+// it keeps its object in place, so an owned object never has to be reloaded.
 #ifndef LOX_OBJECT_H
 #define LOX_OBJECT_H
 

@@ -18,7 +18,7 @@ static inline Value table_get(Table* table, const String* name) {
   return entry->name != NULL ? entry->value : ABSENT;
 }
 
-// May replace the table. `member` points into its holder, which pins that; all three arguments need owners.
+// May replace the table. `member` points into its holder; all three arguments need owners.
 void table_put(Table** member, String* name, Value value);
 
 #endif

@@ -1,7 +1,7 @@
 // A Lox value is one NaN-boxed word. Arithmetic makes no NaN above 0xfff8000000000000, which frees these:
 //
 //   below fffc | ...                    a number
-//         fffc | address | kind:3       an object; Tenure updates the address and keeps both tags
+//         fffc | address | kind:3       an object; Tenure leaves both tags alone
 //         fffd | 0..3                   nil, false, true, or no value at all
 #ifndef LOX_VALUE_H
 #define LOX_VALUE_H
