@@ -14,7 +14,7 @@ Generation generation_of(const void* object);
 // The number of young collections that the object survived while young, up to 15.
 unsigned age_of(const void* object);
 
-// The same for an object's whole life, however it moves. Two objects may share one. Null gives 0.
+// The same for an object's whole life, in a moving program too. Two objects may share one. Null gives 0.
 std::size_t identity_hash(const void* object);
 
 // Do the two name the same object, perhaps through different bases? Either may be null.

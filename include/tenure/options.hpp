@@ -93,6 +93,7 @@ struct Options {
   std::optional<unsigned> parallel_gc_threads = std::nullopt;
   // Every word on a stack that points into an object keeps it alive, so that C code needs no handles. A
   // stale word may then keep a dead object for a while. Default: off, until the C interface is first used.
+  // Code that relies on it needs the package tenure-c.
   std::optional<bool> conservative_stacks = std::nullopt;
   // Ignores the program's own requests for a full collection.
   bool disable_explicit_gc = false;

@@ -8,7 +8,7 @@ namespace tenure {
 
 // A Root whose object does not move, even in a program built with tenure::moving. There an address on a stack
 // or in a register needs no Pin, and one that is kept anywhere else does: in a C library, in malloc'd memory,
-// in a suspended coroutine.
+// in a suspended coroutine. Other programs need none. See docs/moving.md.
 template <class T>
 class Pin : public detail::PointerOperations<Pin<T>, T> {
  public:

@@ -12,9 +12,9 @@ namespace tenure {
 //
 // For as long as this lives, each collection calls `trace`, which reports every slot with Tracer::strong or
 // Tracer::weak. It runs under the rules of a trace hook, perhaps more than once in a pause, while the threads
-// that use the slots are stopped in an allocation, a safepoint or a system call. The collector updates the
-// slots, so report the slots themselves and not copies. Stores to them need no barrier. When the Heap ends,
-// those that hold pointers are set to zero.
+// that use the slots are stopped in an allocation, a safepoint or a system call. The collector may write to
+// the slots, so report the slots themselves and not copies. Stores to them need no barrier. When the Heap
+// ends, those that hold pointers are set to zero.
 class RootSource {
  public:
   RootSource(std::string name, std::function<void(Tracer&)> trace);

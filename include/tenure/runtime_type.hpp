@@ -44,7 +44,8 @@ struct TypeDescription {
   // As a destructor: it runs once the object is gone for good, with the pointers in its slots already zero.
   std::function<void(void* object)> destroy = nullptr;
 
-  bool immovable = false;  // implied by `destroy`, and by an alignment above 8
+  // Keeps instances in place in a moving program. Implied by `destroy`, and by an alignment above 8.
+  bool immovable = false;
 };
 
 // Owns a type. Once this is destroyed and the last instance is dead, a full collection unloads the type.
@@ -71,7 +72,8 @@ class RuntimeType {
   detail::TypeInfo* info_;
 };
 
-// Stores into a slot that is not a Field, with the write barrier. The slot may also be outside the heap.
+// Stores into a slot that is not a Field, with the write barrier. The slot may also be outside the heap. The
+// thread must be attached.
 template <detail::RawSlot Word, class Value>
 TENURE_INLINE void store(Word& slot, Value value) {
   slot = value;

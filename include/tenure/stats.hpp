@@ -52,14 +52,14 @@ struct ReferenceStats {
   ReferenceCounts ephemeron;     // the entries of WeakMap and ThreadLocal too
 };
 
-// The parts of a pause, in order.
+// The parts of a pause.
 struct PhaseTimes {
-  std::chrono::nanoseconds
-      stopping{};  // the threads; zero for a collection that follows another in one pause
+  // Of the threads. Zero for a collection that follows another in one pause.
+  std::chrono::nanoseconds stopping{};
   std::chrono::nanoseconds stacks{};
   std::chrono::nanoseconds tracing{};
   std::chrono::nanoseconds references{};
-  std::chrono::nanoseconds compaction{};
+  std::chrono::nanoseconds compaction{};  // only in a moving program's full collections
   std::chrono::nanoseconds sweeping{};
 };
 

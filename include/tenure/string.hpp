@@ -45,7 +45,7 @@ std::string_view view_of(const T& text) {
 // Immutable bytes in one managed object, followed by a NUL. They may contain NULs too.
 //
 // Strings compare by content, but pointers to them by identity: write `*left == *right`. A view or c_str()
-// is a raw pointer: it is valid for as long as the String has an owner.
+// is a raw pointer: it is valid for as long as the String has an owner (but see docs/moving.md).
 class String {
  public:
   using value_type = char;

@@ -10,8 +10,8 @@
 
 namespace tenure {
 
-// Such a word inside a managed object, listed in its TENURE_FIELDS. It starts as zero. When the object that
-// it points at moves, the address changes and the tag stays.
+// Such a word inside a managed object, listed in its TENURE_FIELDS. It starts as zero. The collector leaves
+// the tag alone.
 template <Encoding encoding>
 class TaggedField {
  public:

@@ -2,7 +2,8 @@
  *
  * By default a pointer on a stack or in a register keeps its object alive, so local variables need no
  * handles. To own from anywhere else, it must be in a described slot of a managed object, in a registered
- * root, or in a handle. Objects keep their addresses, unless the program is built with tenure-moving.
+ * root, or in a handle. Objects keep their addresses, unless the program is built with tenure-moving
+ * (docs/moving.md).
  *
  * A function that fails returns NULL or false, and tenure_error() says why. Any thread may call any function.
  * Callbacks must not longjmp out. */
@@ -62,8 +63,8 @@ void tenure_blocking_end(void);
 
 /* ---- Types ---- */
 
-/* Tells which values of a 64-bit word are pointers. The tag may take the low 3 bits and the top 16. When the
- * object moves, the address changes and the tag stays. All zeroes means a plain pointer. */
+/* Tells which values of a 64-bit word are pointers. The tag may take the low 3 bits and the top 16. The
+ * collector leaves it alone. All zeroes means a plain pointer. */
 typedef struct tenure_encoding {
   uint64_t mask; /* a pointer has (word & mask) == bits, ... */
   uint64_t bits;
@@ -113,8 +114,8 @@ typedef struct tenure_type_description {
   void (*unload)(void* context);
   void* context;
 
-  bool
-      immovable; /* for an object that points into itself; implied by `destroy` and by an alignment above 8 */
+  /* Keeps instances in place in a moving program. Implied by `destroy`, and by an alignment above 8. */
+  bool immovable;
 } tenure_type_description;
 
 /* Shorthand for C's initializers, which keeps a slot's name with its offset and a list with its count:
@@ -185,7 +186,7 @@ TENURE_INLINE void tenure_note_store(const void* slot, uint64_t word) {
 /* memmove for memory that holds slots, with the barrier. */
 void tenure_move(void* to, const void* from, size_t bytes);
 
-/* The same for an object's whole life, however it moves. Never zero, unless it fails. */
+/* The same for an object's whole life, in a moving program too. Never zero, unless it fails. */
 uint32_t tenure_identity_hash(const void* object);
 
 typedef enum tenure_generation {
@@ -205,7 +206,7 @@ typedef struct tenure_roots tenure_roots;
 tenure_roots* tenure_add_roots(const char* name, void (*trace)(tenure_tracer* tracer, void* context),
                                void* context);
 
-/* One variable, which collections update. `encoding` may be NULL. */
+/* One variable, which each collection reads and may write. `encoding` may be NULL. */
 tenure_roots* tenure_add_global(const char* name, void* slot, const tenure_encoding* encoding);
 
 /* Keeps an object alive and in place, so that its address can be built into code. */
@@ -218,7 +219,7 @@ void tenure_remove_roots(tenure_roots* roots);
 typedef struct tenure_handle tenure_handle;
 typedef enum tenure_handle_kind {
   TENURE_HANDLE_STRONG,
-  TENURE_HANDLE_PINNED,
+  TENURE_HANDLE_PINNED, /* strong, and keeps its object in place in a moving program */
   TENURE_HANDLE_WEAK
 } tenure_handle_kind;
 

@@ -4,8 +4,9 @@
 
 namespace tenure {
 
-// Makes the calling thread known to the collector until it exits. Allocating or using a Root does this
-// too, so only a thread that starts out with nothing but raw pointers has to call it.
+// Makes the calling thread known to the collector until it exits. Allocating, using a Root or writing a Field
+// does this too. A thread that has only raw pointers calls it before it changes a variant or data that a hook
+// reads, or calls store(). In a moving program (docs/moving.md) it does so before it uses them at all.
 void attach_thread();
 
 // Lets a waiting collection start. Call it in long loops that neither allocate nor block.
