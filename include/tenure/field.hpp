@@ -29,7 +29,7 @@ class Field : public detail::PointerOperations<Field<T>, T> {
   TENURE_INLINE Field(Field&& other) noexcept = default;
 
   template <detail::PointsAs<T> U>
-  TENURE_INLINE Field(const Root<U>& root) noexcept : Field(root.get()) {}
+  TENURE_INLINE Field(const Root<U>& root) noexcept : Field(root.get_for_field()) {}
 
   template <detail::PointsAs<T> U>
     requires(!std::is_same_v<U, T>)
@@ -52,7 +52,7 @@ class Field : public detail::PointerOperations<Field<T>, T> {
 
   template <detail::PointsAs<T> U>
   TENURE_INLINE Field& operator=(const Root<U>& root) {
-    *this = root.get();
+    *this = root.get_for_field();
     return *this;
   }
 

@@ -91,8 +91,12 @@ class Root : public detail::PointerOperations<Root<T>, T> {
  private:
   template <class U>
   friend class Root;
+  template <class U>
+  friend class Field;
 
   static constexpr detail::RootKind kind = detail::RootKind::strong;
+
+  [[nodiscard]] TENURE_INLINE T* get_for_field() const { return static_cast<T*>(cell_.load_for_field()); }
 
   // The caller must store the result in an owner before anything can collect.
   TENURE_INLINE T* release() {

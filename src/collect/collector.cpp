@@ -126,7 +126,7 @@ bool Collector::account_for_young(const TraceResult& result, CollectionEvent& ev
   usage.old.used += result.promoted_bytes;
   if (event.cause == CollectionCause::allocation_failure)
     sizing_.forecast().note_survival(result.survivor_bytes + result.promoted_bytes + result.stranded_bytes,
-                                     sizing_.total());
+                                     event.before.eden.used + event.before.survivor.used, sizing_.total());
   const bool old_has_room = sizing_.after_young(
       result.promoted_bytes, {.before = event.before.survivor.used, .still_alive = result.resurvived_bytes});
 
@@ -135,7 +135,7 @@ bool Collector::account_for_young(const TraceResult& result, CollectionEvent& ev
   event.survivor_bytes_by_age = result.survivor_bytes_by_age;
   event.desired_survivor_bytes = sizing_.to_space() * settings_.options.target_survivor_ratio / 100;
   rules_.tenuring_threshold = event.tenuring_threshold =
-      internal::tenuring_threshold(event, settings_.max_tenuring_threshold);
+      internal::tenuring_threshold(event, sizing_.highest_useful_threshold());
   return old_has_room && !event.promotion_failed;
 }
 

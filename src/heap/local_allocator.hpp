@@ -39,7 +39,7 @@ class LocalAllocator {
 
   // The places in which a constructor may still put Fields without the barrier, whatever retire() says.
   [[nodiscard]] Span expected_fields() const {
-    return {address_of(context_.building), address_of(context_.building) + detail::mask_length * field_size};
+    return {context_.building, context_.building + detail::mask_length * field_size};
   }
 
   // Charged to Eden but not yet allocated. Any thread may call it.

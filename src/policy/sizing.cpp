@@ -41,6 +41,12 @@ std::size_t Sizing::promotion_room() const {
                           usage_.old.used);
 }
 
+unsigned Sizing::highest_useful_threshold() const {
+  const bool is_fixed = settings_.young_is_fixed || settings_.survivor_is_fixed;
+  return ageing_ == Ageing::is_futile && !is_fixed ? std::min(1U, settings_.max_tenuring_threshold)
+                                                   : settings_.max_tenuring_threshold;
+}
+
 bool Sizing::young_collection_is_safe() const {
   const std::size_t young_used = usage_.eden.used + usage_.survivor.used;
   return promotion_room() >=
@@ -140,10 +146,11 @@ std::size_t Sizing::survivor_size(std::size_t young) const {
 // Even a fixed young generation gives way to what a full collection could not fit in Old.
 void Sizing::divide(std::size_t old_used) {
   const std::size_t free = subtract_or_zero(total(), old_used);
-  const std::size_t wanted =
-      settings_.young_is_fixed
-          ? nominal_young_
-          : std::min(forecast_.wanted_size(), std::max(nominal_young_, forecast_.size_worth_memory()));
+  // With an eighth of the heap left untouched, the side tables fit in it too.
+  const std::size_t with_loan = std::min(forecast_.size_worth_memory(), subtract_or_zero(free, total() / 8));
+  const std::size_t wanted = settings_.young_is_fixed
+                                 ? nominal_young_
+                                 : std::min(forecast_.wanted_size(), std::max(nominal_young_, with_loan));
   const std::size_t young = std::min(wanted, free);
   to_space_ = survivor_size(young);
   usage_.survivor.capacity = std::max(to_space_, usage_.survivor.used);

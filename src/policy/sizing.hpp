@@ -47,6 +47,9 @@ class Sizing {
   // The bytes that a young collection may promote, with Old fully grown.
   [[nodiscard]] std::size_t promotion_room() const;
 
+  // Lower than the flag's while survivors do not die, unless a flag fixes it or the generations.
+  [[nodiscard]] unsigned highest_useful_threshold() const;
+
   // The promotion guarantee.
   [[nodiscard]] bool young_collection_is_safe() const;
 

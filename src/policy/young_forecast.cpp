@@ -28,16 +28,17 @@ std::size_t scaled(std::size_t bytes, double factor) {
 }  // namespace
 
 YoungForecast::YoungForecast(std::size_t initial_size)
-    : smallest_size_(std::min(initial_size, cached_young_size)), wanted_size_(initial_size) {}
+    : smallest_size_(std::min(initial_size, cached_young_size)), wanted_size_(smallest_size_) {}
 
-void YoungForecast::note_survival(std::size_t survived, std::size_t heap_size) {
+void YoungForecast::note_survival(std::size_t survived, std::size_t collected, std::size_t heap_size) {
   const std::size_t wanted =
       std::max({smallest_size_, wanted_size_ / 2, allocated_per_survivor * survived, size_worth_pause_});
   wanted_size_ = std::min(wanted, heap_size);
-  // One burst, such as a program's setting up, proves nothing. And memory once touched costs no more.
+  // Memory once touched costs no more.
   const std::size_t persistent = std::min(survived, std::exchange(last_survived_, survived));
-  size_worth_memory_ =
-      std::max({size_worth_memory_, 2 * survived, least_allocated_per_survivor * persistent});
+  size_worth_memory_ = std::max(size_worth_memory_, least_allocated_per_survivor * persistent);
+  // The program is building something large, and tracing that on the way would free nothing.
+  if (survived > collected / 2) size_worth_memory_ = heap_size;
 }
 
 void YoungForecast::note_pause(const CollectionEvent& event) {

@@ -22,7 +22,7 @@ class YoungForecast {
   explicit YoungForecast(std::size_t initial_size);
 
   // For a collection that came because Eden was full.
-  void note_survival(std::size_t survived, std::size_t heap_size);
+  void note_survival(std::size_t survived, std::size_t collected, std::size_t heap_size);
   void note_pause(const CollectionEvent& event);
 
   [[nodiscard]] std::size_t wanted_size() const { return wanted_size_; }

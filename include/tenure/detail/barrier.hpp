@@ -52,7 +52,7 @@ TENURE_INLINE void store_root(void*& slot, void* object) {
 // Before a constructor runs on `storage`, whose cards are dirty or need not be. `fields` has a bit for each
 // place in it that is known to be traced.
 TENURE_INLINE void expect_fields(const void* storage, std::uint64_t fields) {
-  tenure_this_thread.building = static_cast<const char*>(storage);
+  tenure_this_thread.building = address_of(storage);
   tenure_this_thread.expected_fields = fields;
 }
 
@@ -68,13 +68,17 @@ TENURE_INLINE void prepare_field(const void* place) {
 template <class Bits>
 TENURE_INLINE void initialize(Bits& slot, Origin origin = Origin::constructed) {
   commit_to_memory(slot);
-  const auto offset =
-      static_cast<std::size_t>(reinterpret_cast<const char*>(&slot) - tenure_this_thread.building);
-  const std::size_t place = offset / sizeof(FieldWord::Bits);
-  if (place < mask_length && (tenure_this_thread.expected_fields >> place & 1) != 0) [[likely]]
+  const Address building = tenure_this_thread.building;
+  const std::uint64_t expected = tenure_this_thread.expected_fields;
+  // To the slot's second byte, since only so does gcc 12 see that the distance is a constant.
+  const std::size_t distance = address_of(reinterpret_cast<const char*>(&slot) + 1) - building;
+  const std::size_t place = distance / sizeof(FieldWord::Bits);
+  if (place < mask_length && (expected >> place & 1) != 0) [[likely]]
     return;
   note_new_field(&slot, origin);
-  tenure_this_thread.building = reinterpret_cast<const char*>(&slot) - offset;
+  // So that the optimiser has them at hand for the next Field, on either path.
+  tenure_this_thread.building = building;
+  tenure_this_thread.expected_fields = expected;
   assume_attached();
 }
 

@@ -47,7 +47,7 @@ struct tenure_thread_context {
   /* The object that the thread began to build last, and a bit for each place in it that is known to be a
    * listed Field. A collection clears the bits. In case they were kept in a register, it also dirties the
    * object's cards. */
-  const char* building;
+  uintptr_t building;
   uint64_t expected_fields;
   /* The stack on which Roots are sealed. */
   uintptr_t stack_low;

@@ -48,6 +48,16 @@ class RootCell {
     return attach_and_load();
   }
 
+  // For a value that goes straight to a Field, whose barrier attaches the thread. That is soon enough where
+  // nothing moves.
+  [[nodiscard]] TENURE_INLINE void* load_for_field() const {
+#ifdef TENURE_VISIBLE_ADDRESSES
+    return load();
+#else
+    return object_;
+#endif
+  }
+
   [[nodiscard]] void* load_weak() const { return barrier::read_weak(const_cast<void**>(&object_)); }
 
   TENURE_INLINE void store(RootKind kind, void* object) {
