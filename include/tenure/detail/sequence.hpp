@@ -77,10 +77,12 @@ class Sequence {
 
   static void trace(void* storage, std::size_t first, std::size_t last, Tracer& tracer) {
     auto* const object = static_cast<Object*>(storage);
-    const T* element = std::max(object->begin(), elements(object) + first);
-    const T* const end = std::min(object->end(), elements(object) + last);
-    tracer.note_leftovers(elements(object) + first, std::min(element, elements(object) + last));
-    tracer.note_leftovers(std::max(end, elements(object) + first), elements(object) + last);
+    const T* const low = elements(object) + first;
+    const T* const high = elements(object) + last;
+    const T* element = std::max<const T*>(object->begin(), low);
+    const T* const end = std::min<const T*>(object->end(), high);
+    tracer.note_leftovers(low, std::min(element, high));
+    tracer.note_leftovers(std::max(end, low), high);
     for (; element < end; ++element) tracer(*element);
   }
 
