@@ -3,16 +3,22 @@
 #   O0, O2   the public API, whose inline half is compiled with the user's flags: once unoptimised with its
 #            checks on, once as a release would be
 #   O3       the same for the presets with link-time optimisation
+#   moving-O0, moving-O2, moving-O3
+#            the same again in a program that links tenure::moving, with moving/ in place of addresses/
+#   mixed    a program that has files of both kinds
 #   exact    that reachability is exact, at -O0 and -O3
-#   oracle   scripts with HotSpot's output, replayed (oracle/README.md)
+#   oracle   scripts with HotSpot's output, replayed in both kinds of program (oracle/README.md)
 #   tool     the tenure command and its parts
-#   model    random programs, checked against a shadow graph (model/README.md)
+#   model    random programs of both kinds, checked against a shadow graph (model/README.md)
 #   faults   what the system refuses, and what a host does to the process
 #   races    what ThreadSanitizer reports; only for the presets that use it
+#   moving-faults, moving-races
+#            those two in a program that links tenure::moving
 #   page     the pages of --html, in headless Chromium
 #   package  the installed library, as another project sees it
 #   fetch    the same by FetchContent, which builds the library once more
-set(TENURE_TEST_SUITES "unit;O0;O2;exact;oracle;model;faults;tool;page;package;fetch" CACHE STRING "The test suites to build")
+set(TENURE_TEST_SUITES "unit;O0;O2;moving-O0;mixed;exact;oracle;model;faults;moving-faults;tool;page;package;fetch"
+    CACHE STRING "The test suites to build")
 set(TENURE_MODEL_SEEDS "12;23" CACHE STRING "The first and last seed of the model suite")
 set(TENURE_GTEST_SOURCE_DIR "" CACHE PATH "GoogleTest's sources, for a target that has no build of it installed")
 
@@ -44,6 +50,18 @@ function(discover_tests suite)
     PROPERTIES TIMEOUT ${test_timeout_seconds} ENVIRONMENT_MODIFICATION TENURE_OPTIONS=unset:)
 endfunction()
 
+function(compile_as_tests target packages)
+  tenure_build_by_folder(${target})
+  set_target_properties(${target} PROPERTIES C_STANDARD 11)
+  target_compile_options(${target} PRIVATE ${ARGN})
+  target_compile_definitions(${target} PRIVATE ${tenure_assertions})
+  target_include_directories(${target} PRIVATE . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/common)
+  target_link_libraries(${target} PRIVATE ${packages} GTest::gmock_main)
+endfunction()
+
+# C++ that includes tenure.h needs the flags of tenure::c. The other files of a default program get none.
+set(includes_c_interface "/embedding/(c_runner|runtime_type)_test\\.cpp$")
+
 function(add_suite suite)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "PACKAGE" "FOLDERS;FLAGS")
   list(TRANSFORM arg_FOLDERS APPEND /*_test.cpp OUTPUT_VARIABLE patterns)
@@ -54,14 +72,17 @@ function(add_suite suite)
   endif()
   file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 
-  set(target ${suite}-tests)
-  add_executable(${target} ${tests} ${support})
-  tenure_build_by_folder(${target})
-  set_target_properties(${target} PROPERTIES C_STANDARD 11)
-  target_compile_options(${target} PRIVATE ${arg_FLAGS})
-  target_compile_definitions(${target} PRIVATE ${tenure_assertions})
-  target_include_directories(${target} PRIVATE . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/common)
-  target_link_libraries(${target} PRIVATE ${arg_PACKAGE} GTest::gmock_main)
+  set(c_interface_tests ${tests})
+  list(FILTER c_interface_tests INCLUDE REGEX ${includes_c_interface})
+  list(FILTER tests EXCLUDE REGEX ${includes_c_interface})
+
+  add_executable(${suite}-tests ${tests} ${support})
+  compile_as_tests(${suite}-tests "${arg_PACKAGE}" ${arg_FLAGS})
+  if(c_interface_tests)
+    add_library(${suite}-c-interface OBJECT ${c_interface_tests})
+    compile_as_tests(${suite}-c-interface "${arg_PACKAGE};tenure::c" ${arg_FLAGS})
+    target_link_libraries(${suite}-tests PRIVATE ${suite}-c-interface)
+  endif()
   discover_tests(${suite})
 endfunction()
 
@@ -74,15 +95,26 @@ add_suite(moving-O0 PACKAGE tenure::moving FOLDERS ${public_api_folders} moving 
 add_suite(moving-O2 PACKAGE tenure::moving FOLDERS ${public_api_folders} moving FLAGS -O2 -DNDEBUG)
 add_suite(moving-O3 PACKAGE tenure::moving FOLDERS ${public_api_folders} moving FLAGS -O3 -DNDEBUG)
 add_suite(races PACKAGE tenure::tenure FOLDERS races FLAGS -O1)
+add_suite(moving-races PACKAGE tenure::moving FOLDERS races FLAGS -O1)
+
+add_suite(mixed PACKAGE tenure::moving FOLDERS mixed FLAGS -O0 -UNDEBUG)
+if(TARGET mixed-tests)
+  add_library(mixed-plain-part OBJECT mixed/plain_part.cpp)
+  compile_as_tests(mixed-plain-part tenure::tenure -O2)
+  target_link_libraries(mixed-tests PRIVATE mixed-plain-part)
+endif()
 
 add_suite(faults PACKAGE tenure::tenure FOLDERS faults FLAGS -O0 -DNDEBUG)
-if(TARGET faults-tests)
-  # The linker redirects only the calls of a static library.
-  target_sources(faults-tests PRIVATE faults/refusal.cpp)
-  foreach(call mmap mremap madvise pthread_create write link)
-    target_link_options(faults-tests PRIVATE LINKER:--wrap=${call})
-  endforeach()
-endif()
+add_suite(moving-faults PACKAGE tenure::moving FOLDERS faults FLAGS -O0 -DNDEBUG)
+foreach(target faults-tests moving-faults-tests)
+  if(TARGET ${target})
+    # The linker redirects only the calls of a static library.
+    target_sources(${target} PRIVATE faults/refusal.cpp)
+    foreach(call mmap mremap madvise pthread_create write link)
+      target_link_options(${target} PRIVATE LINKER:--wrap=${call})
+    endforeach()
+  endif()
+endforeach()
 
 # Each case of refused.cpp must fail to compile, and with these words.
 function(add_refusal case message)
@@ -111,24 +143,29 @@ if(exact IN_LIST TENURE_TEST_SUITES)
   endforeach()
 endif()
 
-if(oracle IN_LIST TENURE_TEST_SUITES)
-  add_executable(oracle-replay oracle/machine.cpp oracle/main.cpp oracle/objects.cpp oracle/script.cpp)
-  tenure_build_by_folder(oracle-replay)
-  target_include_directories(oracle-replay PRIVATE .)
-  target_link_libraries(oracle-replay PRIVATE tenure::tenure)
+function(add_oracle_test name options)
+  add_test(NAME oracle.${name} COMMAND ${ARGN})
+  set_tests_properties(oracle.${name} PROPERTIES TIMEOUT ${test_timeout_seconds}
+                                                 ENVIRONMENT "TENURE_OPTIONS=${options}")
+endfunction()
 
-  function(add_oracle_test name options)
-    add_test(NAME oracle.${name} COMMAND ${ARGN})
-    set_tests_properties(oracle.${name} PROPERTIES TIMEOUT ${test_timeout_seconds}
-                                                   ENVIRONMENT "TENURE_OPTIONS=${options}")
-  endfunction()
+function(add_oracle target prefix package)
+  add_executable(${target} oracle/machine.cpp oracle/main.cpp oracle/objects.cpp oracle/script.cpp)
+  tenure_build_by_folder(${target})
+  target_include_directories(${target} PRIVATE .)
+  target_link_libraries(${target} PRIVATE ${package})
 
   # Helpers join collections as small as these only under -XX:+VerifyHeap.
   file(GLOB cases CONFIGURE_DEPENDS oracle/cases/*.case)
-  add_oracle_test(one_worker "-XX:ParallelGCThreads=1" oracle-replay ${cases})
-  add_oracle_test(four_workers "-XX:ParallelGCThreads=4" oracle-replay ${cases})
-  add_oracle_test(verified_one_worker "-XX:+VerifyHeap -XX:ParallelGCThreads=1" oracle-replay ${cases})
-  add_oracle_test(verified_four_workers "-XX:+VerifyHeap -XX:ParallelGCThreads=4" oracle-replay ${cases})
+  add_oracle_test(${prefix}one_worker "-XX:ParallelGCThreads=1" ${target} ${cases})
+  add_oracle_test(${prefix}four_workers "-XX:ParallelGCThreads=4" ${target} ${cases})
+  add_oracle_test(${prefix}verified_one_worker "-XX:+VerifyHeap -XX:ParallelGCThreads=1" ${target} ${cases})
+  add_oracle_test(${prefix}verified_four_workers "-XX:+VerifyHeap -XX:ParallelGCThreads=4" ${target} ${cases})
+endfunction()
+
+if(oracle IN_LIST TENURE_TEST_SUITES)
+  add_oracle(oracle-replay "" tenure::tenure)
+  add_oracle(moving-oracle-replay moving. tenure::moving)
   add_oracle_test(differences_and_bad_input "" ${CMAKE_CURRENT_SOURCE_DIR}/oracle/check_errors.sh
                   $<TARGET_FILE:oracle-replay> ${CMAKE_CROSSCOMPILING_EMULATOR})
 endif()
@@ -164,14 +201,23 @@ if(tool IN_LIST TENURE_TEST_SUITES AND TARGET tenure-command)
                                                 VISUALVM_HEAP_JAR="${TENURE_VISUALVM_HEAP_JAR}")
 endif()
 
+function(add_model_test name options)
+  add_test(NAME model.${name} COMMAND ${ARGN})
+  set_tests_properties(model.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "TENURE_OPTIONS=${options}")
+endfunction()
+
+function(add_model target prefix package)
+  file(GLOB sources CONFIGURE_DEPENDS model/*.cpp)
+  add_executable(${target} ${sources} embedding/context.c)
+  tenure_build_by_folder(${target})
+  target_include_directories(${target} PRIVATE .)
+  target_link_libraries(${target} PRIVATE ${package})
+  add_model_test(${prefix}fixed_seeds "" ${target} seeds ${TENURE_MODEL_SEEDS})
+endfunction()
+
 if(model IN_LIST TENURE_TEST_SUITES)
-  file(GLOB model_sources CONFIGURE_DEPENDS model/*.cpp)
-  add_executable(model-test ${model_sources} embedding/context.c)
-  tenure_build_by_folder(model-test)
-  target_include_directories(model-test PRIVATE .)
-  target_link_libraries(model-test PRIVATE tenure::tenure)
-  add_test(NAME model.fixed_seeds COMMAND model-test seeds ${TENURE_MODEL_SEEDS})
-  set_tests_properties(model.fixed_seeds PROPERTIES TIMEOUT 600 ENVIRONMENT_MODIFICATION TENURE_OPTIONS=unset:)
+  add_model(model-test "" tenure::tenure)
+  add_model(moving-model-test moving. tenure::moving)
 endif()
 
 function(has_selenium result python)

@@ -67,11 +67,11 @@ class TreeWorker final : public TraceWorker {
   bool keep_if_reached(Slot /*slot*/) override { return true; }
 
   std::size_t trace_batch() override {
-    const std::size_t node = stack.pop_back();
+    const std::size_t node = stack.pop_back().target;
     ++visits_[node];
     const std::size_t first = node * fan_out_ + 1;
     for (std::size_t child = first; child < std::min(first + fan_out_, visits_.size()); ++child)
-      stack.push_back(child);
+      stack.push_back({child});
     return 1;
   }
 
@@ -88,7 +88,7 @@ TEST(Trace, SharesWorkWithoutLosingOrRepeatingAny) {
     TraceBy<TreeWorker> trace(pool, visits, fan_out);
     for (int round = 1; round <= 10; ++round) {
       trace.run(1, [](TraceWorker& worker, std::size_t root) {
-        worker.stack.push_back(root);
+        worker.stack.push_back({root});
         return 1;
       });
       ASSERT_TRUE(are_all(visits, round)) << fan_out;
@@ -103,7 +103,7 @@ TEST(Trace, VisitsEveryItemOfEverySet) {
   std::size_t no_children = 0;
   TraceBy<TreeWorker> trace(pool, visits, no_children);
   const auto push_from = [](std::size_t first) {
-    return [first](TreeWorker& worker, std::size_t item) { worker.stack.push_back(first + item); };
+    return [first](TreeWorker& worker, std::size_t item) { worker.stack.push_back({first + item}); };
   };
   trace_items(trace, Items{33, 16, push_from(0)}, Items{0, 1, push_from(0)}, Items{67, 64, push_from(33)});
   EXPECT_TRUE(are_all(visits, 1));

@@ -14,14 +14,8 @@ class Misuse : public HeapTest {
   void SetUp() override { start_heap("-XX:-VerifyHeap"); }
 };
 
-using CheckedMisuse = HeapTest;
+using EarlyMisuse = HeapTest;
 using Stress = HeapTest;
-
-#ifdef NDEBUG
-constexpr const char* with_checks = "-XX:+VerifyHeap";
-#else
-constexpr const char* with_checks = "-XX:-VerifyHeap";  // leaving out NDEBUG has to be enough
-#endif
 
 constexpr const char* field_outside_heap =
     "Field was created outside the managed heap.*Root<T>.*Vector<Field";
@@ -53,7 +47,7 @@ TEST_F(Misuse, AClassWithFieldsOutsideTheHeap) {
   EXPECT_DEATH(std::make_unique<Node>(), field_outside_heap);
 }
 
-TEST_F(CheckedMisuse, AFieldBeforeThereIsAHeap) {
+TEST_F(EarlyMisuse, AFieldBeforeThereIsAHeap) {
   EXPECT_DEATH({ [[maybe_unused]] const Field<Node> local; }, field_outside_heap);
 }
 
@@ -111,57 +105,6 @@ TEST_F(Misuse, AMissingFieldInAConstructorThatCollects) {
   EXPECT_DEATH(make<Collecting>(), "Collecting has a Field at offset 0 ");
 }
 
-struct ForgetsAnOptional {
-  long gap = 0;
-  std::optional<Field<Node>> forgotten;
-};
-
-TEST_F(CheckedMisuse, AMissingFieldThatAppearsLaterIsNamedByTheNextCollection) {
-  start_heap(with_checks);
-  make<ForgetsAnOptional>();
-  const Root object = make<ForgetsAnOptional>();
-  const auto engage_and = [&](void (*collection)()) {
-    object->forgotten.emplace(make<Node>());
-    collection();
-  };
-  constexpr const char* message = "ForgetsAnOptional has a Field at offset 8 ";
-  EXPECT_DEATH(engage_and(collect_young), message);
-  EXPECT_DEATH(engage_and(collect), message);
-  collect();
-  EXPECT_DEATH(engage_and(collect_young), message);
-}
-
-struct Reader {
-  explicit Reader(bool starts_at_once) : position(starts_at_once ? text.data() : nullptr) {}
-
-  std::array<char, 16> text{};
-  char* position;
-};
-
-TEST_F(CheckedMisuse, AMovableObjectThatPointsIntoItself) {
-  start_heap(with_checks);
-  constexpr const char* message = "Reader points into itself at offset 16.*tenure_immovable";
-  EXPECT_DEATH(make<Reader>(true), message);
-
-  const Root reader = make<Reader>(false);
-  reader->position = &reader->text[3];
-  EXPECT_DEATH(collect_young(), message);
-  EXPECT_DEATH(collect(), message);
-  reader->position = nullptr;
-}
-
-TEST_F(CheckedMisuse, AFieldToItselfOrARawPointerToAnotherObjectIsNoMisuse) {
-  struct Borrower {
-    Node* borrowed;
-  };
-  start_heap(with_checks);
-  const Root node = make<Node>();
-  node->next = node;
-  const Root borrower = make<Borrower>(node.get());
-  collect_and_reuse();
-  EXPECT_EQ(node->next, borrower->borrowed);
-}
-
 TEST_F(Misuse, AllocatingInsideABlockingScope) {
   make_list(2);  // so that the next allocation would be inline
   EXPECT_DEATH(
@@ -195,14 +138,6 @@ struct Large : Movable {
   std::array<char, 100 * kib> bytes;
 };
 
-void expect_poisoned(const volatile unsigned char* byte) {
-  if (under_address_sanitizer) {
-    EXPECT_DEATH(std::exit(*byte), "AddressSanitizer: use-after-poison");
-  } else {
-    EXPECT_EQ(*byte, 0xdb);
-  }
-}
-
 TEST_F(Stress, PoisonsWhatItFrees) {
   start_heap("-XX:StressInterval=1");
   for (const bool is_old : {false, true}) {
@@ -213,19 +148,6 @@ TEST_F(Stress, PoisonsWhatItFrees) {
     is_old ? collect() : static_cast<void>(make<Node>());
     for (const unsigned char* const byte : stale) expect_poisoned(byte);
   }
-}
-
-TEST_F(Stress, PoisonsWhereAnUnpinnedObjectWas) {
-  start_heap("-XX:StressInterval=1");
-  const Root box = make<Box<Movable>>();
-  const auto unpinned = std::make_unique<unsigned char*>();
-  on_another_thread([&] {
-    box->content = make<Movable>();
-    *unpinned = &box->content->byte;
-  });
-  make<Node>();
-  expect_poisoned(*unpinned);
-  EXPECT_EQ(box->content->byte, 1);
 }
 
 class Verifier : public HeapTest {

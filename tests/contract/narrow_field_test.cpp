@@ -67,19 +67,25 @@ TEST_F(FieldEncoding, EveryKindOfFieldMayPointAtABaseWithAnOddOffset) {
   EXPECT_TRUE(owners->weak.expired());
 }
 
-// Each has a region to itself.
-using LargeCode = Code<20 * kib>;
-constexpr std::size_t more_than_the_odd_regions = 8200;
+// The limit is on the blocks of 512 bytes that such Fields point into, and each of these fills one.
+using BlockOfCode = Code<502>;
+constexpr std::size_t odd_block_limit = 256 * mib / 512;
 
 TEST_F(FieldEncoding, OddOffsetsOfDeadObjectsDoNotAddUp) {
-  start_heap("-XX:-VerifyHeap");
-  const Root kept = make<Box<Digit>>(make<LargeCode>());
+  start_heap("-Xms512m -Xmx512m -XX:-VerifyHeap");
+  const Root kept = make<Box<Digit>>(make<BlockOfCode>());
   const Digit* const first = kept->content.get();
   const Root passing = make<Box<Digit>>();
-  for (std::size_t count = 0; count < more_than_the_odd_regions; ++count) {
-    const Root<Digit> digit = make<LargeCode>();
-    passing->content = digit;
-    ASSERT_EQ(passing->content, digit);
+  std::vector<Root<Array<char>>> ballast;  // makes each round use other blocks
+  for (int round = 0; round < 9; ++round) {
+    for (std::size_t count = 0; count < odd_block_limit / 8; ++count) {
+      const Root<Digit> digit = make<BlockOfCode>();
+      passing->content = digit;
+      ASSERT_EQ(passing->content, digit);
+    }
+    passing->content = nullptr;
+    collect();
+    ballast.push_back(make_array<char>(33 * mib));
   }
   EXPECT_EQ(kept->content, first);
 }
@@ -185,12 +191,12 @@ TEST_F(FieldEncoding, AFieldRefusesWhatIsNotManaged) {
 
 TEST_F(FieldEncoding, TooManyLiveOddOffsetsAreRefused) {
   start_heap("-Xms512m -Xmx512m -XX:-VerifyHeap");
-  const Root digits = make_array<Field<Digit>>(more_than_the_odd_regions);
+  const Root digits = make_array<Field<Digit>>(odd_block_limit);
   EXPECT_DEATH(
       {
-        for (Field<Digit>& digit : *digits) digit = make<LargeCode>();
+        for (Field<Digit>& digit : *digits) digit = make<BlockOfCode>();
       },
-      "more than 256 MiB of objects.*alignas\\(4\\)");
+      "odd offset in more than 524287 places of 512 bytes.*alignas\\(4\\)");
 }
 #endif
 

@@ -260,7 +260,7 @@ TEST_F(Ownership, FieldsSurviveASortWhoseComparisonCollects) {
   for (int index = 0; index < 24; ++index) EXPECT_EQ(nodes[index]->value, index);
 }
 
-TEST_F(Ownership, IdentityAndHashSurviveMoves) {
+TEST_F(Ownership, IdentityAndHashSurviveCollections) {
   std::vector<Root<Node>> nodes;
   std::vector<std::uintptr_t> addresses;
   std::vector<std::size_t> hashes;
@@ -276,7 +276,7 @@ TEST_F(Ownership, IdentityAndHashSurviveMoves) {
   int moved = 0;
   for (std::size_t index = 0; index < nodes.size(); ++index)
     moved += hide(nodes[index].get()) != addresses[index] ? 1 : 0;
-  EXPECT_GT(moved, 900);
+  EXPECT_TRUE(is_moving_program ? moved > 900 : moved == 0) << moved;
 
   collect_and_reuse();
   for (std::size_t index = 0; index < nodes.size(); ++index) {

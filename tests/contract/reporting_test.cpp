@@ -88,6 +88,33 @@ TEST_F(Reporting, TheDetailedLogHasTheSpacesAndTheAges) {
   EXPECT_THAT(log, HasSubstr("GC(0) - age   1:    1048576 bytes,    1048576 total\n"));
 }
 
+TEST_F(Reporting, ThePhasesOfACollectionLieWithinItsPause) {
+  CollectionHistory history;
+  run_two_collections();
+  const std::vector<CollectionEvent> events = history.take();
+  ASSERT_EQ(events.size(), 2U);
+  for (const CollectionEvent& event : events) {
+    const auto& [stopping, stacks, tracing, references, compaction, sweeping] = event.phases;
+    for (const std::chrono::nanoseconds phase : {stopping, stacks, tracing, references, sweeping})
+      EXPECT_GT(phase.count(), 0);
+    EXPECT_EQ(compaction.count() > 0, is_moving_program && event.kind == CollectionKind::full);
+    EXPECT_LE(stopping + stacks + tracing + references + compaction + sweeping, event.pause);
+  }
+}
+
+TEST_F(Reporting, TheLogHasALineForEachPhase) {
+  std::string expected;
+  for (const std::string id : {"0", "1"}) {
+    for (const std::string phase :
+         {"Stop threads", "Scan stacks", "Trace", "Process references", "Compact", "Sweep"}) {
+      if (phase == "Compact" && (id == "0" || !is_moving_program)) continue;
+      expected +=
+          R"(\[[0-9.]+s\]\[debug\]\[gc,phases\] GC\()" + id + R"(\) )" + phase + " [0-9]+\\.[0-9]{3}ms\n";
+    }
+  }
+  EXPECT_THAT(log_of_two_collections("gc+phases=debug"), MatchesRegex(expected));
+}
+
 TEST_F(Reporting, ParallelGCThreadsLimitsTheWorkers) {
   CollectionHistory history;
   for (const unsigned workers : {1U, 4U}) {

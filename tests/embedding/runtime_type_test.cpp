@@ -220,7 +220,7 @@ TEST_F(RuntimeTypes, AHundredThousandComeAndGoWithoutGrowth) {
   EXPECT_LT(resident_bytes(), resident_before + 4 * mib);
 }
 
-// A stale word on a stack may pin a few objects, so the tests use many and want most to move.
+// A stale word on a stack may pin a few objects, so the tests use many. In a moving program most must move.
 constexpr int value_count = 200;
 
 template <Encoding encoding>
@@ -231,7 +231,7 @@ struct Values {
 };
 
 template <Encoding encoding>
-void check_tags_outlast_moves(std::uint64_t pointer_tag, std::uint64_t data_tag) {
+void check_tags_outlast_collections(std::uint64_t pointer_tag, std::uint64_t data_tag) {
   const Root values = make<Values<encoding>>();
   std::vector<TaggedRoot<encoding>> roots(value_count);
   std::vector<TaggedRoot<encoding>> lookalike_roots(value_count);
@@ -262,21 +262,21 @@ void check_tags_outlast_moves(std::uint64_t pointer_tag, std::uint64_t data_tag)
         ASSERT_EQ(lookalike_roots[index].load(), lookalikes[index]);
         moved += untag<Node>(word) != untag<Node>(lookalikes[index]) ? 1 : 0;
       }
-      EXPECT_GT(moved, value_count / 2);
+      EXPECT_TRUE(is_moving_program ? moved > value_count / 2 : moved == 0) << moved;
     });
   }
 }
 
 using TaggedValues = HeapTest;
 
-TEST_F(TaggedValues, LowBitTagsOutlastMoves) {
+TEST_F(TaggedValues, LowBitTagsOutlastCollections) {
   start_heap(poisoning);
-  check_tags_outlast_moves<odd_integers>(6, 1);
+  check_tags_outlast_collections<odd_integers>(6, 1);
 }
 
-TEST_F(TaggedValues, NanBoxesOutlastMoves) {
+TEST_F(TaggedValues, NanBoxesOutlastCollections) {
   start_heap(poisoning);
-  check_tags_outlast_moves<nan_boxing>(nan_prefix | 1, 0);
+  check_tags_outlast_collections<nan_boxing>(nan_prefix | 1, 0);
 }
 
 TEST_F(TaggedValues, OnlyPointersOwn) {

@@ -69,12 +69,15 @@ static void check_words(void) {
   }
 }
 
-/* Not all: a stale word on a stack may pin a few. */
-static void check_that_most_moved(void) {
+static void check_how_many_moved(void) {
   size_t moved = 0;
   for (size_t index = owned_pointer; index < subject.count; index += role_count)
     moved += *word_at(index) != subject.before[index];
-  CHECK(moved > subject.count / role_count / 2);
+#ifdef TENURE_MOVING
+  CHECK(moved > subject.count / role_count / 2); /* not all: a stale word on a stack may pin a few */
+#else
+  CHECK(moved == 0);
+#endif
 }
 
 static void trace_owners(tenure_tracer* tracer, void* context) {
@@ -101,7 +104,7 @@ static void exercise(void (*make_holder)(void)) {
     on_another_thread(store_young_objects);
     collections[round]();
     on_another_thread(check_words);
-    on_another_thread(check_that_most_moved);
+    on_another_thread(check_how_many_moved);
     tenure_collect_young();
     on_another_thread(check_words);
   }

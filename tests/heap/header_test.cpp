@@ -1,9 +1,6 @@
-// The header word, and the size classes that place it.
 #include "heap/header.hpp"
 
 #include <gtest/gtest.h>
-
-#include "heap/size_classes.hpp"
 
 namespace tenure::internal {
 namespace {
@@ -15,14 +12,15 @@ constexpr Header hashed(Header header) { return Header(header.bits() | Header::o
 
 TEST(Header, ItsPartsDoNotDisturbEachOther) {
   const Header fresh = hashed(Header::of_new(last_type, Phase::whole));
-  const Header changed = fresh.aged().with_pin(true).with_stamp(Stamp::even).with_phase(Phase::inert);
+  const Header changed =
+      fresh.aged().with_pin(true).with_anchor(true).with_awaited(true).with_phase(Phase::inert);
   EXPECT_EQ(changed.type_index(), last_type);
   EXPECT_EQ(changed.upper_half(), hash);
   EXPECT_EQ(changed.age(), 1U);
   EXPECT_TRUE(changed.is_pinned());
-  EXPECT_EQ(changed.stamp(), Stamp::even);
+  EXPECT_TRUE(changed.is_anchored());
+  EXPECT_TRUE(changed.is_awaited());
   EXPECT_EQ(changed.phase(), Phase::inert);
-  EXPECT_FALSE(changed.is_old());
   EXPECT_FALSE(changed.is_forwarded());
 }
 
@@ -30,34 +28,26 @@ TEST(Header, AgeStopsAtItsMaximum) {
   Header header = Header::of_new(last_type, Phase::whole);
   for (int count = 0; count < 20; ++count) header = header.aged();
   EXPECT_EQ(header.age(), max_age);
-  EXPECT_FALSE(header.is_old());
+  EXPECT_EQ(header.phase(), Phase::whole);
 }
 
 TEST(Header, ADoomedObjectIsYoungAgainButKeepsItsIdentity) {
-  const Header doomed = hashed(Header::of_new(last_type, Phase::whole)).aged().promoted().doomed();
-  EXPECT_EQ(doomed.bits(), hashed(Header::of_new(last_type, Phase::doomed)).bits());
+  const Header doomed = hashed(Header::of_new(last_type, Phase::whole)).aged().doomed();
+  EXPECT_EQ(doomed.bits(), hashed(Header::of_new(last_type, Phase::doomed)).with_anchor(true).bits());
 }
 
 TEST(Header, OnlyThePhasesThatMakeMustFinishAreUnfinished) {
-  for (const Phase phase : {Phase::unfinished, Phase::first_instance})
+  for (const Phase phase : {Phase::unfinished, Phase::watched})
     EXPECT_TRUE(Header::of_new(last_type, phase).is_unfinished());
   for (const Phase phase : {Phase::whole, Phase::doomed, Phase::inert})
     EXPECT_FALSE(Header::of_new(last_type, phase).is_unfinished());
 }
 
-TEST(SizeClasses, EachSizeGetsTheSmallestCellThatHoldsIt) {
-  for (std::size_t size = 16; size <= largest_cell; size += word_size) {
-    const auto index = static_cast<std::size_t>(size_class_for(size));
-    ASSERT_GE(cell_sizes[index], size);
-    ASSERT_TRUE(index == 0 || cell_sizes[index - 1] < size) << size;
-  }
-}
-
-TEST(SizeClasses, KeepEveryAlignment) {
-  for (const std::size_t alignment : {16, 32, 64}) {
-    for (std::size_t size = alignment; size <= largest_cell; size += alignment)
-      ASSERT_EQ(cell_size(size_class_for(size)) % alignment, 0U) << size;
-  }
+TEST(Header, APinOrAnAnchorForbidsMoving) {
+  const Header header = Header::of_new(last_type, Phase::whole);
+  EXPECT_TRUE(header.may_move());
+  EXPECT_FALSE(header.with_pin(true).may_move());
+  EXPECT_FALSE(header.with_anchor(true).may_move());
 }
 
 }  // namespace

@@ -52,6 +52,18 @@ TEST_F(GcLogTest, OneLineForEachPause) {
             "[0.107s][info][gc] GC(1) Pause Young (Allocation Failure) 8M->3M(29M) 2.833ms\n");
 }
 
+TEST_F(GcLogTest, PhasesThatRanAreListedAtDebugLevel) {
+  CollectionEvent event = young_collection();
+  event.phases = {.stopping = 12us, .stacks = 30us, .tracing = 2500us, .references = 1us, .sweeping = 200us};
+  EXPECT_THAT(log_of(flag("gc*"), event), Not(HasSubstr("Trace")));
+  EXPECT_EQ(log_of(flag("gc+phases=debug", "none"), event),
+            "GC(1) Stop threads 0.012ms\n"
+            "GC(1) Scan stacks 0.030ms\n"
+            "GC(1) Trace 2.500ms\n"
+            "GC(1) Process references 0.001ms\n"
+            "GC(1) Sweep 0.200ms\n");
+}
+
 TEST_F(GcLogTest, DetailsArePaddedToTheWidestSoFar) {
   EXPECT_EQ(log_of(flag("gc*,gc+age=trace")),
             "[0.004s][info][gc] Using Serial\n"

@@ -55,6 +55,9 @@ Root<Vertex> Island::follow(Holder& holder, std::size_t edge) {
   Root target = holder.load(edge);
   if (target) {
     require(target->id == expected.target, "an edge leads to the wrong object", holder.id);
+#ifndef TENURE_MOVING
+    require(target.get() == shadow_.nodes[target->id].address, "an object moved", target->id);
+#endif
     target->check();
   } else {
     require(expected.target == none || expected.strength != Strength::strong, "an edge was lost", holder.id);

@@ -19,13 +19,16 @@ struct Shadow {
 
   struct Node {
     std::vector<Edge> edges;
+    const Holder* address = nullptr;
     std::size_t identity_hash = 0;  // until it is asked for
   };
 
   [[nodiscard]] Id next_id() const { return static_cast<Id>(nodes.size()); }
 
   void add(const Holder& holder) {
-    std::vector<Edge>& edges = nodes.emplace_back().edges;
+    Node& node = nodes.emplace_back();
+    node.address = &holder;
+    std::vector<Edge>& edges = node.edges;
     edges.resize(holder.degree());
     for (std::size_t edge = 0; edge < edges.size(); ++edge) edges[edge] = {none, holder.strength(edge)};
   }

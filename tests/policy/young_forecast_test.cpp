@@ -9,22 +9,19 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// In MiB, in a heap of 1,000.
-Survival survival(std::size_t collected, std::size_t survived, std::size_t live) {
-  return {collected * mib, survived * mib, live * mib, (1000 - live) * mib};
-}
+constexpr std::size_t heap_size = 1000 * mib;
 
 TEST(YoungForecast, ShrinksByHalvesToTheCacheAndGrowsAtOnce) {
   YoungForecast forecast(80 * mib);
   for (const std::size_t expected : {40, 20, 10, 10}) {
-    forecast.note_survival(survival(8, 0, 0));
+    forecast.note_survival(0, heap_size);
     EXPECT_EQ(forecast.wanted_size(), expected * mib);
   }
-  forecast.note_survival(survival(8, 2, 2));
+  forecast.note_survival(2 * mib, heap_size);
   EXPECT_EQ(forecast.wanted_size(), 256 * mib);
-  EXPECT_EQ(forecast.survivors_of(256 * mib), 64 * mib);
-  forecast.note_survival(survival(200, 50, 52));
-  EXPECT_EQ(forecast.wanted_size(), 1000 * mib);
+  EXPECT_EQ(forecast.last_survived(), 2 * mib);
+  forecast.note_survival(50 * mib, heap_size);
+  EXPECT_EQ(forecast.wanted_size(), heap_size);
 }
 
 TEST(YoungForecast, GrowsWhenPausesAreLongThoughNothingSurvives) {
@@ -35,15 +32,17 @@ TEST(YoungForecast, GrowsWhenPausesAreLongThoughNothingSurvives) {
   event.start = 4ms;
   event.pause = 1ms;
   forecast.note_pause(event);
-  forecast.note_survival(survival(8, 0, 0));
+  forecast.note_survival(0, heap_size);
   EXPECT_EQ(forecast.wanted_size(), 64 * mib);
 }
 
-TEST(YoungForecast, OnlySurvivalThatPersistsIsWorthMoreMemory) {
+TEST(YoungForecast, SurvivalThatPersistsIsWorthMoreMemoryThanABurst) {
   YoungForecast forecast(100 * mib);
-  for (const std::size_t survived : {0, 50, 0}) forecast.note_survival(survival(100, survived, 50));
+  for (const std::size_t survived : {0, 10, 0}) forecast.note_survival(survived * mib, heap_size);
   EXPECT_EQ(forecast.size_worth_memory(), YoungForecast::telling_size);
-  for (const std::size_t survived : {50, 20, 0}) forecast.note_survival(survival(100, survived, 100));
+  for (const std::size_t survived : {50, 0}) forecast.note_survival(survived * mib, heap_size);
+  EXPECT_EQ(forecast.size_worth_memory(), 100 * mib);
+  for (const std::size_t survived : {50, 20, 0}) forecast.note_survival(survived * mib, heap_size);
   EXPECT_EQ(forecast.size_worth_memory(), 160 * mib);
 }
 

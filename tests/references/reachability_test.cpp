@@ -44,7 +44,7 @@ TEST_P(Reachability, ASoftReferentStaysAndAWeakOneGoes) {
   EXPECT_EQ(weak->get(), nullptr);
 }
 
-TEST_P(Reachability, AReferenceFollowsAStronglyHeldReferentAsItMoves) {
+TEST_P(Reachability, AReferenceFollowsAStronglyHeldReferentThroughCollections) {
   const Root box = make<Box<Node>>();
   std::array<Root<Reference>, 3> references;
   std::uintptr_t first_address = 0;
@@ -59,7 +59,7 @@ TEST_P(Reachability, AReferenceFollowsAStronglyHeldReferentAsItMoves) {
       references[index] = make_reference(all_strengths[index], box->content, queue);
   });
   for (int round = 0; round < 20; ++round) collect_and_await();
-  EXPECT_NE(hide(box->content.get()), first_address);
+  EXPECT_EQ(hide(box->content.get()) != first_address, is_moving_program);
   EXPECT_EQ(identity_hash(box->content.get()), hash);
   for (const Root<Reference>& reference : references) EXPECT_TRUE(reference->refers_to(box->content));
   EXPECT_EQ(drain(queue), 0);

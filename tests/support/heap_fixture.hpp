@@ -21,6 +21,13 @@ inline constexpr std::size_t mib = 1024 * kib;
 // An interval that is never reached: memory is poisoned as soon as an object leaves it, and that is all.
 inline const std::string poisoning = "-XX:StressInterval=1000000000";
 
+// Not inline, since the files of one program may differ.
+#ifdef TENURE_MOVING
+constexpr bool is_moving_program = true;
+#else
+constexpr bool is_moving_program = false;
+#endif
+
 using Counter = std::atomic<int>;
 
 class HeapTest : public testing::Test {
@@ -40,7 +47,7 @@ class HeapTest : public testing::Test {
   std::optional<Heap> heap_;
 };
 
-// Movable.
+// Moves, in a moving program.
 struct Node {
   explicit Node(int value = 0, Node* next = nullptr) : next(next), value(value) {}
 
@@ -49,7 +56,7 @@ struct Node {
   TENURE_FIELDS(next)
 };
 
-// Movable, and exactly 1 KiB with its header.
+// The same, and exactly 1 KiB with its header.
 struct Block {
   explicit Block(Block* next = nullptr) : next(next) {}
 

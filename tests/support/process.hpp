@@ -114,6 +114,15 @@ class StderrReader {
   std::_Exit(result.Failed() ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
+// For a byte of the heap that -XX:StressInterval has poisoned.
+inline void expect_poisoned(const volatile unsigned char* byte) {
+  if (under_address_sanitizer) {
+    EXPECT_DEATH(std::exit(*byte), "AddressSanitizer: use-after-poison");
+  } else {
+    EXPECT_EQ(*byte, 0xdb);
+  }
+}
+
 struct Footprint {
   std::size_t mapped = 0;
   std::size_t resident = 0;
