@@ -20,8 +20,7 @@ static_assert(NarrowWord::unaligned_block_size == block_size);
 bool is_in_use(const Space& space, std::uint32_t entry) {
   const Address block = NarrowWord::unaligned_blocks[entry] - word_size;
   if (!space.regions.contains(block)) return Space::is_in_abandoned(block);
-  return space.unaligned_entries[block] == entry &&
-         (space.regions.flags_at(block).has(RegionFlags::run) || space.anchors.bits(block) != 0);
+  return space.unaligned_entries[block] == entry;
 }
 
 std::uint32_t enter(const Space& space, Address block) {
@@ -30,17 +29,12 @@ std::uint32_t enter(const Space& space, Address block) {
   for (std::uint32_t tries = 0; tries < count; ++tries) {
     last_taken = last_taken % count + 1;
     if (is_in_use(space, last_taken)) continue;
-    if (const Address before = NarrowWord::unaligned_blocks[last_taken] - word_size;
-        space.regions.contains(before) && space.unaligned_entries[before] == last_taken) {
-      space.unaligned_entries[before] = 0;
-    }
     NarrowWord::unaligned_blocks[last_taken] = block + word_size;
     return last_taken;
   }
   os::fatal(
       "Fields point at a base class with an odd offset in more than %u places of %zu bytes. Declare that "
-      "class "
-      "alignas(4), or build Tenure with TENURE_WIDE_FIELDS.",
+      "class alignas(4), or build Tenure with TENURE_WIDE_FIELDS.",
       count, block_size);
 }
 
@@ -62,6 +56,7 @@ NarrowWord::Bits NarrowWord::encode_unaligned(const void* pointer) noexcept {
   const Address before = address_of(pointer) - word_size;
   std::uint32_t& entry = space->unaligned_entries[before];
   const std::lock_guard lock(space->mutex);
+  space->has_unaligned_entries = true;
   if (entry == 0) entry = enter(*space, align_down(before, block_size));
   return static_cast<Bits>((entry * block_size) + (before % block_size));
 }

@@ -63,6 +63,19 @@ void Sweeper::doom_in(Span region, DoomedObjects& found) const {
     any |= space_.anchors.table[block] &= space_.marks.table[block];
   const RegionIndex index = space_.regions.index_of(region.begin);
   if (any == 0) space_.regions.set_flags(index, space_.regions.flags(index).bits - RegionFlags::anchors);
+  if (space_.has_unaligned_entries) forget_unaligned_entries(index);
+}
+
+// Or the entries of dead objects would count against the limit for as long as their memory is reused.
+void Sweeper::forget_unaligned_entries(RegionIndex region) const {
+  const Span span = space_.regions.span_of(region);
+  if (!space_.regions.flags(region).has(RegionFlags::run)) {
+    for (Address block = span.begin; block < span.end; block += block_size) {
+      if (space_.anchors.bits(block) == 0) space_.unaligned_entries[block] = 0;
+    }
+  } else if (!space_.anchors.has(span.begin + run_offset)) {
+    space_.unaligned_entries.clear(space_.regions.span_of({region, space_.regions.state(region).run_length}));
+  }
 }
 
 void Sweeper::sweep(std::span<const RegionIndex> regions) {

@@ -36,6 +36,7 @@ class Sweeper {
   };
 
   void doom_in(Span region, DoomedObjects& found) const;
+  void forget_unaligned_entries(RegionIndex region) const;
   void settle(RegionIndex region) const;
   [[nodiscard]] std::size_t largest_hole_in(Span region) const;
 

@@ -141,6 +141,7 @@ class Space {
   ExtentMap anchors{regions.reservation()};  // of every age: see fast_paths.h
   CardTable cards{regions.reservation()};
   SideTable<std::uint32_t, block_shift> unaligned_entries{regions.reservation()};  // see barrier/
+  bool has_unaligned_entries = false;
   FieldAudit audit;
   Prefaulter prefaulter;
 
