@@ -74,11 +74,13 @@ TEST_F(BorrowingThreads, ARotationLosesNothingThoughItDropsLastOwners) {
     if (tree != nullptr) {
       ASSERT_EQ(walk_in_order(tree.get(), 0), key_count);
     }
+    // A young tree is in danger from both kinds of collection.
     if (tree == nullptr || generation_of(tree.get()) == Generation::old)
       tree = make_search_tree(0, key_count);
     for (int count = 0; count < 1000; ++count) {
       rotate(tree, &Branch::left, &Branch::right);
       rotate(tree, &Branch::right, &Branch::left);
+      safepoint();
     }
   });
   collect_and_reuse();

@@ -70,10 +70,18 @@ TEST_F(Memory, AddressSpaceIsInProportionToTheMaximumAndGoesWithTheHeap) {
   const Footprint before = footprint();
   start_heap("-Xmx1g");
   make<Node>();
-  EXPECT_LT(footprint().mapped, before.mapped + 2560 * mib);
+  EXPECT_LT(footprint().mapped, before.mapped + 5 * kib * mib) << "four times the heap, and its tables";
   EXPECT_LT(footprint().resident, before.resident + 8 * mib);
   end_heap();
   EXPECT_LT(footprint().mapped, before.mapped + 8 * mib);
+}
+
+TEST_F(Memory, UnderALimitAHeapMakesDoWithLessAddressSpace) {
+  EXPECT_PASSES_IN_CHILD({
+    limit_address_space(footprint().mapped + 2560 * mib);
+    start_heap("-Xmx1g");
+    EXPECT_TRUE(is_intact_list(make_list(100).get(), 100));
+  });
 }
 
 TEST_F(Memory, TheDefaultMaximumFollowsTheMemoryLimit) {

@@ -22,11 +22,11 @@ class InlineAllocation : public HeapTest {
  protected:
   void SetUp() override { start_heap(); }
 
-  // After its first instance, a T lies in the thread's buffer between its plain neighbours.
+  // Once the library has met the type, a T lies in the thread's buffer between its plain neighbours.
   template <class T, class... Args>
   static void expect_inline(Args&... args) {
     make<Node>();
-    make<T>(args...);
+    for (int count = 0; count < 2; ++count) make<T>(args...);
     EXPECT_NE(detail::class_info<T>.inline_header, 0U) << "or each instance would call the library";
     for (int count = 0; count < 50; ++count) {
       const std::uintptr_t before = ~hide(make<Node>().get());
@@ -40,7 +40,7 @@ class InlineAllocation : public HeapTest {
 
 TEST_F(InlineAllocation, TakesATypeWithADestructor) {
   expect_inline<Mortal>(deaths);
-  EXPECT_EQ(deaths_after_young(), 51);
+  EXPECT_EQ(deaths_after_young(), 52);
 }
 
 TEST_F(InlineAllocation, TakesATypeWithASecondBase) {
