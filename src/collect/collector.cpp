@@ -135,7 +135,7 @@ bool Collector::account_for_young(const TraceResult& result, CollectionEvent& ev
   event.survivor_bytes_by_age = result.survivor_bytes_by_age;
   event.desired_survivor_bytes = sizing_.to_space() * settings_.options.target_survivor_ratio / 100;
   rules_.tenuring_threshold = event.tenuring_threshold =
-      internal::tenuring_threshold(event, sizing_.highest_useful_threshold());
+      internal::tenuring_threshold(event, settings_.max_tenuring_threshold);
   return old_has_room && !event.promotion_failed;
 }
 

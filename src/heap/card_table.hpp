@@ -40,25 +40,21 @@ class CardTable {
   // Calls visit(span) for each stretch of cards that was dirty before the flip. `regions` is whole regions.
   template <class Visit>
   void take_dirty(Span regions, Visit visit) const {
-    constexpr std::size_t stride = word_size * card_size;
-    for (Address card = regions.begin; card < regions.end;) {
-      if (card % stride == 0 && are_eight_clean(card)) {
-        card += stride;
-      } else if (previous_[card] == 0) {
-        card += card_size;
-      } else {
-        const Address first = card;
-        for (; card < regions.end && previous_[card] != 0; card += card_size) previous_[card] = 0;
-        visit(Span{first, card});
-      }
+    for (Address card = regions.begin;
+         (card = find({card, regions.end}, TENURE_DIRTY_CARD)) != regions.end;) {
+      const Span dirty{card, find({card, regions.end}, 0)};
+      previous_.clear(dirty);
+      visit(dirty);
+      card = dirty.end;
     }
   }
 
  private:
-  [[nodiscard]] bool are_eight_clean(Address first_card) const {
-    std::uint64_t cards = 0;
-    std::memcpy(&cards, &previous_[first_card], sizeof cards);
-    return cards == 0;
+  // The first card that had this value before the flip, or the span's end.
+  [[nodiscard]] Address find(Span span, std::uint8_t value) const {
+    const void* const first = &previous_[span.begin];
+    const void* const found = std::memchr(first, value, span.size() / card_size);
+    return found != nullptr ? span.begin + (address_of(found) - address_of(first)) * card_size : span.end;
   }
 
   SideTable<std::uint8_t, detail::card_shift> current_;

@@ -10,11 +10,17 @@ namespace {
 // Keeps the compiler from reordering the steps that a fork can cut between.
 void end_step() { std::atomic_signal_fence(std::memory_order_seq_cst); }
 
+// Most regions are empty, and their maps not in the cache.
+Span first_hole(const Space& space, Span rest) {
+  if (rest.empty() || space.regions.state_at(rest.begin).largest_hole == region_size) return rest;
+  return space.occupied().first_hole(rest);
+}
+
 }  // namespace
 
 bool HoleFiller::find_room(const Space& space, std::size_t size, std::size_t alignment) {
   if (fits(size, alignment)) return true;
-  for (Span hole = room(); !(hole = space.occupied().first_hole({hole.end, region_end_})).empty();) {
+  for (Span hole = room(); !(hole = first_hole(space, {hole.end, region_end_})).empty();) {
     const Address begin = std::clamp(from_, hole.begin, hole.end);
     if (tenure_aligned_start(begin, alignment) + size > hole.end) {
       skip(space, hole);

@@ -76,10 +76,10 @@ Object* Space::object_containing(Address address, Address& walked) const {
 }
 
 // Roomy holes come first, which keeps whole regions free. Small ones are slow to fill, so they wait until the
-// heap would otherwise outgrow its capacity.
+// heap nears its capacity.
 RegionIndex Space::choose_region(std::size_t size) {
   RegionIndex region = offered_.tightest_fit(std::max(size, roomy_hole));
-  if (region == RegionIndex::none && regions.held_bytes() >= usage.capacity())
+  if (region == RegionIndex::none && regions.held_bytes() >= usage.capacity() - usage.capacity() / 8)
     region = offered_.loosest_fit(size);
   if (region == RegionIndex::none && make_room(region_size)) region = regions.take(1);
   return region != RegionIndex::none ? region : offered_.loosest_fit(size);

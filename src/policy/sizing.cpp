@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "heap/address.hpp"
+#include "heap/build_kinds.hpp"
 
 namespace tenure::internal {
 namespace {
@@ -41,12 +42,6 @@ std::size_t Sizing::promotion_room() const {
                           usage_.old.used);
 }
 
-unsigned Sizing::highest_useful_threshold() const {
-  const bool is_fixed = settings_.young_is_fixed || settings_.survivor_is_fixed;
-  return ageing_ == Ageing::is_futile && !is_fixed ? std::min(1U, settings_.max_tenuring_threshold)
-                                                   : settings_.max_tenuring_threshold;
-}
-
 bool Sizing::young_collection_is_safe() const {
   const std::size_t young_used = usage_.eden.used + usage_.survivor.used;
   return promotion_room() >=
@@ -60,7 +55,9 @@ std::size_t Sizing::smallest_worthwhile_young() const {
 }
 
 bool Sizing::after_young(std::size_t promoted_bytes, const SurvivorFate& survivors) {
-  if (survivors.before >= space_alignment) {
+  if (forecast_.is_building()) {
+    ageing_ = Ageing::is_futile;
+  } else if (survivors.before >= space_alignment) {
     ageing_ = survivors.still_alive > survivors.before / 4 * 3 ? Ageing::is_futile : Ageing::pays;
   } else {
     ageing_ = Ageing::unknown;
@@ -133,9 +130,9 @@ bool Sizing::old_stays_full(std::size_t request) const {
 // Tracing survivors again and again is worth it only if they die young.
 std::size_t Sizing::survivor_size(std::size_t young) const {
   std::size_t size = young / (settings_.survivor_ratio + 2);
-  if (!settings_.survivor_is_fixed && !settings_.young_is_fixed) {
+  if (!is_survivor_size_fixed()) {
     if (ageing_ == Ageing::is_futile) {
-      size = std::max(young / 32, std::min(size, mib));
+      size = std::max(young / 128, std::min(size, mib));
     } else if (ageing_ == Ageing::pays) {
       size = std::max(size, std::min(std::max(survived_.padded(), 2 * forecast_.last_survived()), young / 4));
     }
@@ -146,16 +143,25 @@ std::size_t Sizing::survivor_size(std::size_t young) const {
 // Even a fixed young generation gives way to what a full collection could not fit in Old.
 void Sizing::divide(std::size_t old_used) {
   const std::size_t free = subtract_or_zero(total(), old_used);
-  // With an eighth of the heap left untouched, the side tables fit in it too.
-  const std::size_t with_loan = std::min(forecast_.size_worth_memory(), subtract_or_zero(free, total() / 8));
-  const std::size_t wanted = settings_.young_is_fixed
-                                 ? nominal_young_
-                                 : std::min(forecast_.wanted_size(), std::max(nominal_young_, with_loan));
+  const std::size_t wanted =
+      settings_.young_is_fixed
+          ? nominal_young_
+          : std::min(forecast_.wanted_size(), std::max(nominal_young_, forecast_.size_worth_memory()));
   const std::size_t young = std::min(wanted, free);
   to_space_ = survivor_size(young);
   usage_.survivor.capacity = std::max(to_space_, usage_.survivor.used);
-  usage_.eden.capacity = subtract_or_zero(young, to_space_ + usage_.survivor.capacity);
+  usage_.eden.capacity = eden_size(young, free);
   usage_.old.capacity = total() - young;
+}
+
+std::size_t Sizing::eden_size(std::size_t young, std::size_t free) const {
+  // Survivors that stay in place need no second space, but the flags keep the JVM's arithmetic.
+  const bool has_two_spaces = is_survivor_size_fixed() || build_kinds.objects_move();
+  const std::size_t size =
+      subtract_or_zero(young, usage_.survivor.capacity + (has_two_spaces ? to_space_ : 0));
+  // A loan from Old leaves a sixth of the heap untouched, which makes up for the side tables.
+  const std::size_t untouched = total() / 6 + usage_.survivor.used;
+  return std::min(size, std::max(nominal_young_, subtract_or_zero(free, untouched)));
 }
 
 unsigned tenuring_threshold(const CollectionEvent& event, unsigned max_threshold) {

@@ -47,9 +47,6 @@ class Sizing {
   // The bytes that a young collection may promote, with Old fully grown.
   [[nodiscard]] std::size_t promotion_room() const;
 
-  // Lower than the flag's while survivors do not die, unless a flag fixes it or the generations.
-  [[nodiscard]] unsigned highest_useful_threshold() const;
-
   // The promotion guarantee.
   [[nodiscard]] bool young_collection_is_safe() const;
 
@@ -78,6 +75,10 @@ class Sizing {
   enum class Ageing : std::uint8_t { unknown, pays, is_futile };
 
   [[nodiscard]] std::size_t survivor_size(std::size_t young) const;
+  [[nodiscard]] std::size_t eden_size(std::size_t young, std::size_t free) const;
+  [[nodiscard]] bool is_survivor_size_fixed() const {
+    return settings_.young_is_fixed || settings_.survivor_is_fixed;
+  }
   void resize_old(std::size_t used);
   void divide(std::size_t old_used);
   [[nodiscard]] std::size_t smallest_worthwhile_young() const;

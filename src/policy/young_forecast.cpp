@@ -37,8 +37,8 @@ void YoungForecast::note_survival(std::size_t survived, std::size_t collected, s
   // Memory once touched costs no more.
   const std::size_t persistent = std::min(survived, std::exchange(last_survived_, survived));
   size_worth_memory_ = std::max(size_worth_memory_, least_allocated_per_survivor * persistent);
-  // The program is building something large, and tracing that on the way would free nothing.
-  if (survived > collected / 2) size_worth_memory_ = heap_size;
+  is_building_ = survived > collected / 2;
+  if (is_building_) size_worth_memory_ = heap_size;  // tracing on the way would free nothing
 }
 
 void YoungForecast::note_pause(const CollectionEvent& event) {

@@ -30,6 +30,9 @@ class YoungForecast {
   // How far it is worth growing into Old's share, which means touching more memory.
   [[nodiscard]] std::size_t size_worth_memory() const { return size_worth_memory_; }
 
+  // Most of the last collection survived, so the program is probably building something that lasts.
+  [[nodiscard]] bool is_building() const { return is_building_; }
+
   [[nodiscard]] std::size_t last_survived() const { return last_survived_; }
 
  private:
@@ -38,6 +41,7 @@ class YoungForecast {
   std::size_t size_worth_pause_ = 0;
   std::size_t size_worth_memory_ = telling_size;
   std::size_t last_survived_ = 0;
+  bool is_building_ = false;
   std::chrono::nanoseconds last_pause_end_{};
 };
 
