@@ -32,6 +32,10 @@ class Allocation {
       runtime_.space.prefaulter.start();
     }
     if (runtime_.settings.options.stress_interval != 0) apply_stress();
+    if (Sizing& sizing = runtime_.policy.sizing(); sizing.is_in_long_first_eden()) {
+      const std::lock_guard lock(runtime_.space.mutex);
+      sizing.end_first_eden_early();
+    }
     if (Object* const object = try_allocate()) return object;
 
     call_.mutator().accept_suspend_signal();
@@ -138,11 +142,18 @@ Phase starting_phase(const Type& type, bool layout_is_learned) {
   return type.info->finalize != nullptr ? Phase::watched : Phase::unfinished;
 }
 
-}  // namespace
-}  // namespace internal
+// Among scattered survivors this is the way of every few objects.
+Object* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) {
+  const Header header(__atomic_load_n(&info.inline_header, __ATOMIC_ACQUIRE));
+  Mutator* const mutator = Mutator::current_if_attached();
+  if (header.bits() == 0 || mutator == nullptr || length >= max_inline_size) return nullptr;
+  const std::size_t size = header.type().size_with(length);
+  return size < tenure_heap.inline_array_limit
+             ? mutator->allocator.allocate_in_next_hole({header, length, size})
+             : nullptr;
+}
 
-void* detail::allocate_slowly(TypeInfo& info, std::size_t length) {
-  using namespace internal;
+[[gnu::noinline]] void* allocate_or_collect(detail::TypeInfo& info, std::size_t length) {
   Runtime& runtime = Runtime::current_or_default();
   if (info.element_size != 0 && length > largest_object / info.element_size)
     fail_allocation(runtime, "Requested array size exceeds VM limit");
@@ -172,6 +183,14 @@ void* detail::allocate_slowly(TypeInfo& info, std::size_t length) {
     failure = allocation.failure();
   }
   fail_allocation(runtime, failure);
+}
+
+}  // namespace
+}  // namespace internal
+
+void* detail::allocate_slowly(TypeInfo& info, std::size_t length) {
+  const internal::Object* const object = internal::allocate_in_next_hole(info, length);
+  return object != nullptr ? object->payload() : internal::allocate_or_collect(info, length);
 }
 
 }  // namespace tenure

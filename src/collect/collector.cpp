@@ -32,6 +32,10 @@ Outcome Collector::collect(const Plan& plan, CollectionEvent& event) {
   Outcome outcome{.effort = plan.effort,
                   .kept_rationed_soft = references_.kept_rationed_soft,
                   .refused_rationed_soft = references_.refused_rationed_soft};
+  // A second collection in one pause has no young generation to learn from.
+  const std::size_t young_bytes = event.before.eden.used + event.before.survivor.used;
+  if (event.cause == CollectionCause::allocation_failure && event.before.eden.used != 0)
+    sizing_.forecast().note_survival(result.young_survived(), young_bytes, sizing_.total());
   if (plan.kind() == CollectionKind::young) {
     outcome.old_has_room = account_for_young(result, event);
   } else {
@@ -60,6 +64,7 @@ TraceResult Collector::run(const Plan& plan, PhaseTimes& phases) {
   references_.process(trace_, kind);
   TraceResult result;
   trace_.for_each_worker([&](Marker& worker) { worker.finish(result); });
+  if (kind == CollectionKind::full) result.young_live_bytes = space_.marked_young_bytes();
   clock.end(phases.references);
 
   pins_.release();
@@ -124,9 +129,6 @@ bool Collector::account_for_young(const TraceResult& result, CollectionEvent& ev
   usage.eden.used = result.stranded_bytes;
   usage.survivor.used = result.survivor_bytes;
   usage.old.used += result.promoted_bytes;
-  if (event.cause == CollectionCause::allocation_failure)
-    sizing_.forecast().note_survival(result.survivor_bytes + result.promoted_bytes + result.stranded_bytes,
-                                     event.before.eden.used + event.before.survivor.used, sizing_.total());
   const bool old_has_room = sizing_.after_young(
       result.promoted_bytes, {.before = event.before.survivor.used, .still_alive = result.resurvived_bytes});
 

@@ -32,12 +32,20 @@ struct TraceRules {
 };
 
 struct TraceResult {
-  std::size_t live_bytes = 0;  // of a full collection; the rest are of a young one
+  // Of a full collection.
+  std::size_t live_bytes = 0;
+  std::size_t young_live_bytes = 0;
+
+  // Of a young one.
   std::array<std::size_t, max_age + 1> survivor_bytes_by_age{};
   std::size_t survivor_bytes = 0;
   std::size_t promoted_bytes = 0;
   std::size_t resurvived_bytes = 0;  // of all these, what had survived before
   std::size_t stranded_bytes = 0;    // fitted in neither generation, and so were left as they were
+
+  [[nodiscard]] std::size_t young_survived() const {
+    return young_live_bytes + survivor_bytes + promoted_bytes + stranded_bytes;
+  }
 };
 
 class Marker final : public TraceWorker {

@@ -47,6 +47,19 @@ Object* LocalAllocator::allocate_young(Space& space, const Request& request) {
   return object;
 }
 
+[[gnu::flatten]] Object* LocalAllocator::allocate_in_next_hole(const Request& request) {
+  const bool is_open = load_relaxed(context_.limit) != 0;
+  if (!is_open || request.size > std::min(largest_small_object, credit_) || request.header.is_anchored())
+    return nullptr;
+  const std::size_t unused = credit_ + (buffer_end_ - context_.top);
+  if (!main_.find_room(*space_, request.size, word_size)) return nullptr;
+  Object* const object = main_.bump(*space_, request.size, word_size);
+  initialize(*space_, object, request);
+  store_relaxed(credit_, unused - request.size);
+  open_buffer();
+  return object;
+}
+
 Object* LocalAllocator::allocate_old(Space& space, const Request& request) {
   enter(space);
   if (request.size > max_shared_size) return allocate_run(request, true);

@@ -31,6 +31,10 @@ class LocalAllocator {
   Object* allocate_young(Space& space, const Request& request);
   Object* allocate_old(Space& space, const Request& request);
 
+  // The short way for what inline code would have allocated, had the hole been larger. It takes no lock. Null
+  // if there is more to do than to step to another hole of the region.
+  Object* allocate_in_next_hole(const Request& request);
+
   // Makes the next inline allocation take the slow path, which reopens the buffer. Any thread may call it.
   void close_buffer() { store_relaxed(context_.limit, 0); }
 

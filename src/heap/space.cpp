@@ -1,6 +1,7 @@
 #include "heap/space.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <mutex>
 
 constinit tenure_heap_layout tenure_heap{};
@@ -214,6 +215,17 @@ void Space::begin_collection(CollectionKind kind, os::MappedVector<RegionIndex>&
     offered_.remove(region);
     if (regions.state(region).has_survivors) survivors.table.clear(regions.span_of(region));
   }
+}
+
+std::size_t Space::marked_young_bytes() const {
+  std::size_t words = 0;
+  regions.for_each([&](RegionIndex region, RegionFlags flags) {
+    if (!flags.has(RegionFlags::young)) return;
+    const Span span = regions.span_of(region);
+    for (Address block = span.begin; block < span.end; block += block_size)
+      words += static_cast<unsigned>(std::popcount(marks.covered(block) & ~old.covered(block)));
+  });
+  return words * word_size;
 }
 
 void Space::take_claimed(os::MappedVector<RegionIndex>& swept) {

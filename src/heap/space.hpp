@@ -124,6 +124,9 @@ class Space {
   // The same for those that were claimed for copies meanwhile.
   void take_claimed(os::MappedVector<RegionIndex>& swept);
 
+  // Once a full collection has marked. It leaves out the objects that have runs.
+  [[nodiscard]] std::size_t marked_young_bytes() const;
+
   // For compaction: a free region that objects are to slide into.
   void claim_exactly(RegionIndex region);
 

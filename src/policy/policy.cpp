@@ -58,15 +58,18 @@ std::optional<Demand> Policy::demand_for_released_types() const {
   return Demand{CollectionCause::type_unloading, Effort::full};
 }
 
-// If Eden ended early for want of holes, those that Old's garbage would leave may well be the larger prize.
-bool Policy::is_young_worthwhile() const {
+bool Policy::is_young_worthwhile(CollectionCause cause) const {
   const HeapUsage& usage = space_.usage;
+  if (cause == CollectionCause::allocation_failure && !settings_.young_is_fixed &&
+      sizing_.forecast().favours_full(usage.old.used))
+    return false;
+  // If Eden ended early for want of holes, those that Old's garbage would leave may well be the larger prize.
   const std::size_t promoted = subtract_or_zero(usage.old.used, sizing_.live_after_full());
   return sizing_.young_collection_is_safe() && !(space_.has_refused() && promoted > usage.eden.used);
 }
 
 std::optional<Effort> Policy::next_effort(const Demand& demand, const std::optional<Outcome>& last) const {
-  if (!last) return std::max(demand.least, is_young_worthwhile() ? Effort::young : Effort::full);
+  if (!last) return std::max(demand.least, is_young_worthwhile(demand.cause) ? Effort::young : Effort::full);
   if (last->effort == Effort::young) return Effort::full;
   if (last->effort == Effort::full_clearing_soft) return std::nullopt;
   if (last->effort == Effort::full && !overhead_limit_.is_exceeded()) {

@@ -43,7 +43,7 @@ class Policy {
   OverheadLimit& overhead_limit() { return overhead_limit_; }
 
  private:
-  [[nodiscard]] bool is_young_worthwhile() const;
+  [[nodiscard]] bool is_young_worthwhile(CollectionCause cause) const;
   [[nodiscard]] std::optional<Effort> next_effort(const Demand& demand,
                                                   const std::optional<Outcome>& last) const;
   [[nodiscard]] SoftRetention ration_soft(const Demand& demand, std::int64_t oldest_timestamp,

@@ -10,6 +10,8 @@
 namespace tenure::internal {
 namespace {
 
+constexpr std::size_t first_eden_sample = 8 * mib;
+
 // The capacity in which `used` leaves `free_percent` free.
 std::size_t capacity_leaving(std::size_t used, unsigned free_percent, std::size_t limit) {
   return free_percent >= 100 ? limit : std::min(limit, used * 100 / (100 - free_percent));
@@ -34,6 +36,7 @@ Sizing::Sizing(const Settings& settings, HeapUsage& usage)
       needed_total_(total()),
       forecast_(settings.initial_young) {
   divide(0);
+  is_in_long_first_eden_ = !settings.young_is_fixed && usage.eden.capacity >= YoungForecast::telling_size;
 }
 
 // Promotion needs no memory, so an adaptive Old can take whatever the survivor space does not.
@@ -55,6 +58,7 @@ std::size_t Sizing::smallest_worthwhile_young() const {
 }
 
 bool Sizing::after_young(std::size_t promoted_bytes, const SurvivorFate& survivors) {
+  is_in_long_first_eden_ = false;
   if (forecast_.is_building()) {
     ageing_ = Ageing::is_futile;
   } else if (survivors.before >= space_alignment) {
@@ -74,6 +78,7 @@ bool Sizing::after_young(std::size_t promoted_bytes, const SurvivorFate& survivo
 }
 
 void Sizing::after_full(std::size_t request) {
+  is_in_long_first_eden_ = false;
   live_after_full_ = usage_.old.used;
   const std::size_t wanted = usage_.old.used + request;
   const std::size_t used = wanted <= settings_.max_heap ? wanted : usage_.old.used;
@@ -122,6 +127,12 @@ bool Sizing::make_room_in_old(std::size_t request) {
   return false;
 }
 
+void Sizing::end_first_eden_early() {
+  if (!is_in_long_first_eden() || usage_.eden.used < first_eden_sample) return;
+  usage_.old.capacity += usage_.eden.capacity - usage_.eden.used;
+  usage_.eden.capacity = usage_.eden.used;
+}
+
 bool Sizing::old_stays_full(std::size_t request) const {
   const std::size_t limit = settings_.max_heap - settings_.max_young;
   return settings_.young_is_fixed && live_after_full_ + request > limit - limit / 8;
@@ -130,7 +141,7 @@ bool Sizing::old_stays_full(std::size_t request) const {
 // Tracing survivors again and again is worth it only if they die young.
 std::size_t Sizing::survivor_size(std::size_t young) const {
   std::size_t size = young / (settings_.survivor_ratio + 2);
-  if (!is_survivor_size_fixed()) {
+  if (!settings_.survivor_is_fixed && !settings_.young_is_fixed) {
     if (ageing_ == Ageing::is_futile) {
       size = std::max(young / 128, std::min(size, mib));
     } else if (ageing_ == Ageing::pays) {
@@ -155,11 +166,11 @@ void Sizing::divide(std::size_t old_used) {
 }
 
 std::size_t Sizing::eden_size(std::size_t young, std::size_t free) const {
-  // Survivors that stay in place need no second space, but the flags keep the JVM's arithmetic.
-  const bool has_two_spaces = is_survivor_size_fixed() || build_kinds.objects_move();
-  const std::size_t size =
-      subtract_or_zero(young, usage_.survivor.capacity + (has_two_spaces ? to_space_ : 0));
-  // A loan from Old leaves a sixth of the heap untouched, which makes up for the side tables.
+  const std::size_t beside_two_spaces = subtract_or_zero(young, usage_.survivor.capacity + to_space_);
+  if (young <= nominal_young_) return beside_two_spaces;
+  // On a loan from Old, Eden also takes the space that survivors are not copied to. But it leaves a sixth of
+  // the heap untouched, which makes up for the side tables.
+  const std::size_t size = beside_two_spaces + (build_kinds.objects_move() ? 0 : to_space_);
   const std::size_t untouched = total() / 6 + usage_.survivor.used;
   return std::min(size, std::max(nominal_young_, subtract_or_zero(free, untouched)));
 }

@@ -52,6 +52,7 @@ class Sizing {
 
   // Tell it of a collection before after_young() or after_full(), which act on it.
   YoungForecast& forecast() { return forecast_; }
+  [[nodiscard]] const YoungForecast& forecast() const { return forecast_; }
 
   // False if Old has outgrown its share, so that a full collection should follow.
   [[nodiscard]] bool after_young(std::size_t promoted_bytes, const SurvivorFate& survivors = {});
@@ -61,6 +62,12 @@ class Sizing {
 
   // Takes back what the young generation borrowed and has not used. False if that is not enough.
   bool make_room_in_old(std::size_t request);
+
+  // Programs often begin by building what they keep, and tracing a whole large Eden of that would be a long
+  // pause for nothing. So the first collection comes early, and what survives it sizes the next Eden.
+  void end_first_eden_early();
+  // Needs no lock.
+  [[nodiscard]] bool is_in_long_first_eden() const { return is_in_long_first_eden_; }
 
   // Whether the last full collection left a fixed Old next to no room, so that pretenuring would bring on one
   // after another.
@@ -76,9 +83,6 @@ class Sizing {
 
   [[nodiscard]] std::size_t survivor_size(std::size_t young) const;
   [[nodiscard]] std::size_t eden_size(std::size_t young, std::size_t free) const;
-  [[nodiscard]] bool is_survivor_size_fixed() const {
-    return settings_.young_is_fixed || settings_.survivor_is_fixed;
-  }
   void resize_old(std::size_t used);
   void divide(std::size_t old_used);
   [[nodiscard]] std::size_t smallest_worthwhile_young() const;
@@ -91,6 +95,7 @@ class Sizing {
   std::size_t to_space_ = 0;
   std::size_t live_after_full_ = 0;
   unsigned shrink_percent_ = 0;
+  bool is_in_long_first_eden_ = false;  // changes only in a pause
   Ageing ageing_ = Ageing::unknown;
   YoungForecast forecast_;
   PaddedAverage promoted_;

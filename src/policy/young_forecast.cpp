@@ -28,7 +28,7 @@ std::size_t scaled(std::size_t bytes, double factor) {
 }  // namespace
 
 YoungForecast::YoungForecast(std::size_t initial_size)
-    : smallest_size_(std::min(initial_size, cached_young_size)), wanted_size_(smallest_size_) {}
+    : smallest_size_(std::min(initial_size, cached_young_size)), wanted_size_(initial_size) {}
 
 void YoungForecast::note_survival(std::size_t survived, std::size_t collected, std::size_t heap_size) {
   const std::size_t wanted =
@@ -37,8 +37,8 @@ void YoungForecast::note_survival(std::size_t survived, std::size_t collected, s
   // Memory once touched costs no more.
   const std::size_t persistent = std::min(survived, std::exchange(last_survived_, survived));
   size_worth_memory_ = std::max(size_worth_memory_, least_allocated_per_survivor * persistent);
-  is_building_ = survived > collected / 2;
-  if (is_building_) size_worth_memory_ = heap_size;  // tracing on the way would free nothing
+  last_collected_ = collected;
+  if (is_building()) size_worth_memory_ = heap_size;  // tracing on the way would free nothing
 }
 
 void YoungForecast::note_pause(const CollectionEvent& event) {

@@ -5,6 +5,7 @@
 // grows at once and shrinks by halves, since too small is the dearer mistake.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 
@@ -31,7 +32,12 @@ class YoungForecast {
   [[nodiscard]] std::size_t size_worth_memory() const { return size_worth_memory_; }
 
   // Most of the last collection survived, so the program is probably building something that lasts.
-  [[nodiscard]] bool is_building() const { return is_building_; }
+  [[nodiscard]] bool is_building() const { return last_survived_ > last_collected_ / 2; }
+
+  // A young collection would trace about as much as a full one, and fill Old with what may soon die.
+  [[nodiscard]] bool favours_full(std::size_t old_used) const {
+    return last_survived_ > std::max(last_collected_ / 4, old_used / 2);
+  }
 
   [[nodiscard]] std::size_t last_survived() const { return last_survived_; }
 
@@ -41,7 +47,7 @@ class YoungForecast {
   std::size_t size_worth_pause_ = 0;
   std::size_t size_worth_memory_ = telling_size;
   std::size_t last_survived_ = 0;
-  bool is_building_ = false;
+  std::size_t last_collected_ = 0;
   std::chrono::nanoseconds last_pause_end_{};
 };
 
