@@ -58,7 +58,7 @@ class Races : public testing::Test {
                 "ThreadSanitizer: data race.*race_test.cpp");
   }
 
-  // Only a Field owns the account, so it moves.
+  // Only a Field owns the account, so in a moving program it moves.
   Account& account() const { return *holder->next; }
 
   Heap heap{Options::parse("-Xmx32m -Xmn256k -XX:ParallelGCThreads=4 -XX:+VerifyHeap")};
@@ -78,7 +78,7 @@ TEST_F(Races, OnARootAreReported) {
   expect_reported([&] { shared = holder; });
 }
 
-TEST_F(Races, OnAnObjectThatHasMovedAreReported) {
+TEST_F(Races, OnAnObjectThatHasBeenThroughCollectionsAreReported) {
   std::thread([&] { holder->next = make<Account>(); }).join();
   collect_young();
   collect();
