@@ -166,7 +166,7 @@ TENURE_INLINE void* tenure_new(tenure_type* type) {
   return __builtin_expect(object != NULL, 1) ? object : tenure_allocate_slowly(type, 0);
 }
 
-/* The write barrier, for `slot` after `word` was stored in it. The slot may also be outside the heap. */
+/* The write barrier, after a store in `slot`, whatever the `word`. The slot may also be outside the heap. */
 TENURE_INLINE void tenure_note_store(const void* slot, uint64_t word) {
   __asm__ volatile("" : : "m"(*(const char(*)[8])slot));
   (void)word;

@@ -31,11 +31,7 @@ class Allocation {
       const WorldLock lock(call_);
       runtime_.space.prefaulter.start();
     }
-    if (runtime_.settings.options.stress_interval != 0) apply_stress();
-    if (Sizing& sizing = runtime_.policy.sizing(); sizing.is_in_long_first_eden()) {
-      const std::lock_guard lock(runtime_.space.mutex);
-      sizing.end_first_eden_early();
-    }
+    heed_policy();
     if (Object* const object = try_allocate()) return object;
 
     call_.mutator().accept_suspend_signal();
@@ -118,8 +114,17 @@ class Allocation {
       runtime_.cleanup.await(call_, CleanupThreads::barely);
   }
 
-  void apply_stress() {
-    if (const std::optional<Demand> demand = runtime_.policy.demand_for_stress())
+  // Its reasons to collect before Eden is full.
+  void heed_policy() {
+    Policy& policy = runtime_.policy;
+    if (policy.sizing().is_in_long_first_eden()) {
+      const std::lock_guard lock(runtime_.space.mutex);
+      policy.sizing().end_first_eden_early();
+    }
+    if (policy.demand_for_unaligned_entries())
+      collect_on(call_, [](const Runtime& current) { return current.policy.demand_for_unaligned_entries(); });
+    if (runtime_.settings.options.stress_interval == 0) return;
+    if (const std::optional<Demand> demand = policy.demand_for_stress())
       collect_on(call_,
                  [&](const Runtime& current) { return &current == &runtime_ ? demand : std::nullopt; });
   }

@@ -23,7 +23,9 @@ bool is_in_use(const Space& space, std::uint32_t entry) {
   return space.unaligned_entries[block] == entry;
 }
 
-std::uint32_t enter(const Space& space, Address block) {
+std::uint32_t enter(Space& space, Address block) {
+  space.has_unaligned_entries = true;
+  ++space.unaligned_entries_since_full;
   static constinit std::uint32_t last_taken = 0;
   constexpr std::uint32_t count = NarrowWord::unaligned_blocks.size() - 1;
   for (std::uint32_t tries = 0; tries < count; ++tries) {
@@ -56,7 +58,6 @@ NarrowWord::Bits NarrowWord::encode_unaligned(const void* pointer) noexcept {
   const Address before = address_of(pointer) - word_size;
   std::uint32_t& entry = space->unaligned_entries[before];
   const std::lock_guard lock(space->mutex);
-  space->has_unaligned_entries = true;
   if (entry == 0) entry = enter(*space, align_down(before, block_size));
   return static_cast<Bits>((entry * block_size) + (before % block_size));
 }

@@ -42,7 +42,7 @@ class alignas(64) Compactor::Updater final : public Tracer {
   Updater(Span heap, const CompactionPlan& plan) : heap_(heap), plan_(plan), direct_(*this) {}
 
   TENURE_INLINE void update(Slot slot) const {
-    if (const void* const word = slot.load(); may_move(word)) slot.store(new_address(word));
+    if (const std::optional<void*> word = changed(slot.load())) slot.store(*word);
   }
 
   // Only the slots in `range`.
@@ -70,11 +70,18 @@ class alignas(64) Compactor::Updater final : public Tracer {
   }
 
   void visit(Slot slot) override {
-    const void* const word = slot.load();
-    if (range_.contains(slot.address()) && may_move(word)) pending_.push_back({slot, new_address(word)});
+    if (!range_.contains(slot.address())) return;
+    if (const std::optional<void*> word = changed(slot.load())) pending_.push_back({slot, *word});
   }
 
  private:
+  // A pointer that stays is not stored again: one at an odd offset would take the barrier's slow path.
+  [[nodiscard]] TENURE_INLINE std::optional<void*> changed(const void* word) const {
+    if (!may_move(word)) return std::nullopt;
+    void* const moved = new_address(word);
+    return moved != word ? std::optional(moved) : std::nullopt;
+  }
+
   // For layouts that name each slot once.
   class Direct final : public Tracer {
    public:

@@ -82,7 +82,8 @@ void trace_fixed_part(void* object, Tracer& tracer) {
   const TypeDescription& type = description_of(object);
   trace_slots(address_of(object), type.slots, tracer);
   if (!type.trace) return;
-  if (tracer.enter_opaque(object, static_cast<std::byte*>(object) + type.size)) type.trace(object, tracer);
+  const auto* const end = reinterpret_cast<const void*>(Object::of_payload(object)->extent().end);
+  if (tracer.enter_opaque(object, end)) type.trace(object, tracer);
 }
 
 void trace_trailing(void* object, std::size_t first, std::size_t last, Tracer& tracer) {

@@ -1,5 +1,7 @@
 #include "heap/first_instance.hpp"
 
+#include <algorithm>
+
 #include "heap/scan.hpp"
 
 namespace tenure::internal {
@@ -7,7 +9,8 @@ namespace {
 
 class LayoutStudy final : public Tracer {
  public:
-  explicit LayoutStudy(const Object* object) : Tracer(true), payload_(address_of(object->payload())) {}
+  explicit LayoutStudy(const Object* object)
+      : Tracer(true), payload_(address_of(object->payload())), end_(object->extent().end) {}
 
   void visit(Slot slot) override {
     is_plain &= slot.size() == field_size && place_of(slot.address()) < detail::mask_length;
@@ -31,11 +34,13 @@ class LayoutStudy final : public Tracer {
 
   bool on_variable_layout(Address /*begin*/, Address /*end*/) override { return is_plain = false; }
   void on_leftovers(Address begin, Address end) override {
+    end = std::min(end, end_);  // the size of a base counts its virtual bases, which may lie elsewhere
     for (Address field = begin; field < end && place_of(field) < detail::mask_length; field += field_size)
       listed |= std::uint64_t{1} << place_of(field);
   }
 
   Address payload_;
+  Address end_;
 };
 
 }  // namespace

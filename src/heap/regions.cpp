@@ -69,6 +69,7 @@ void Regions::take_exactly(RegionIndex region) {
   TENURE_ASSERT(flags(region).bits == 0);
   set_flags(region, RegionFlags::in_use);
   state(region) = RegionState{};
+  state(region).largest_hole = region_size;
   state(region).was_touched = std::exchange(touched()[number(region)], true);
   if (!state(region).was_touched) ++touched_count_;
   ++in_use_;

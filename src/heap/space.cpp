@@ -13,9 +13,9 @@ void tenure_anchor_slowly(uintptr_t start, size_t size) {
 namespace tenure::internal {
 namespace {
 
-// With a smaller largest hole, most of a region's holes take only a few objects, and each is a trip to the
-// allocator's slow path.
-constexpr std::size_t roomy_hole = 4 * kib;
+// With a smaller largest hole, each of a region's holes takes only a few objects. A higher bar would spread
+// sparse survivors over the whole heap, and leave no room for a large object.
+constexpr std::size_t roomy_hole = 256;
 
 // Under stress, allocation moves on through at least this much free memory before it comes round again.
 constexpr std::size_t quarantined_regions = 64;
@@ -205,6 +205,7 @@ void Space::begin_collection(CollectionKind kind, os::MappedVector<RegionIndex>&
     regions.for_each([&](RegionIndex region, RegionFlags flags) {
       if (!flags.has(RegionFlags::run) || regions.state(region).run_head == region) swept.push_back(region);
     });
+    unaligned_entries_since_full = 0;
     marks.table.clear(regions.used_span());
     cards.clean_all(regions.used_span());
   } else {

@@ -145,6 +145,7 @@ class Space {
   CardTable cards{regions.reservation()};
   SideTable<std::uint32_t, block_shift> unaligned_entries{regions.reservation()};  // see barrier/
   bool has_unaligned_entries = false;
+  std::atomic<std::size_t> unaligned_entries_since_full{0};
   FieldAudit audit;
   Prefaulter prefaulter;
 

@@ -31,7 +31,7 @@ constexpr std::string_view beyond_reach =
     " is above 14g, the most that 32-bit Fields can reach. For more, build Tenure with "
     "-DTENURE_WIDE_FIELDS=ON.";
 
-// The heap reserves a little over twice its maximum size, so this leaves more than half to the program.
+// Under such a limit the heap reserves a little over twice its maximum, so the program keeps more than half.
 constexpr std::size_t address_space_per_heap_byte = 6;
 
 std::size_t round_down(std::size_t size, std::size_t unit) { return size / unit * unit; }

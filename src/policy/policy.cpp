@@ -58,6 +58,13 @@ std::optional<Demand> Policy::demand_for_released_types() const {
   return Demand{CollectionCause::type_unloading, Effort::full};
 }
 
+// Only a sweep frees the entries of dead objects, and the table must not fill with those.
+std::optional<Demand> Policy::demand_for_unaligned_entries() const {
+  if (space_.unaligned_entries_since_full < detail::NarrowWord::unaligned_blocks.size() / 8)
+    return std::nullopt;
+  return Demand{CollectionCause::allocation_failure, Effort::full};
+}
+
 bool Policy::is_young_worthwhile(CollectionCause cause) const {
   const HeapUsage& usage = space_.usage;
   if (cause == CollectionCause::allocation_failure && !settings_.young_is_fixed &&

@@ -26,6 +26,7 @@ class Policy {
   std::optional<Demand> demand_for_stress();
   [[nodiscard]] std::optional<Demand> demand_for_native_memory() const;
   [[nodiscard]] std::optional<Demand> demand_for_released_types() const;
+  [[nodiscard]] std::optional<Demand> demand_for_unaligned_entries() const;
 
   // ---- In a pause ----
 

@@ -37,6 +37,16 @@ TEST_F(Fragmentation, SmallObjectsFillTheHolesBetweenSurvivors) {
   expect_survivors_intact();
 }
 
+TEST_F(Fragmentation, SparseSurvivorsGatherAndLeaveRoomForALargeObject) {
+  start_heap("-Xmx64m");
+  for (int count = 0; count < 8'000'000; ++count) {
+    const Root node = make<Node>(static_cast<int>(survivors.size()));
+    if (count % 100 == 0) survivors.push_back(node);
+  }
+  EXPECT_EQ(make_array<char>(16 * mib)->size(), 16 * mib);
+  expect_survivors_intact();
+}
+
 TEST_F(Fragmentation, MediumObjectsFillThemToo) {
   start_heap("-Xms16m -Xmx16m");
   scatter_survivors(12 * mib, 4 * kib);

@@ -20,14 +20,22 @@ class Adaptation : public HeapTest {
   CollectionHistory history;
 };
 
-TEST_F(Adaptation, AFirstEdenOfGarbageIsCollected) {
+TEST_F(Adaptation, ALargeFirstEdenEndsEarly) {
   start_large_heap();
-  const Root kept = make_blocks(10 * mib);
+  EXPECT_EQ(stats().spaces.eden.capacity, 40 * mib);
   const WeakRoot<Node> dead = make<Node>();
-  make_garbage(31 * mib);
+  make_garbage(7 * mib);
+  EXPECT_EQ(history.take_kinds(), "");
+  make_garbage(2 * mib);
   EXPECT_EQ(history.take_kinds(), "Y");
-  EXPECT_EQ(bytes_of(kept.get()), 10 * mib);
   EXPECT_FALSE(dead.lock());
+}
+
+TEST_F(Adaptation, WhatAProgramBuildsFirstIsNotTracedOnTheWay) {
+  start_large_heap();
+  const Root kept = make_blocks(100 * mib);
+  EXPECT_EQ(history.take_kinds(), "Y");
+  EXPECT_EQ(bytes_of(kept.get()), 100 * mib);
 }
 
 TEST_F(Adaptation, EveryPauseIsACollectionHoweverMuchSurvives) {
@@ -39,9 +47,16 @@ TEST_F(Adaptation, EveryPauseIsACollectionHoweverMuchSurvives) {
   EXPECT_EQ(events[0].kind, CollectionKind::young);
   EXPECT_EQ(stats().max_pause, events[0].pause);
   EXPECT_FALSE(watch->get());
+}
 
+TEST_F(Adaptation, FullCollectionsReplaceYoungOnesThatWouldTraceAsMuch) {
+  start_large_heap();
+  const Root kept = make_blocks(60 * mib);
+  history.take();
+  EXPECT_EQ(kinds_of_next_pause(), "F");
+  EXPECT_EQ(kinds_of_next_pause(), "F");  // half of the young generation had survived the last
   EXPECT_EQ(kinds_of_next_pause(), "Y");
-  EXPECT_EQ(bytes_of(kept.get()), 45 * mib);
+  EXPECT_EQ(bytes_of(kept.get()), 60 * mib);
 }
 
 TEST_F(Adaptation, AFixedYoungGenerationIsLeftAlone) {
