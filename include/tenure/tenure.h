@@ -170,7 +170,7 @@ TENURE_INLINE void* tenure_new(tenure_type* type) {
 TENURE_INLINE void tenure_note_store(const void* slot, uint64_t word) {
   __asm__ volatile("" : : "m"(*(const char(*)[8])slot));
   (void)word;
-  tenure_barrier(slot);
+  if (!tenure_is_unwatched(slot)) tenure_barrier(slot);
 }
 
 /* slot = value, with the barrier. Every store of a pointer or a tagged word into a managed object needs it,

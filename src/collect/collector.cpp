@@ -23,7 +23,7 @@ void Collector::retire_allocators() {
 Outcome Collector::collect(const Plan& plan, CollectionEvent& event) {
   TENURE_ASSERT(World::get().is_stopped());
   retire_allocators();  // an allocation that failed earlier in this pause may have claimed regions
-  if (std::exchange(cards_are_stale_, false)) space_.cards.dirty(space_.regions.used_span());
+  if (!std::exchange(space_.keeps_cards, true)) space_.cards.dirty(space_.regions.used_span());
   if (settings_.options.verify_heap) verify_heap(space_, "before a collection");
   event.kind = plan.kind();
   event.before = space_.usage;

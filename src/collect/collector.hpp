@@ -40,7 +40,7 @@ class Collector {
   Outcome collect(const Plan& plan, CollectionEvent& event);
 
   // After a fork that may have caught a thread between a store and its barrier.
-  void distrust_cards() { cards_are_stale_ = true; }
+  void distrust_cards() { space_.keeps_cards = false; }
 
   [[nodiscard]] unsigned tenuring_threshold() const { return rules_.tenuring_threshold; }
   Pins& pins() { return pins_; }
@@ -66,7 +66,6 @@ class Collector {
   Sweeper sweeper_{space_, workers_};
   Compactor compactor_{space_, workers_};
   os::MappedVector<RegionIndex> swept_;
-  bool cards_are_stale_ = false;
 };
 
 }  // namespace tenure::internal

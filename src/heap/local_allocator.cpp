@@ -26,12 +26,11 @@ void initialize(const Space& space, Object* object, const Request& request) {
   if (request.header.is_anchored()) space.anchor(object->start(), mapped_size_of(request.size));
 }
 
-// Its constructor sets the expected Fields without the barrier, as in any new object.
+// Its thread may store in it without dirtying a card, as in any new object.
 void pretenure(const Space& space, const Object* object, std::size_t size) {
   space.old.add(object->start(), mapped_size_of(size));
   space.marks.add(object->start(), mapped_size_of(size));
-  space.cards.dirty(
-      {object->start(), object->start() + std::min(size, header_size + detail::mask_length * field_size)});
+  space.cards.dirty({object->start(), object->start() + std::min(size, max_shared_size)});
 }
 
 }  // namespace
@@ -105,7 +104,14 @@ bool LocalAllocator::advance_main(std::size_t size, std::size_t alignment) {
     if (from == 0) return false;
     main_.enter(*space_, from);
   }
+  unwatch(space_->keeps_cards ? main_.room() : space_->regions.reservation());
   return true;
+}
+
+// Holes that touch are one stretch of new objects.
+void LocalAllocator::unwatch(Span span) {
+  if (span.begin != context_.unwatched_low + context_.unwatched_size) context_.unwatched_low = span.begin;
+  context_.unwatched_size = span.end - context_.unwatched_low;
 }
 
 bool LocalAllocator::advance_overflow(std::size_t size, std::size_t alignment) {
@@ -185,6 +191,7 @@ bool LocalAllocator::charge(SpaceUsage& generation, std::size_t bytes) {
 
 void LocalAllocator::retire(Refund refund) {
   context_.expected_fields = 0;
+  context_.unwatched_size = 0;
   if (space_ == nullptr) return;
   const std::lock_guard lock(space_->mutex);
   take_back_buffer();

@@ -39,7 +39,10 @@ class LocalAllocator {
   void close_buffer() { store_relaxed(context_.limit, 0); }
 
   // When the heap ends. Any thread may call it.
-  void forget_heap() { store_relaxed(context_.known_heap_size, 0); }
+  void forget_heap() {
+    store_relaxed(context_.unwatched_size, 0);
+    store_relaxed(context_.known_heap_size, 0);
+  }
 
   // The places in which a constructor may still put Fields without the barrier, whatever retire() says.
   [[nodiscard]] Span expected_fields() const {
@@ -66,6 +69,7 @@ class LocalAllocator {
   HoleFiller* find_room(std::size_t size, std::size_t alignment);
   bool advance_main(std::size_t size, std::size_t alignment);
   bool advance_overflow(std::size_t size, std::size_t alignment);
+  void unwatch(Span span);
   Address next_region(std::size_t size);
   bool draw_credit(std::size_t size);
   bool charge(SpaceUsage& generation, std::size_t bytes);

@@ -143,6 +143,7 @@ class Space {
   ExtentMap marks{regions.reservation()};
   ExtentMap anchors{regions.reservation()};  // of every age: see fast_paths.h
   CardTable cards{regions.reservation()};
+  bool keeps_cards = true;  // or else stores may skip them, and the next collection takes all as dirty
   SideTable<std::uint32_t, block_shift> unaligned_entries{regions.reservation()};  // see barrier/
   bool has_unaligned_entries = false;
   std::atomic<std::size_t> unaligned_entries_since_full{0};

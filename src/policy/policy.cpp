@@ -65,11 +65,13 @@ std::optional<Demand> Policy::demand_for_unaligned_entries() const {
   return Demand{CollectionCause::allocation_failure, Effort::full};
 }
 
+bool Policy::favours_full() const {
+  return !settings_.young_is_fixed && sizing_.forecast().favours_full(space_.usage.old.used);
+}
+
 bool Policy::is_young_worthwhile(CollectionCause cause) const {
   const HeapUsage& usage = space_.usage;
-  if (cause == CollectionCause::allocation_failure && !settings_.young_is_fixed &&
-      sizing_.forecast().favours_full(usage.old.used))
-    return false;
+  if (cause == CollectionCause::allocation_failure && favours_full()) return false;
   // If Eden ended early for want of holes, those that Old's garbage would leave may well be the larger prize.
   const std::size_t promoted = subtract_or_zero(usage.old.used, sizing_.live_after_full());
   return sizing_.young_collection_is_safe() && !(space_.has_refused() && promoted > usage.eden.used);
@@ -120,6 +122,8 @@ void Policy::record(const CollectionEvent& event, const Outcome& outcome) {
   native_ledger.note_collection(event.kind);
   overhead_limit_.record(event);
   sizing_.forecast().note_pause(event);
+  // A program that asks for young collections needs its cards, whatever a full Eden would bring.
+  if (event.cause == CollectionCause::allocation_failure && favours_full()) space_.keeps_cards = false;
   if (outcome.effort == Effort::full_keeping_less_soft) soft_cache_overflows_ = true;
   if (outcome.effort == Effort::full && event.cause == CollectionCause::allocation_failure)
     soft_cache_overflows_ = outcome.refused_rationed_soft;

@@ -44,6 +44,7 @@ class Policy {
   OverheadLimit& overhead_limit() { return overhead_limit_; }
 
  private:
+  [[nodiscard]] bool favours_full() const;
   [[nodiscard]] bool is_young_worthwhile(CollectionCause cause) const;
   [[nodiscard]] std::optional<Effort> next_effort(const Demand& demand,
                                                   const std::optional<Outcome>& last) const;

@@ -30,7 +30,8 @@ void follow_temporary(Slot slot) noexcept;
 
 template <class Word>
 TENURE_INLINE void store(typename Word::Bits& slot, typename Word::Bits value) {
-  if (!tenure_dirty_card(&slot, tenure_this_thread.known_heap_size)) [[unlikely]]
+  if (!tenure_is_unwatched(&slot) && !tenure_dirty_card(&slot, tenure_this_thread.known_heap_size))
+      [[unlikely]]
     return store_slowly(&slot, Word::decode(value));
   slot = value;
   commit_to_memory(slot);

@@ -41,6 +41,10 @@ struct tenure_thread_context {
   /* The allocation buffer, already zeroed. A collector that wants the thread to stop sets `limit` to 0. */
   uintptr_t top;
   uintptr_t limit;
+  /* Stores here need no card: the latest holes, where every object is new, or the whole heap while the next
+   * collection is to be a full one. */
+  volatile uintptr_t unwatched_low;
+  volatile size_t unwatched_size;
   /* The heap's size, once the thread has stored in it. So one test tells that a Field is in the heap and that
    * the thread is attached. */
   size_t known_heap_size;
@@ -124,6 +128,11 @@ TENURE_INLINE void* tenure_bump_with_elements(const uint64_t* inline_header, siz
   if (object != NULL && element_size != 0)
     __builtin_memcpy((void*)((uintptr_t)object + length_offset), &length, sizeof length);
   return object;
+}
+
+TENURE_INLINE bool tenure_is_unwatched(const void* slot) {
+  const size_t offset = (uintptr_t)slot - tenure_this_thread.unwatched_low;
+  return offset < tenure_this_thread.unwatched_size;
 }
 
 /* A young collection does not trace old objects, so a store dirties the card (256 bytes of heap) that holds
