@@ -59,6 +59,20 @@ TEST_F(Adaptation, FullCollectionsReplaceYoungOnesThatWouldTraceAsMuch) {
   EXPECT_EQ(bytes_of(kept.get()), 60 * mib);
 }
 
+TEST_F(Adaptation, AYoungCollectionOnRequestFindsStoresMadeWhileAFullOneWasDue) {
+  start_large_heap();
+  const Root old = make<Box<Node>>();
+  collect();
+  const Root kept = make_blocks(50 * mib);
+  ASSERT_EQ(history.take_kinds(), "FY");
+  old->content = make<Node>(7);
+  const WeakRoot<Node> watch = old->content.get();
+  collect_young();
+  EXPECT_EQ(history.take_kinds(), "Y");
+  ASSERT_FALSE(watch.expired());
+  EXPECT_EQ(old->content->value, 7);
+}
+
 TEST_F(Adaptation, AFixedYoungGenerationIsLeftAlone) {
   start_large_heap("-Xmn50m");
   const Root kept = make_blocks(45 * mib);

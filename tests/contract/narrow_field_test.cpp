@@ -90,6 +90,23 @@ TEST_F(FieldEncoding, OddOffsetsOfDeadObjectsDoNotAddUp) {
   EXPECT_EQ(kept->content, first);
 }
 
+TEST_F(FieldEncoding, NorDoThoseOfAnEdenFullOfThem) {
+  start_heap("-Xms512m -Xmx512m -Xmn400m -XX:-VerifyHeap");
+  const Root box = make<Box<Digit>>();
+  for (std::size_t count = 0; count <= odd_block_limit; ++count) box->content = make<BlockOfCode>();
+  EXPECT_EQ(box->content->digit, '7');
+}
+
+TEST_F(FieldEncoding, OddOffsetsSurviveAFullCollectionOnSeveralWorkers) {
+  start_heap("-XX:ParallelGCThreads=4");
+  const Root boxes = make_array<Field<Box<Digit>>>(50'000);
+  for (int round = 0; round < 4; ++round) {
+    for (Field<Box<Digit>>& box : *boxes) box = make<Box<Digit>>(make<Code<>>());
+    collect();
+  }
+  for (const Field<Box<Digit>>& box : *boxes) ASSERT_EQ(box->content->digit, '7');
+}
+
 TEST_F(FieldEncoding, AFieldThatIsReadOrWrittenInALoopFollowsItsObject) {
   start_heap(poisoning);
   static void (*const volatile opaque_collect)() = collect_and_reuse;

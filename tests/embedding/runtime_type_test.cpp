@@ -76,6 +76,32 @@ TEST_F(RuntimeTypes, SlotsElementsAndACallbackCombineAndMayPointAtCppObjects) {
   }
 }
 
+TEST_F(RuntimeTypes, ACallbackMayLeaveOutTrailingFieldsThatAreGone) {
+  struct Frame {
+    std::size_t capacity;
+    std::size_t depth;
+    Field<Node>* items() { return reinterpret_cast<Field<Node>*>(this + 1); }
+  };
+  start_heap();
+  const RuntimeType type({.name = "Frame",
+                          .size = sizeof(Frame),
+                          .element_size = sizeof(Field<Node>),
+                          .length_offset = offsetof(Frame, capacity),
+                          .trace = [](void* object, Tracer& tracer) {
+                            auto* const frame = static_cast<Frame*>(object);
+                            for (std::size_t index = 0; index < frame->depth; ++index)
+                              tracer(frame->items()[index]);
+                          }});
+  const Root frame = static_pointer_cast<Frame>(type.allocate(8));
+  for (const int value : {1, 2}) {
+    const Root node = make<Node>(value);
+    std::construct_at(frame->items() + frame->depth++, node);
+  }
+  std::destroy_at(frame->items() + --frame->depth);
+  collect();
+  EXPECT_EQ(frame->items()[0]->value, 1);
+}
+
 TEST_F(RuntimeTypes, ATypeKnowsItsInstancesAndMoves) {
   start_heap();
   RuntimeType first({.name = "First", .size = 8});
