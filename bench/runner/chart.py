@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .collectors import BOEHM, SHARED_PTR, TENURE, TENURE_C, ZGC
+from .collectors import BOEHM, SHARED_PTR, TENURE, TENURE_C, TENURE_MOVING, ZGC
 from .results import MIB, Result, by_workload, collectors_in
 from .sample import median_seconds
 
@@ -28,7 +28,7 @@ WEDGE = "m0,5 l4.5,-8.5 h-9 z"
 STYLES = {
     TENURE: (INK, CIRCLE), TENURE_C: (FAINT_INK, CIRCLE), "serial": ("#e69f00", SQUARE),
     "parallel": ("#009e73", DIAMOND), "g1": ("#0072b2", TRIANGLE), BOEHM: ("#cc79a7", WEDGE),
-    SHARED_PTR: ("#d55e00", CIRCLE),
+    SHARED_PTR: ("#d55e00", CIRCLE), TENURE_MOVING: (FAINT_INK, SQUARE),
 }
 
 

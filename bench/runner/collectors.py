@@ -12,6 +12,7 @@ from .workloads import Workload
 
 TENURE = "tenure"
 TENURE_C = "tenure-c"
+TENURE_MOVING = "tenure-moving"
 ZGC = "zgc"
 BOEHM = "boehm"
 SHARED_PTR = "shared_ptr"
@@ -28,7 +29,7 @@ HOTSPOT_FLAGS = {
     ZGC: ["-XX:+UseZGC", "-Xlog:gc+phases"],  # it logs its pauses as phases
 }
 NATIVE_PACKAGES = {BOEHM: "libgc-dev", SHARED_PTR: "libmimalloc-dev"}
-PEER_NAMES = [*HOTSPOT_FLAGS, *NATIVE_PACKAGES, TENURE_C]
+PEER_NAMES = [*HOTSPOT_FLAGS, *NATIVE_PACKAGES, TENURE_C, TENURE_MOVING]
 TIMED_HOTSPOT = [name for name in HOTSPOT_FLAGS if name != ZGC]
 BEST_PEER_CANDIDATES = [*TIMED_HOTSPOT, BOEHM]
 
@@ -82,6 +83,13 @@ class TenureFromC(Native):
         return workload.name == "trees"
 
 
+class MovingTenure(Native):
+    """The same workloads as a moving program, whose time is set against that of the default heap."""
+
+    def runs(self, workload: Workload) -> bool:
+        return not workload.uses_references
+
+
 @dataclass(frozen=True)
 class HotSpot(Collector):
     jdk: Jdk
@@ -115,8 +123,9 @@ def find_peers(names: Collection[str], programs: Path, jdk: Jdk | None) -> tuple
 def _find_peer(name: str, programs: Path, jdk: Jdk | None) -> Collector | str:
     """Returns the peer, or else what it lacks."""
     program = programs.absolute() / f"bench-{name}"
-    if name == TENURE_C:
-        return TenureFromC(name, program) if program.exists() else f"a build of {program.name}"
+    if name in (TENURE_C, TENURE_MOVING):
+        kind = TenureFromC if name == TENURE_C else MovingTenure
+        return kind(name, program) if program.exists() else f"a build of {program.name}"
     if name in NATIVE_PACKAGES:
         return Native(name, program) if program.exists() else f"a build with {NATIVE_PACKAGES[name]}"
     release = COMPACT_HEADERS_RELEASE if COMPACT_HEADERS in HOTSPOT_FLAGS[name] else OLDEST_RELEASE

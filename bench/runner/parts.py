@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from . import workloads
-from .collectors import BEST_PEER_CANDIDATES, PEER_NAMES
+from .collectors import BEST_PEER_CANDIDATES, PEER_NAMES, TENURE_MOVING
 from .process import TIME_LIMIT_SECONDS
 from .workloads import NAMES, Workload
 
@@ -27,8 +27,8 @@ class Part:
 
 
 CORE = Part("core", workloads.CORE, PEER_NAMES, rounds=5)
-FEATURES = Part("features", workloads.FEATURES, BEST_PEER_CANDIDATES, rounds=5)
-SHAPES = Part("shapes", workloads.SHAPES, BEST_PEER_CANDIDATES, rounds=3)
+FEATURES = Part("features", workloads.FEATURES, [*BEST_PEER_CANDIDATES, TENURE_MOVING], rounds=5)
+SHAPES = Part("shapes", workloads.SHAPES, [*BEST_PEER_CANDIDATES, TENURE_MOVING], rounds=3)
 # Compact headers give HotSpot the most room in a small heap. A collector may still thrash there.
 SWEEP = Part("sweep", workloads.CORE, BEST_PEER_CANDIDATES, rounds=2, heap_factors=(1.5, 2, 3, 6),
              time_limit_seconds=30, usual_workloads=("trees", "splay", "cache"), compact_only=True)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
-from .collectors import BEST_PEER_CANDIDATES, PEER_NAMES, TENURE, TENURE_C, ZGC
+from .collectors import BEST_PEER_CANDIDATES, PEER_NAMES, TENURE, TENURE_C, TENURE_MOVING, ZGC
 from .sample import Failure, Sample
 from .workloads import Workload
 
@@ -63,7 +63,7 @@ class Result:
         findings = (Failure.OUT_OF_MEMORY, Failure.OUT_OF_TIME)
         return [f"{collector} on {self}: {outcome.value}." for collector, outcome in self.outcomes.items()
                 if isinstance(outcome, Failure)
-                and (collector in (TENURE, TENURE_C) or outcome not in findings)]
+                and (collector in (TENURE, TENURE_C, TENURE_MOVING) or outcome not in findings)]
 
     def ratio(self, peer: str) -> Ratio | None:
         """Peer time over Tenure time. ZGC takes part for its pauses alone."""
