@@ -14,6 +14,7 @@ class HoleFillerTest : public SpaceFixture {
     take(1);
     Span{base, base + region_size}.fill(1);
     space.regions.state_at(base).was_touched = true;
+    space.regions.state_at(base).largest_hole = 512;
     space.old.add(base + 32, 16);
     space.survivors.add(base + 256, 256);
     space.old.add(base + kib, region_size - kib);

@@ -21,10 +21,10 @@ class SpaceTest : public SpaceFixture {
   const std::size_t most_regions = space.regions.most_bytes() / region_size;
 };
 
-TEST_F(SpaceTest, RoomyHolesComeFirstAndSmallOnesOnlyBeforeTheHeapOutgrowsItsCapacity) {
+TEST_F(SpaceTest, RoomyHolesComeFirstAndSmallOnesOnlyWhenTheHeapNearsItsCapacity) {
   space.usage.old.capacity = 3 * region_size;
   take(2);
-  take_back_with_hole(0, 256);
+  take_back_with_hole(0, 128);
   take_back_with_hole(1, 8 * kib);
   for (const std::size_t region : {1, 2, 0, 3}) EXPECT_EQ(claim(16), base + region * region_size);
 }
