@@ -33,8 +33,8 @@ constexpr std::size_t align_down(std::size_t value, std::size_t alignment) {
   return value & ~(alignment - 1);
 }
 
-constexpr std::size_t subtract_or_zero(std::size_t left, std::size_t right) {
-  return left > right ? left - right : 0;
+constexpr std::size_t subtract_or_zero(std::size_t minuend, std::size_t subtrahend) {
+  return minuend > subtrahend ? minuend - subtrahend : 0;
 }
 
 // A slot may hold a tag beside the address. The collector ignores it, and keeps it when it updates the slot.

@@ -74,7 +74,8 @@ bool Policy::is_young_worthwhile(CollectionCause cause) const {
   if (cause == CollectionCause::allocation_failure && favours_full()) return false;
   // If Eden ended early for want of holes, those that Old's garbage would leave may well be the larger prize.
   const std::size_t promoted = subtract_or_zero(usage.old.used, sizing_.live_after_full());
-  return sizing_.young_collection_is_safe() && !(space_.has_refused() && promoted > usage.eden.used);
+  if (space_.has_refused() && promoted > usage.eden.used) return false;
+  return sizing_.young_collection_is_safe();
 }
 
 std::optional<Effort> Policy::next_effort(const Demand& demand, const std::optional<Outcome>& last) const {
