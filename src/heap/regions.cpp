@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <utility>
 
 #include "os/assert.hpp"
@@ -38,14 +37,12 @@ Regions::Regions(std::size_t max_heap, bool address_space_is_limited, std::optio
 Regions::~Regions() { os::allow_access(used_span().begin, used_span().size()); }
 
 std::optional<std::size_t> Regions::find_free(std::size_t from, std::size_t length) const {
-  while (from < count_) {
-    const void* const found = std::memchr(flag_table() + from, 0, count_ - from);
-    if (found == nullptr) break;
-    const std::size_t first = address_of(found) - flags_.address();
-    from = first + 1;
-    while (from < std::min(first + length, count_) && !flags(region_numbered(from)).has(RegionFlags::in_use))
-      ++from;
-    if (from == first + length) return first;
+  for (std::size_t index = from; index < count_; ++index) {
+    if (flags(region_numbered(index)).has(RegionFlags::in_use)) {
+      from = index + 1;
+    } else if (index + 1 - from == length) {
+      return from;
+    }
   }
   return std::nullopt;
 }
