@@ -27,7 +27,7 @@ class AtomicField {
   ~AtomicField() = default;
 
   [[nodiscard]] Root<T> load(std::memory_order order = std::memory_order_seq_cst) const {
-    detail::ensure_attached();  // before it has the address, which another thread may drop
+    detail::pass_door();  // before it has the address, which another thread may drop
     return decode(atomic().load(order));
   }
 
@@ -36,16 +36,18 @@ class AtomicField {
   }
 
   Root<T> exchange(const Root<T>& desired, std::memory_order order = std::memory_order_seq_cst) {
-    return decode(
-        detail::barrier::store_atomically(bits_, [&] { return atomic().exchange(encode(desired), order); }));
+    Bits found{};
+    detail::barrier::store_atomically(bits_, [&] { found = atomic().exchange(encode(desired), order); });
+    return decode(found);
   }
 
   // Never fails spuriously. On failure, `expected` becomes the value found.
   bool compare_exchange(Root<T>& expected, const Root<T>& desired,
                         std::memory_order order = std::memory_order_seq_cst) {
     Bits found = encode(expected);
-    const bool was_expected = detail::barrier::store_atomically(
-        bits_, [&] { return atomic().compare_exchange_strong(found, encode(desired), order); });
+    bool was_expected = false;
+    detail::barrier::store_atomically(
+        bits_, [&] { was_expected = atomic().compare_exchange_strong(found, encode(desired), order); });
     if (!was_expected) expected = decode(found);
     return was_expected;
   }

@@ -1,6 +1,7 @@
 // Types that are described while the program runs, as the classes of an interpreted language are.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -72,13 +73,13 @@ class RuntimeType {
   detail::TypeInfo* info_;
 };
 
-// Stores into a slot that is not a Field, with the write barrier. The slot may also be outside the heap. The
-// thread must be attached.
+// Stores into a slot that is not a Field, with the write barrier. The slot may also be outside the heap.
 template <detail::RawSlot Word, class Value>
 TENURE_INLINE void store(Word& slot, Value value) {
-  slot = value;
-  detail::commit_to_memory(slot);
-  tenure_barrier(&slot);
+  detail::pass_door();
+  const Word word = value;
+  slot = word;
+  tenure_barrier_after(&slot, std::bit_cast<std::uint64_t>(word));
 }
 
 }  // namespace tenure

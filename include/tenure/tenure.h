@@ -167,11 +167,7 @@ TENURE_INLINE void* tenure_new(tenure_type* type) {
 }
 
 /* The write barrier, after a store in `slot`, whatever the `word`. The slot may also be outside the heap. */
-TENURE_INLINE void tenure_note_store(const void* slot, uint64_t word) {
-  __asm__ volatile("" : : "m"(*(const char(*)[8])slot));
-  (void)word;
-  if (!tenure_is_unwatched(slot)) tenure_barrier(slot);
-}
+TENURE_INLINE void tenure_note_store(const void* slot, uint64_t word) { tenure_barrier_after(slot, word); }
 
 /* slot = value, with the barrier. Every store of a pointer or a tagged word into a managed object needs it,
  * into a new object too. The value is evaluated first, so it may allocate. */

@@ -117,7 +117,8 @@ detail::BaseOf<Base> base(const Base* self) {
 //   void trace(Tracer& tracer) { if (is_object) tracer(object); }
 //
 // in place of TENURE_FIELDS. The hook runs inside a pause, on any thread. It may read the object's own
-// plain data, and must not follow a Field, allocate, lock or throw.
+// plain data, and must not follow a Field, allocate, lock or throw. It may find the object in the middle of a
+// change, and Tenure then makes up for what it reports wrongly.
 class Tracer {
  public:
   // Takes whatever TENURE_FIELDS takes.
@@ -319,17 +320,29 @@ struct Tracing<std::variant<Alternatives...>> {
   static void trace(const std::variant<Alternatives...>& member, Tracer& tracer) {
     require_safe_alternatives<Alternatives...>();
     if (!tracer.enter_variable_layout(&member, &member + 1)) return;
-    if (member.valueless_by_exception()) return tracer.note_leftovers(&member, &member + 1);
     const auto trace_value = [&]<class Value>(const Value& value) {
       tracer(value);
       if (tracer.studies_layout()) (LeftoverTracer::note<Alternatives>(value, tracer), ...);
     };
-    std::visit(trace_value, member);
+    if (!visit_if_any(member, trace_value)) tracer.note_leftovers(&member, &member + 1);
   }
   static void list_parts(const std::variant<Alternatives...>& member, PartVisitor& visitor) {
-    if (!member.valueless_by_exception()) std::visit([&](const auto& value) { visitor("", value); }, member);
+    visit_if_any(member, [&](const auto& value) { visitor("", value); });
   }
   static constexpr Shape shape = divided_shape<std::variant<Alternatives...>>();
+
+ private:
+  // std::visit would throw if a thread that has woken in mid-pause changed the alternative.
+  template <class Visit>
+  static bool visit_if_any(const std::variant<Alternatives...>& member, Visit visit) {
+    const auto try_one = [&](const auto* value) {
+      if (value != nullptr) visit(*value);
+      return value != nullptr;
+    };
+    return [&]<std::size_t... index>(std::index_sequence<index...>) {
+      return (try_one(std::get_if<index>(&member)) || ...);
+    }(std::index_sequence_for<Alternatives...>());
+  }
 };
 
 }  // namespace detail

@@ -67,19 +67,25 @@ class WeakMap {
 
   // Null if there is no such key.
   [[nodiscard]] Root<V> get(const Root<K>& key) const {
-    const std::optional<std::size_t> position = position_of(key, hash_of(key));
+    Root<K> stored;
+    const std::optional<std::size_t> position = position_of(key, hash_of(key), stored);
     return position ? static_cast<V*>(table_.entries()->value_at(*position)) : nullptr;
   }
 
-  [[nodiscard]] bool contains(const Root<K>& key) const { return position_of(key, hash_of(key)).has_value(); }
+  [[nodiscard]] bool contains(const Root<K>& key) const {
+    Root<K> stored;
+    return position_of(key, hash_of(key), stored).has_value();
+  }
 
   // If there is an equal key, only the value is replaced, and the entry still dies with the first key.
   void put(const Root<K>& key, const Root<V>& value) {
     const detail::MixedHash hash = hash_of(key);
-    if (const std::optional<std::size_t> position = position_of(key, hash)) {
+    Root<K> stored;
+    if (const std::optional<std::size_t> position = position_of(key, hash, stored)) {
       table_.assign(*position, detail::erase_type(value.get()));
       return;
     }
+    stored.reset();
     table_.make_room(1);
     table_.add(hash, detail::erase_type(key.get()), detail::erase_type(value.get()));
   }
@@ -90,7 +96,8 @@ class WeakMap {
 
   // Returns the number of entries removed.
   std::size_t erase(const Root<K>& key) {
-    const std::optional<std::size_t> position = position_of(key, hash_of(key));
+    Root<K> stored;
+    const std::optional<std::size_t> position = position_of(key, hash_of(key), stored);
     if (!position) return 0;
     table_.erase(*position);
     return 1;
@@ -114,10 +121,10 @@ class WeakMap {
     return detail::mix_hash(key ? hash_(std::as_const(*key)) : 0);
   }
 
-  // The entry is alive until the next chance to collect.
-  [[nodiscard]] std::optional<std::size_t> position_of(const Root<K>& key, detail::MixedHash hash) const {
-    return table_.find(hash, [&](void* candidate) {
-      const Root<K> stored = static_cast<K*>(candidate);  // owned, since the equality may collect
+  // `stored` gets the entry's own key, and so keeps the entry alive.
+  [[nodiscard]] std::optional<std::size_t> position_of(const Root<K>& key, detail::MixedHash hash,
+                                                       Root<K>& stored) const {
+    return table_.find(hash, stored, [&] {
       return stored == key || (stored && key && equal_(std::as_const(*stored), std::as_const(*key)));
     });
   }
@@ -164,12 +171,11 @@ class WeakMap<K, V, Hash, Equal>::Iterator {
 
   // At the first live entry from `start` on, or else the end.
   Iterator(const detail::WeakEntries& entries, std::size_t start) {
-    const std::optional<std::size_t> position = entries.first_live_from(start);
-    if (!position) return;
+    while (start < entries.used() && !entries.take_key(start, current_.first)) ++start;
+    if (start >= entries.used()) return;
     entries_ = &entries;
-    position_ = *position;
+    position_ = start;
     version_ = entries.version();
-    current_.first = static_cast<K*>(entries.key_at(position_));
     current_.second = static_cast<V*>(entries.value_at(position_));
   }
 

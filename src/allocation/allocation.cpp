@@ -26,7 +26,6 @@ class Allocation {
 
   // Null if the heap is exhausted; failure() then says how.
   Object* run() {
-    call_.mutator().poll();
     if (runtime_.space.prefaulter.wants_to_start()) {
       const WorldLock lock(call_);
       runtime_.space.prefaulter.start();
@@ -152,6 +151,7 @@ Object* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) 
   const Header header(__atomic_load_n(&info.inline_header, __ATOMIC_ACQUIRE));
   Mutator* const mutator = Mutator::current_if_attached();
   if (header.bits() == 0 || mutator == nullptr || length >= max_inline_size) return nullptr;
+  const Mutator::Busy busy(*mutator);
   const std::size_t size = header.type().size_with(length);
   return size < tenure_heap.inline_array_limit
              ? mutator->allocator.allocate_in_next_hole({header, length, size})
@@ -164,7 +164,7 @@ Object* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) 
     fail_allocation(runtime, "Requested array size exceeds VM limit");
   const char* failure = nullptr;
   {
-    const RuntimeCall call;
+    const RuntimeCall call(RuntimeCall::At::safepoint);
     if (call.is_inside_blocking_scope())
       os::fatal("a managed object was allocated inside a BlockingScope; end the scope first");
     call.mutator().current_stack();  // or stop here, while the culprit is in sight

@@ -11,11 +11,11 @@ namespace tenure::detail {
 using namespace internal;
 
 void finish_construction(void* payload) {
+  const RuntimeCall call;
   Object* const object = Object::of_payload(payload);
   const Type& type = object->type();
   object->set_phase(Phase::whole);
 
-  const RuntimeCall call;
   // The heap may have been shut down meanwhile.
   Runtime* const runtime = is_in_heap(object) ? Runtime::current() : nullptr;
   if (runtime == nullptr) return;
@@ -29,7 +29,10 @@ void finish_construction(void* payload) {
   learn_layout(object);
 }
 
-void abandon_construction(void* payload) noexcept { Object::of_payload(payload)->set_phase(Phase::inert); }
+void abandon_construction(void* payload) noexcept {
+  pass_door();
+  Object::of_payload(payload)->set_phase(Phase::inert);
+}
 
 bool request_checks() noexcept {
   build_kinds.request_checks();

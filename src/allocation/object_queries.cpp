@@ -8,7 +8,7 @@ namespace tenure {
 namespace {
 
 internal::Object* find_object(const void* pointer) {
-  attach_thread();
+  detail::pass_door();
   const internal::Runtime* const runtime = internal::Runtime::current();
   return runtime != nullptr ? runtime->space.object_named_by(pointer) : nullptr;
 }

@@ -1,5 +1,5 @@
 // The barrier for a Field that inline code knows nothing about: one outside the object being built, outside
-// the heap, or used by a thread that is not attached yet.
+// the heap, or used by a thread whose door is closed.
 #include <cstring>
 
 #include <tenure/detail/barrier.hpp>
@@ -11,6 +11,7 @@
 namespace tenure::detail::barrier {
 namespace {
 
+using internal::RuntimeCall;
 using internal::Space;
 
 void refuse_field_outside_heap(Slot slot) {
@@ -23,21 +24,25 @@ void refuse_field_outside_heap(Slot slot) {
       "tenure::stable_sort or tenure::stable_partition.");
 }
 
-const void* place_of(Slot slot) { return reinterpret_cast<const void*>(slot.address()); }
+// False if the slot is not in the heap.
+bool dirty_card(const RuntimeCall& /*call*/, Address slot) {
+  tenure_this_thread.known_heap_size = tenure_heap.size;
+  return tenure_dirty_card(slot, tenure_heap.size);
+}
 
 }  // namespace
 
 void store_slowly(Slot slot, void* value) noexcept {
-  ensure_attached();
-  tenure_this_thread.known_heap_size = tenure_heap.size;
+  const RuntimeCall call;
   slot.store(value);
-  if (!tenure_barrier(place_of(slot))) follow_temporary(slot);
+  if (!dirty_card(call, slot.address())) follow_temporary(slot);
 }
 
-void note_new_field(Slot slot, Origin origin) noexcept {
-  ensure_attached();
+void note_new_field(Slot slot, Origin origin, std::uint64_t value) noexcept {
+  const RuntimeCall call;
+  tenure_keep(value);
   // Even for null, so that a young collection reads the note.
-  if (tenure_barrier(place_of(slot))) [[likely]] {
+  if (dirty_card(call, slot.address())) [[likely]] {
     Space::current()->audit.note(slot.address());
   } else {
     origin == Origin::moved ? follow_temporary(slot) : refuse_field_outside_heap(slot);
@@ -45,17 +50,23 @@ void note_new_field(Slot slot, Origin origin) noexcept {
 }
 
 void follow_temporary(Slot slot) noexcept {
-  const internal::RuntimeCall call;
+  const RuntimeCall call;
   internal::Stack& stack = call.mutator().current_stack();
-  stack.contains(place_of(slot)) ? stack.track_field(slot) : refuse_field_outside_heap(slot);
+  stack.admit(reinterpret_cast<const void*>(slot.address())) ? stack.track_field(slot)
+                                                             : refuse_field_outside_heap(slot);
 }
 
 // Dirties every card rather than look at each word: a young collection will do that once.
 void copy_range(void* to, const void* from, std::size_t bytes) noexcept {
   if (bytes == 0) return;
-  ensure_attached();
+  const RuntimeCall call;
   std::memmove(to, from, bytes);
   if (is_in_heap(to)) Space::current()->cards.dirty({address_of(to), address_of(to) + bytes});
 }
 
 }  // namespace tenure::detail::barrier
+
+void tenure_note_store_slowly(uintptr_t slot, uint64_t word) {
+  tenure::detail::barrier::dirty_card(tenure::internal::RuntimeCall(), slot);
+  tenure_keep(word);
+}

@@ -42,8 +42,11 @@ __attribute__((noinline)) TENURE_UNINSTRUMENTED void wipe_dead_frames() {
 
 void ensure_heap() {
   internal::Runtime& runtime = internal::Runtime::current_or_default();
-  if (runtime.settings.options.conservative_stacks.value_or(true))
-    runtime.collector.pins().let_stack_words_own();
+  std::atomic<bool>& stack_words_own = internal::World::get().stack_words_own;
+  if (stack_words_own.load() || !runtime.settings.options.conservative_stacks.value_or(true)) return;
+  const internal::RuntimeCall call;
+  stack_words_own.store(true);
+  call.mutator().accept_suspend_signal();
 }
 
 }  // namespace tenure::capi

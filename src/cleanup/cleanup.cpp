@@ -35,6 +35,7 @@ void run_destructor(void* payload) {
 
   const Type& type = header.type();
   call_for_instance("destructor", type, [&] { type.info->destroy(payload); });
+  detail::pass_door();
   object->set_phase(Phase::inert);
 }
 

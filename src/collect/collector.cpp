@@ -17,7 +17,10 @@ Collector::Collector(const Settings& settings, Space& space, Sizing& sizing)
 }
 
 void Collector::retire_allocators() {
-  for (Mutator* mutator : World::get().mutators()) mutator->allocator.retire(LocalAllocator::Refund::yes);
+  for (Mutator* mutator : World::get().mutators()) {
+    mutator->lookout.keeps_hole() ? mutator->allocator.retire_all_but_hole()
+                                  : mutator->allocator.retire(LocalAllocator::Refund::yes);
+  }
 }
 
 Outcome Collector::collect(const Plan& plan, CollectionEvent& event) {
@@ -51,17 +54,18 @@ Outcome Collector::collect(const Plan& plan, CollectionEvent& event) {
 
 TraceResult Collector::run(const Plan& plan, PhaseTimes& phases) {
   const CollectionKind kind = plan.kind();
-  const bool moves = build_kinds.objects_move();
+  const bool moves = build_kinds.objects_move() && World::get().all_are_parked();
   PhaseClock clock;
+  space_.begin_collection(kind, swept_);
+  finder_.begin(swept_);
   pins_.find(kind);
   clock.end(phases.stacks);
 
-  space_.begin_collection(kind, swept_);
   references_.begin(plan.soft);
   trace_from_roots(kind, moves);
   clock.end(phases.tracing);
 
-  references_.process(trace_, kind);
+  process_references(kind);
   TraceResult result;
   trace_.for_each_worker([&](Marker& worker) { worker.finish(result); });
   if (kind == CollectionKind::full) result.young_live_bytes = space_.marked_young_bytes();
@@ -70,6 +74,7 @@ TraceResult Collector::run(const Plan& plan, PhaseTimes& phases) {
   pins_.release();
   space_.audit.expire_notes(pins_.unfinished());
   sweeper_.doom(swept_);
+  finder_.end(swept_);
   if (kind == CollectionKind::full) TypeTable::unload_unseen();
   clock.end(phases.sweeping);
 
@@ -83,7 +88,7 @@ TraceResult Collector::run(const Plan& plan, PhaseTimes& phases) {
 
   space_.take_claimed(swept_);
   sweeper_.sweep(swept_);
-  remember_unfinished_objects();
+  remember_stores_to_come();
   RootSet::get().forget_old_cells([&](const void* word) { return space_.names_survivor(word); });
   clock.end(phases.sweeping);
   return result;
@@ -97,6 +102,7 @@ void Collector::trace_from_roots(CollectionKind kind, bool moves) {
     rules_.old_budget.reset(sizing_.promotion_room());
   }
   rules_.checks_self_pointers = build_kinds.checks_self_pointers(settings_.options.verify_heap);
+  rules_.doubts = World::get().all_are_parked() ? nullptr : &finder_;
   trace_.for_each_worker([](Marker& worker) { worker.begin(); });
 
   const RootSet& roots = RootSet::get();
@@ -113,9 +119,33 @@ void Collector::trace_from_roots(CollectionKind kind, bool moves) {
             [&](Marker& worker, std::size_t index) { worker.scan_dirty_cards(region_numbered(index)); }});
 }
 
-// No trace has recorded where their Fields point, or will see a constructor go on to set more.
-void Collector::remember_unfinished_objects() const {
+// False if they hold nothing that was not marked.
+bool Collector::trace_from_stirred_threads() {
+  if (!World::get().confirm()) return false;
+  pins_.find_again();
+  trace_items(trace_, Items{pins_.owned().size(), 16, [&](Marker& worker, std::size_t index) {
+                              worker.keep_alive(pins_.owned()[index]);
+                            }});
+  return !pins_.owned().empty();
+}
+
+void Collector::process_references(CollectionKind kind) {
+  references_.trace_conditionally(trace_);
+  while (trace_from_stirred_threads()) references_.trace_conditionally(trace_);
+  // A runtime reads its weak slots with plain loads, so a thread may have read one just before it was
+  // cleared.
+  if (references_.clear_weak(trace_, kind)) {
+    while (trace_from_stirred_threads()) {
+    }
+  }
+  references_.finish(trace_, kind);
+}
+
+// No trace has recorded where the Fields of unfinished objects point. And a constructor goes on to set more
+// without the barrier, as does a thread that was stopped just after it.
+void Collector::remember_stores_to_come() const {
   for (const Object* object : pins_.unfinished()) space_.cards.dirty(object->extent());
+  for (const Span held : pins_.held()) space_.cards.dirty(held);
   for (const Mutator* mutator : World::get().mutators()) {
     const Span fields = mutator->allocator.expected_fields();
     if (space_.regions.contains(fields.begin))

@@ -2,7 +2,7 @@
 //
 //  1. Find what the stacks and the Pins point at.
 //  2. Trace from the roots, and in a young collection from the dirty cards.
-//  3. Process the references.
+//  3. Confirm that no thread has hidden an object meanwhile (threads/world.hpp), and process the references.
 //  4. Doom the dead objects that have destructors.
 //  5. In a full collection of a moving program, compact.
 //  6. Sweep.
@@ -51,7 +51,9 @@ class Collector {
  private:
   TraceResult run(const Plan& plan, PhaseTimes& phases);
   void trace_from_roots(CollectionKind kind, bool moves);
-  void remember_unfinished_objects() const;
+  bool trace_from_stirred_threads();
+  void process_references(CollectionKind kind);
+  void remember_stores_to_come() const;
   bool account_for_young(const TraceResult& result, CollectionEvent& event);
   void account_for_full(const TraceResult& result, const Plan& plan, CollectionCause cause);
 
@@ -59,11 +61,12 @@ class Collector {
   Space& space_;
   Sizing& sizing_;
   WorkerPool workers_{settings_.workers, settings_.options.verify_heap};
-  Pins pins_{space_, settings_.options.conservative_stacks.value_or(false)};
+  ObjectFinder finder_{space_};
+  Pins pins_{space_, finder_};
   ReferenceProcessor references_{space_, pins_, workers_.max_workers()};
   TraceRules rules_;
   TraceBy<Marker> trace_{workers_, space_, rules_, references_.discovery()};
-  Sweeper sweeper_{space_, workers_};
+  Sweeper sweeper_{space_, finder_, workers_};
   Compactor compactor_{space_, workers_};
   os::MappedVector<RegionIndex> swept_;
 };

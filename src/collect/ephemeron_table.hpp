@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "collect/link.hpp"
 #include "heap/object.hpp"
 #include "os/mapped_vector.hpp"
 #include "os/report.hpp"
@@ -10,8 +11,8 @@
 namespace tenure::internal {
 
 struct EphemeronSlots {
-  Slot key;
-  Slot value;
+  Link key;
+  Link value;
   std::size_t* cleared;  // may be null
 };
 

@@ -10,4 +10,6 @@ struct Link {
   Slot slot = {};      // null if nothing needs doing there, whatever becomes of the target
 };
 
+TENURE_INLINE Link link_in(Slot slot) { return {untagged(slot.load()), slot}; }
+
 }  // namespace tenure::internal

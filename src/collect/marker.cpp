@@ -3,6 +3,7 @@
 #include <mutex>
 #include <utility>
 
+#include "collect/doubting_tracer.hpp"
 #include "collect/prefetch.hpp"
 #include "heap/scan.hpp"
 
@@ -78,8 +79,8 @@ TENURE_INLINE Object* Marker::try_copy(const Object* object, std::size_t size, C
 // The object is not marked, and this worker has its region's lock. Others may see the outcome without that
 // lock, so what announces it comes last: the mark, or the forwarding header.
 template <TraceMode mode>
-TENURE_INLINE Marker::Survivor Marker::keep(Object* object, Header header, std::size_t mapped_size,
-                                            std::size_t footprint) {
+TENURE_INLINE Marker::Survivor Marker::decide_fate(Object* object, Header header, std::size_t mapped_size,
+                                                   std::size_t footprint) {
   if constexpr (mode == TraceMode::full) {
     reached_bytes += footprint;
     header.type().note_instance();
@@ -112,7 +113,7 @@ TENURE_INLINE Marker::Survivor Marker::keep(Object* object, Header header, std::
 
 // A card stays dirty for as long as it points at a young object.
 TENURE_INLINE void Marker::remember(Slot slot) const {
-  if (flags_.contains(slot.address())) space_.cards.dirty(slot.address());
+  if (flags_.contains(slot.address())) space_.cards.keep_dirty(slot.address());
 }
 
 template <TraceMode mode>
@@ -146,9 +147,8 @@ TENURE_INLINE bool Marker::update_if_reached(Link link, Address word) const {
   return true;
 }
 
-bool Marker::keep_if_reached(Slot slot) {
-  const Link link{untagged(slot.load()), slot};
-  if (!is_collected(link.target)) return true;
+bool Marker::keep_if_reached(Link link) {
+  if (!may_follow(link.target)) return true;
   const Address word = space_.object_named_by(link.target, flags_.at(link.target))->start();
   if (mode_ == TraceMode::full) return update_if_reached<TraceMode::full>(link, word);
   return mode_ == TraceMode::young ? update_if_reached<TraceMode::young>(link, word)
@@ -156,7 +156,12 @@ bool Marker::keep_if_reached(Slot slot) {
 }
 
 [[gnu::noinline]] void Marker::scan_by_code(const Object* object, Span range) {
-  scan_range(object, object->header(), range, *this);
+  const Header header = object->header();
+  if (rules_.doubts == nullptr || header.phase() != Phase::whole ||
+      (header.type().info->elements_are_slots && header.type().traces_in_slices()))
+    return scan_range(object, header, range, *this);
+  DoubtingTracer doubting(*this, *rules_.doubts, object);
+  scan_range(object, header, range, doubting);
 }
 
 // The hot loop of every collection. The target is in a shared region, whose lock this worker has.
@@ -172,7 +177,7 @@ TENURE_INLINE void Marker::follow(Link link, RegionFlags flags, Cluster& cluster
 
   const Type& type = header.type();
   const std::size_t size = object->size(type);
-  const Survivor survivor = keep<mode>(object, header, size, size);
+  const Survivor survivor = decide_fate<mode>(object, header, size, size);
   update<mode>(link, object, survivor);
   if (type.traced_by_code || header.phase() != Phase::whole) [[unlikely]]
     return scan_by_code(survivor.object, whole_object);
@@ -198,7 +203,8 @@ template <TraceMode mode>
 
   const Header header = examine(object);
   const Span extent = object->extent();
-  update<mode>(link, object, keep<mode>(object, header, smallest_object, run_footprint(extent.size())));
+  update<mode>(link, object,
+               decide_fate<mode>(object, header, smallest_object, run_footprint(extent.size())));
   if (!header.type().traces_in_slices()) return scan_by_code(object, whole_object);
   for (Address region = align_down(extent.begin, region_size); region < extent.end; region += region_size)
     stack.push_back({region, Slot::from_bits(slice_mark)});
@@ -273,6 +279,7 @@ TENURE_INLINE void Marker::scan_old(const Object* object, Span dirty) {
   }
   if (flags_.at(object->start()).has(RegionFlags::notes | RegionFlags::run)) [[unlikely]]
     space_.audit.check(object, dirty);
+  if (rules_.doubts != nullptr && header.type().traced_by_code) return scan_by_code(object, dirty);
   scan_range(object, header, dirty, *this);
 }
 

@@ -15,6 +15,7 @@
 #include "collect/region_lock.hpp"
 #include "collect/trace.hpp"
 #include "heap/hole_filler.hpp"
+#include "heap/object_finder.hpp"
 #include "heap/space.hpp"
 
 namespace tenure::internal {
@@ -26,6 +27,7 @@ struct TraceRules {
   TraceMode mode = TraceMode::full;
   unsigned tenuring_threshold = 0;
   bool checks_self_pointers = false;
+  ObjectFinder* doubts = nullptr;  // set if slots are in doubt: see DoubtingTracer
   Budget survivor_budget;
   Budget old_budget;
   RegionLocks locks;
@@ -56,11 +58,13 @@ class Marker final : public TraceWorker {
   // After the workers have stopped. Adds this one's figures to `result`.
   void finish(TraceResult& result);
 
-  TENURE_INLINE void visit(Slot slot) override {
-    const Address target = untagged(slot.load());
-    if (is_collected(target) && (mode_ == TraceMode::full || !space_.old.has(target - header_size)))
-      stack.push_back({target, slot});
+  [[nodiscard]] TENURE_INLINE bool may_follow(Address target) const override {
+    return is_collected(target) && (mode_ == TraceMode::full || !space_.old.has(target - header_size));
   }
+  TENURE_INLINE void keep(Link link) override {
+    if (may_follow(link.target)) stack.push_back(link);
+  }
+  TENURE_INLINE void visit(Slot slot) override { keep(link_in(slot)); }
 
   void keep_alive(const Object* object) {
     if (is_collected(object->start())) stack.push_back({address_of(object->payload())});
@@ -69,7 +73,7 @@ class Marker final : public TraceWorker {
   void scan_dirty_cards(RegionIndex region);
 
   std::size_t trace_batch() override;
-  bool keep_if_reached(Slot slot) override;
+  bool keep_if_reached(Link link) override;
 
  private:
   // Where an object is once it has been reached.
@@ -99,7 +103,7 @@ class Marker final : public TraceWorker {
   template <TraceMode mode>
   bool update_if_reached(Link link, Address word) const;
   template <TraceMode mode>
-  Survivor keep(Object* object, Header header, std::size_t mapped_size, std::size_t footprint);
+  Survivor decide_fate(Object* object, Header header, std::size_t mapped_size, std::size_t footprint);
   template <TraceMode mode>
   void update(Link link, const Object* original, Survivor survivor) const;
   template <TraceMode mode>

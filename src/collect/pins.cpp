@@ -4,14 +4,31 @@
 
 #include "heap/scan.hpp"
 #include "roots/root_set.hpp"
-#include "threads/world.hpp"
 
 namespace tenure::internal {
 namespace {
 
-bool may_be_named_by_field(const Object* object, Address address) {
-  return address == address_of(object->payload()) || object->header().is_anchored();
-}
+using Claim = StackWord::Claim;
+
+// Reports each place that could be a slot in the parts of an object whose layout varies.
+template <class Visit>
+class VariableParts final : public Tracer {
+ public:
+  explicit VariableParts(Visit visit) : Tracer(true), visit_(visit) {}
+
+  void visit(Slot /*slot*/) override {}
+
+ private:
+  bool on_variable_layout(Address begin, Address end) override {
+    for (Address place = align_up(begin, field_size); place + field_size <= end; place += field_size) {
+      if (has_narrow_fields) visit_(Slot::at<FieldWord>(place));
+      if (place % word_size == 0) visit_(Slot::at<WideWord>(place));
+    }
+    return false;
+  }
+
+  Visit visit_;
+};
 
 }  // namespace
 
@@ -20,60 +37,52 @@ void Pins::find(CollectionKind kind) {
   pinned_.reset();
   owned_.reset();
   unfinished_.reset();
+  held_.reset();
   weak_roots_.reset();
 
-  find_explicit_pins(kind);
-  const Span heap = space_.regions.used_span();
-  World::get().find_stack_words(heap, StacksOf::all_but_cleanup_tasks, stack_words_own() && !is_ending_,
-                                words_);
-  World::get().find_stack_words(heap, StacksOf::cleanup_tasks, stack_words_own(), words_);
+  RootSet::get().for_each_cell(RootKind::pinning, kind, [&](Slot slot) {
+    if (Object* const object = space_.object_named_by(slot.load())) pin(object, true);
+  });
+  StackScan{space_.regions.used_span(), words_}.run(stacks_);
   resolve_words();
-  for (std::size_t scanned = 0; scanned < unfinished_.size();) {
-    while (scanned < unfinished_.size()) add_words_of(unfinished_[scanned++]);
-    resolve_words();
-  }
+}
+
+void Pins::find_again() {
+  owned_.clear();
+  if (stacks_ == StackScan::Of::ending_program) return;
+  StackScan{space_.regions.used_span(), words_}.run(StackScan::Of::stirred_threads);
+  words_.erase_if([](const StackWord& word) { return word.claim == Claim::watches; });
+  resolve_words();
+  owned_.erase_if([&](const Object* object) { return space_.marks.has(object->start()); });
 }
 
 void Pins::release() {
   for (Object* object : pinned_) object->set_header(object->header().with_pin(false));
 }
 
-void Pins::find_explicit_pins(CollectionKind kind) {
-  RootSet::get().for_each_cell(RootKind::pinning, kind, [&](Slot slot) {
-    if (Object* const object = space_.object_named_by(slot.load())) pin(object, true);
-  });
-}
-
-// In address order, so that however deep the stacks are, no region is walked twice.
+// One word can lead to more.
 void Pins::resolve_words() {
-  std::ranges::sort(words_, {}, &StackWord::value);
-  Address walk_start = 0;
-  for (const StackWord& word : words_) {
-    const bool owns = word.claim == StackWord::Claim::owns;
-    // An end() pointer belongs to the object before it.
-    Object* const before = find_object(word.value - 1, walk_start);
-    if (before != nullptr && !word.holder.is_narrow()) pin(before, owns && !word.holder);
-    Address own_walk_start = walk_start;
-    Object* const object = find_object(word.value, own_walk_start);
-    if (object == nullptr || (word.holder.is_narrow() && !may_be_named_by_field(object, word.value)))
-      continue;
-    pin(object, owns);
-    if (word.claim == StackWord::Claim::watches) weak_roots_.push_back({word.holder, object});
+  while (!words_.empty()) resolve(words_.pop_back());
+}
+
+void Pins::resolve(StackWord word) {
+  Object* const object = finder_.containing(word.value);
+  if (word.claim == Claim::builds) {
+    if (object != nullptr && space_.marks.has(object->start())) add_slots_of_built(object);
+    return;
   }
-  words_.clear();
-}
 
-// Its trace hook may not be safe to call yet, so each word counts as a Root.
-void Pins::add_words_of(const Object* object) {
-  for_each_possible_slot(object, whole_object, [&](Slot slot) {
-    const Address value = without_high_tag(address_of(slot.load()));
-    if (space_.regions.contains(value)) words_.push_back({value, slot, StackWord::Claim::owns});
-  });
-}
+  const auto claim = [&](Object* target, Claim how) {
+    pin(target, how == Claim::owns || how == Claim::holds);
+    if (how == Claim::holds) hold(target, word.value);
+  };
+  // An end() pointer belongs to the object before it.
+  Object* const before = word.holder.is_narrow() ? nullptr : finder_.containing(word.value - 1);
+  if (before != nullptr && before != object) claim(before, word.holder ? Claim::borrows : word.claim);
 
-Object* Pins::find_object(Address address, Address& walk_start) const {
-  Object* const object = space_.object_containing(address, walk_start);
-  return object != nullptr && object->header().phase() != Phase::doomed ? object : nullptr;
+  if (object == nullptr || (word.holder.is_narrow() && !ObjectFinder::may_name(object, word.value))) return;
+  claim(object, word.claim);
+  if (word.claim == Claim::watches) weak_roots_.push_back(word);
 }
 
 void Pins::pin(Object* object, bool owns) {
@@ -83,10 +92,43 @@ void Pins::pin(Object* object, bool owns) {
     pinned_.push_back(object);
     if (header.is_unfinished()) {
       unfinished_.push_back(object);
+      add_words_of(object);
       owns = true;  // even if longjmp has left its constructor: the rest of the collection reads it
     }
   }
   if (owns) owned_.push_back(object);
+}
+
+// A variant or a hook may hide a Field that has just been set. Of a long array, only the elements near the
+// address count.
+void Pins::hold(const Object* object, Address address) {
+  Span range = object->extent();
+  if (!object->type().traced_by_code) {
+    range.end = std::min(range.end, address_of(object->payload()) + detail::mask_length * word_size);
+  } else if (object->type().traces_in_slices()) {
+    const Address card = align_down(address, card_size);
+    range = {std::max(range.begin, card - card_size), std::min(range.end, card + 2 * card_size)};
+  }
+  if (!held_.empty() && held_.back().begin == range.begin && held_.back().end == range.end) return;
+  held_.push_back(range);
+  VariableParts parts([&](Slot slot) { add_word(slot); });
+  scan_range(object, object->header(), range, parts);
+}
+
+void Pins::add_slots_of_built(const Object* object) {
+  if (object->header().is_unfinished()) return add_words_of(object);
+  if (object->header().phase() == Phase::whole)
+    object->type().for_each_masked(object->payload(), [&](Slot slot) { add_word(slot); });
+}
+
+// Its trace hook may not be safe to call yet, so each word counts as a Root.
+void Pins::add_words_of(const Object* object) {
+  for_each_possible_slot(object, whole_object, [&](Slot slot) { add_word(slot); });
+}
+
+void Pins::add_word(Slot slot) {
+  const Address value = without_high_tag(address_of(slot.load()));
+  if (space_.regions.contains(value)) words_.push_back({value, slot, Claim::owns});
 }
 
 }  // namespace tenure::internal

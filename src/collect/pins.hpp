@@ -1,37 +1,37 @@
 // The first step of every collection: finding the objects that stacks and Pins point at.
 //
 // Stacks are scanned conservatively, but what is alive is decided by Roots alone. So a stale word on a stack
-// never keeps an object from dying, unless -XX:+ConservativeStacks says so. All it does is keep the object in
-// place, should objects move, and show that its constructor may still be running.
+// keeps no object from dying, unless -XX:+ConservativeStacks says so or its thread was running (see
+// threads/world.hpp). All it does is keep the object in place, should objects move, and show that its
+// constructor may still be running.
 #pragma once
 
 #include <span>
 
 #include <tenure/stats.hpp>
 
+#include "heap/object_finder.hpp"
 #include "heap/space.hpp"
 #include "os/mapped_vector.hpp"
-#include "threads/stack.hpp"
+#include "threads/stack_scan.hpp"
 
 namespace tenure::internal {
 
 class Pins {
  public:
-  Pins(Space& space, bool conservative) : space_(space), conservative_(conservative) {}
-
-  // Any running thread may call it.
-  void let_stack_words_own() {
-    if (!stack_words_own()) store_relaxed(conservative_, true);
-  }
-  [[nodiscard]] bool stack_words_own() const { return load_relaxed(conservative_); }
+  Pins(Space& space, ObjectFinder& finder) : space_(space), finder_(finder) {}
 
   // For ending the heap, whatever the program's stacks still hold.
-  void disown_program_stacks() { is_ending_ = true; }
+  void disown_program_stacks() { stacks_ = StackScan::Of::ending_program; }
 
   // Sets `pinned` in the headers. The world is stopped and the heap walkable.
   void find(CollectionKind kind);
 
-  // Clears it again. Call it after tracing and before sweeping.
+  // After World::confirm has found that threads stirred. Leaves in owned() only what they hold and the trace
+  // has not marked.
+  void find_again();
+
+  // Clears `pinned` again. Call it after tracing and before sweeping.
   void release();
 
   // Once each. They may be dead.
@@ -40,28 +40,30 @@ class Pins {
   [[nodiscard]] std::span<Object* const> owned() const { return owned_; }
   [[nodiscard]] std::span<Object* const> unfinished() const { return unfinished_; }
 
+  // Where a thread may be about to store, having passed the barrier before this collection.
+  [[nodiscard]] std::span<const Span> held() const { return held_; }
+
   // The WeakRoots on stacks. Their objects are pinned, so they need clearing but never updating.
-  struct WeakRoot {
-    Slot holder;
-    Object* object;
-  };
-  [[nodiscard]] std::span<const WeakRoot> weak_roots() const { return weak_roots_; }
+  [[nodiscard]] std::span<const StackWord> weak_roots() const { return weak_roots_; }
 
  private:
-  void find_explicit_pins(CollectionKind kind);
   void resolve_words();
-  void add_words_of(const Object* object);
-  Object* find_object(Address address, Address& walk_start) const;
+  void resolve(StackWord word);
   void pin(Object* object, bool owns);
+  void hold(const Object* object, Address address);
+  void add_slots_of_built(const Object* object);
+  void add_words_of(const Object* object);
+  void add_word(Slot slot);
 
   Space& space_;
-  bool conservative_;
-  bool is_ending_ = false;
+  ObjectFinder& finder_;
+  StackScan::Of stacks_ = StackScan::Of::all;
   os::MappedVector<StackWord> words_;
   os::MappedVector<Object*> pinned_;
   os::MappedVector<Object*> owned_;
   os::MappedVector<Object*> unfinished_;
-  os::MappedVector<WeakRoot> weak_roots_;
+  os::MappedVector<Span> held_;
+  os::MappedVector<StackWord> weak_roots_;
 };
 
 }  // namespace tenure::internal

@@ -6,6 +6,7 @@
 #include "collect/prefetch.hpp"
 #include "collect/task_list.hpp"
 #include "heap/reference_access.hpp"
+#include "heap/slot_clearing.hpp"
 #include "os/event.hpp"
 
 namespace tenure::internal {
@@ -69,19 +70,23 @@ void ReferenceProcessor::begin(const SoftRetention& retention) {
   kept_rationed_soft = refused_rationed_soft = false;
 }
 
-void ReferenceProcessor::process(Trace& trace, CollectionKind kind) {
+void ReferenceProcessor::trace_conditionally(Trace& trace) {
   resolve_ephemerons(trace);
   if (discovery_.rations_soft) ration_soft(trace);
+}
 
+bool ReferenceProcessor::clear_weak(Trace& trace, CollectionKind kind) {
   clear_references(trace, ReferenceStrength::soft, stats.soft);
   clear_references(trace, ReferenceStrength::weak, stats.weak);
-  clear_weak_slots(trace, kind);
+  const bool had_slots = clear_weak_slots(trace, kind);
   clear_weak_roots_on_stacks(trace);
   clear_ephemerons(trace);
-
   discovery_.is_on = false;
-  select_finalizables(trace, kind);
+  return had_slots;
+}
 
+void ReferenceProcessor::finish(Trace& trace, CollectionKind kind) {
+  select_finalizables(trace, kind);
   clear_references(trace, ReferenceStrength::phantom, stats.phantom);
 }
 
@@ -95,9 +100,10 @@ void ReferenceProcessor::resolve_ephemerons(Trace& trace) {
     stats.ephemeron.discovered += fresh.size();
     for (const EphemeronSlots& ephemeron : fresh) {
       if (leader.keep_if_reached(ephemeron.key)) {
-        leader.visit(ephemeron.value);
+        leader.keep(ephemeron.value);
       } else {
-        discovery_.ephemerons.add(space_.object_named_by(ephemeron.key.load()), ephemeron);
+        discovery_.ephemerons.add(space_.object_named_by(reinterpret_cast<void*>(ephemeron.key.target)),
+                                  ephemeron);
       }
     }
     fresh.reset();
@@ -135,8 +141,8 @@ void ReferenceProcessor::ration_soft(Trace& trace) {
                                                                       : std::max<std::size_t>(batch / 2, 1);
     kept_rationed_soft |= reached > before;
   }
-  refused_rationed_soft = std::ranges::any_of(wanted, [&](Reference* soft) {
-    return !trace.leader().keep_if_reached(ReferenceAccess::referent(*soft));
+  refused_rationed_soft |= std::ranges::any_of(wanted, [&](Reference* soft) {
+    return !trace.leader().keep_if_reached(link_in(ReferenceAccess::referent(*soft)));
   });
   gathered_.of(ReferenceStrength::soft).take_all(wanted);
 }
@@ -150,7 +156,7 @@ void ReferenceProcessor::clear_references(Trace& trace, ReferenceStrength streng
     if (index + prefetch_depth < references.size())
       prefetch_object(address_of(references[index + prefetch_depth]));
     Reference& reference = *references[index];
-    if (worker.keep_if_reached(ReferenceAccess::referent(reference))) return;
+    if (worker.keep_if_reached(link_in(ReferenceAccess::referent(reference)))) return;
     clear(reference, tallies_[worker.index].notifications);
     ++tallies_[worker.index].cleared;
   };
@@ -159,16 +165,17 @@ void ReferenceProcessor::clear_references(Trace& trace, ReferenceStrength streng
   collect_tallies(counts);
 }
 
-void ReferenceProcessor::clear_weak_slots(Trace& trace, CollectionKind kind) {
+bool ReferenceProcessor::clear_weak_slots(Trace& trace, CollectionKind kind) {
   auto& slots = gather(trace, gathered_, [](Discovered& lists) -> auto& { return lists.weak_slots; });
   const RootSet& roots = RootSet::get();
-  if (slots.empty() && roots.batch_count(RootKind::weak) == 0) return;
+  const bool has_slots = !slots.empty();
+  if (!has_slots && roots.batch_count(RootKind::weak) == 0) return false;
 
   const Stopwatch stopwatch(stats.weak_pointer);
-  const auto settle = [&](TraceWorker& worker, Slot slot) {
-    if (worker.keep_if_reached(slot)) return;
+  const auto settle = [&](TraceWorker& worker, Link link) {
+    if (worker.keep_if_reached(link)) return;
     // An array element that straddles two slices is discovered twice, and must count once.
-    if (slot.try_clear()) ++tallies_[worker.index].cleared;
+    if (clear_if_names(link.slot, link.target)) ++tallies_[worker.index].cleared;
   };
   std::atomic<std::size_t> cells{0};
   trace_items(trace,
@@ -178,21 +185,21 @@ void ReferenceProcessor::clear_weak_slots(Trace& trace, CollectionKind kind) {
                       std::size_t count = 0;
                       roots.for_each_cell_in(RootKind::weak, batch, kind, [&](Slot slot) {
                         count += slot.load() != nullptr ? 1 : 0;
-                        settle(worker, slot);
+                        settle(worker, link_in(slot));
                       });
                       cells += count;
                     }});
   stats.weak_pointer.discovered += slots.size() + cells;
   slots.reset();
   collect_tallies(stats.weak_pointer);
+  return has_slots;
 }
 
 void ReferenceProcessor::clear_weak_roots_on_stacks(Trace& trace) {
-  for (const Pins::WeakRoot& root : pins_.weak_roots()) {
+  for (const StackWord& root : pins_.weak_roots()) {
     ++stats.weak_pointer.discovered;
-    if (void* target = root.object->payload(); trace.leader().keep_if_reached(&target)) continue;
-    clear_stack_slot(root.holder);
-    ++stats.weak_pointer.cleared;
+    if (!trace.leader().keep_if_reached({root.value & TENURE_ADDRESS_MASK}) && root.clear_holder())
+      ++stats.weak_pointer.cleared;
   }
 }
 
@@ -200,11 +207,11 @@ void ReferenceProcessor::clear_ephemerons(Trace& trace) {
   const Stopwatch stopwatch(stats.ephemeron);
   discovery_.ephemerons.for_each([&](const EphemeronSlots& ephemeron) {
     if (trace.leader().keep_if_reached(ephemeron.key)) return;
-    Object* const key = space_.object_named_by(ephemeron.key.load());
+    Object* const key = space_.object_named_by(reinterpret_cast<void*>(ephemeron.key.target));
     // A finalizer or a destructor may still ask for the key's hash.
     if (key->header().is_awaited()) key->set_header(discovery_.ephemerons.restore(key->header()));
-    ephemeron.key.store(nullptr);
-    ephemeron.value.store(nullptr);
+    if (!clear_if_names(ephemeron.key.slot, ephemeron.key.target)) return;
+    clear_if_names(ephemeron.value.slot, ephemeron.value.target);
     if (ephemeron.cleared != nullptr) ++*ephemeron.cleared;
     ++stats.ephemeron.cleared;
   });
@@ -220,7 +227,7 @@ void ReferenceProcessor::select_finalizables(Trace& trace, CollectionKind kind) 
   os::MappedVector<void*>& selected = notifications.to_finalize;
   std::size_t still_young = 0;
   for (void* object : young_finalizables_) {
-    if (!trace.leader().keep_if_reached(&object)) {
+    if (!trace.leader().keep_if_reached(link_in(&object))) {
       selected.push_back(object);
     } else if (space_.names_survivor(object)) {
       young_finalizables_[still_young++] = object;

@@ -43,9 +43,17 @@ class ReferenceProcessor {
 
   [[nodiscard]] const Discovery& discovery() const { return discovery_; }
 
-  // Before and after the trace from the roots.
+  // Before the trace from the roots.
   void begin(const SoftRetention& retention);
-  void process(Trace& trace, CollectionKind kind);
+
+  // Step 1. It may be repeated.
+  void trace_conditionally(Trace& trace);
+
+  // Step 2. From here on all that a trace meets is strong. False if there were no weak slots to look at.
+  bool clear_weak(Trace& trace, CollectionKind kind);
+
+  // Steps 3 and 4.
+  void finish(Trace& trace, CollectionKind kind);
 
   // Calls visit(slot) for each pointer kept here, for compaction to update.
   template <class Visit>
@@ -71,7 +79,7 @@ class ReferenceProcessor {
   void resolve_ephemerons(Trace& trace);
   void ration_soft(Trace& trace);
   void clear_references(Trace& trace, ReferenceStrength strength, ReferenceCounts& counts);
-  void clear_weak_slots(Trace& trace, CollectionKind kind);
+  bool clear_weak_slots(Trace& trace, CollectionKind kind);
   void clear_weak_roots_on_stacks(Trace& trace);
   void clear_ephemerons(Trace& trace);
   void select_finalizables(Trace& trace, CollectionKind kind);

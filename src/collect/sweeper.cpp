@@ -26,7 +26,11 @@ std::size_t longest_run_of_ones(std::uint64_t bits) {
 void Sweeper::doom(std::span<const RegionIndex> regions) {
   anchored_.clear();
   for (const RegionIndex region : regions) {
-    if (space_.regions.flags(region).has(RegionFlags::anchors)) anchored_.push_back(region);
+    if (space_.regions.state(region).is_kept) {
+      doom_in_kept(space_.regions.span_of(region));
+    } else if (space_.regions.flags(region).has(RegionFlags::anchors)) {
+      anchored_.push_back(region);
+    }
   }
   pool_.for_each(anchored_.size(), anchored_.size() * work_to_doom_in_a_region,
                  [&](unsigned worker, std::size_t index) {
@@ -38,22 +42,37 @@ void Sweeper::doom(std::span<const RegionIndex> regions) {
   }
 }
 
+// False if the object, which is dead, can go.
+TENURE_INLINE bool Sweeper::try_doom(Object* object, DoomedObjects& found) const {
+  const Header header = object->header();
+  Type& type = header.type();
+  const bool needs_destructor =
+      !header.is_filler() && header.phase() == Phase::whole && type.info->has_destructor;
+  if (!needs_destructor && header.phase() != Phase::doomed) return false;
+
+  const std::size_t size = object->size(type);
+  space_.survivors.add(object->start(), mapped_size_of(size));
+  space_.marks.add(object->start(), mapped_size_of(size));
+  type.note_instance();
+  if (!needs_destructor) return true;
+  object->set_header(header.doomed());
+  found.objects.push_back(object);
+  found.bytes += footprint_of(size);
+  return true;
+}
+
+// Its thread may have read the map of anchors, and be about to write it back. So that is left alone, and the
+// dead become fillers, whose memory is not used again before the next sweep.
+void Sweeper::doom_in_kept(Span region) {
+  finder_.for_each_in(region, [&](Object* object) {
+    if (!space_.marks.has(object->start()) && !try_doom(object, doomed)) Object::fill(object->extent());
+  });
+}
+
 void Sweeper::doom_in(Span region, DoomedObjects& found) const {
   const auto judge = [&](Object* object) {
     __builtin_prefetch(Object::at(object->start() + stream_prefetch_distance), 1);
-    const Header header = object->header();
-    Type& type = header.type();
-    const bool needs_destructor = header.phase() == Phase::whole && type.info->has_destructor;
-    if (!needs_destructor && header.phase() != Phase::doomed) return;
-
-    const std::size_t size = object->size(type);
-    space_.survivors.add(object->start(), mapped_size_of(size));
-    space_.marks.add(object->start(), mapped_size_of(size));
-    type.note_instance();
-    if (!needs_destructor) return;
-    object->set_header(header.doomed());
-    found.objects.push_back(object);
-    found.bytes += footprint_of(size);
+    try_doom(object, found);
   };
   for (Address block = region.begin; block < region.end; block += block_size)
     ExtentMap::for_each_bit(block, space_.anchors.starts(block) & ~space_.marks.bits(block), judge);
@@ -114,7 +133,7 @@ void Sweeper::settle(RegionIndex region) const {
   }
   state.has_survivors = any_survivor != 0;
 
-  if (!space_.poison.enabled() || state.largest_hole == 0) return;
+  if (!space_.poison.enabled() || state.largest_hole == 0 || state.is_kept) return;
   Span rest = span;
   for (Span hole; !(hole = space_.occupied().first_hole(rest)).empty(); rest.begin = hole.end)
     space_.poison.apply(hole);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "collect/worker_pool.hpp"
+#include "heap/object_finder.hpp"
 #include "heap/space.hpp"
 #include "os/mapped_vector.hpp"
 
@@ -20,7 +21,8 @@ struct DoomedObjects {
 // ones that are anchored.
 class Sweeper {
  public:
-  Sweeper(Space& space, WorkerPool& pool) : space_(space), pool_(pool), tallies_(pool.max_workers()) {}
+  Sweeper(Space& space, ObjectFinder& finder, WorkerPool& pool)
+      : space_(space), finder_(finder), pool_(pool), tallies_(pool.max_workers()) {}
 
   // A dead object with a destructor is not freed but *doomed*: it counts as a survivor until that has run.
   void doom(std::span<const RegionIndex> regions);
@@ -35,12 +37,15 @@ class Sweeper {
     DoomedObjects doomed;
   };
 
+  bool try_doom(Object* object, DoomedObjects& found) const;
   void doom_in(Span region, DoomedObjects& found) const;
+  void doom_in_kept(Span region);
   void forget_unaligned_entries(RegionIndex region) const;
   void settle(RegionIndex region) const;
   [[nodiscard]] std::size_t largest_hole_in(Span region) const;
 
   Space& space_;
+  ObjectFinder& finder_;
   WorkerPool& pool_;
   std::vector<Tally> tallies_;
   os::MappedVector<RegionIndex> anchored_;

@@ -2,6 +2,9 @@
 
 #include <atomic>
 
+#include "os/race_detector.hpp"
+#include "threads/world.hpp"
+
 namespace tenure::internal {
 
 class Trace::Run {
@@ -26,6 +29,8 @@ class Trace::Run {
   static constexpr std::size_t divisible_stack = 4;
 
   void work(TraceWorker& worker) {
+    // The detector has not seen the last writes of a thread that is not parked.
+    const os::RacesOverlookedIf<os::is_checked_for_races> overlooked(!World::get().all_are_parked());
     WorkExchange& exchange = trace_.exchange_;
     do {
       for (;;) {

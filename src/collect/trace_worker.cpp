@@ -4,14 +4,14 @@
 
 namespace tenure::internal {
 
-void TraceWorker::visit_weak(Slot slot) {
-  if (!discovery_.is_on) return visit(slot);
-  if (!keep_if_reached(slot)) discovered.weak_slots.push_back(slot);
+void TraceWorker::keep_weakly(Link link) {
+  if (!discovery_.is_on) return keep(link);
+  if (!keep_if_reached(link)) discovered.weak_slots.push_back(link);
 }
 
 void TraceWorker::visit_reference(Reference& reference, Slot referent) {
   if (!discovery_.is_on) return visit(referent);
-  if (keep_if_reached(referent)) return;
+  if (keep_if_reached(link_in(referent))) return;
   const bool is_wanted = reference.strength() == ReferenceStrength::soft &&
                          ReferenceAccess::timestamp(reference) >= discovery_.oldest_kept_timestamp;
   if (!is_wanted) return discovered.of(reference.strength()).push_back(&reference);
@@ -19,19 +19,19 @@ void TraceWorker::visit_reference(Reference& reference, Slot referent) {
   visit(referent);
 }
 
-void TraceWorker::visit_ephemeron(Slot key, Slot value, std::size_t* cleared) {
+void TraceWorker::keep_ephemeron(const EphemeronSlots& ephemeron) {
   if (!discovery_.is_on) {
-    visit(key);
-  } else if (!keep_if_reached(key)) {
-    return discovered.ephemerons.push_back({key, value, cleared});
+    keep(ephemeron.key);
+  } else if (!keep_if_reached(ephemeron.key)) {
+    return discovered.ephemerons.push_back(ephemeron);
   }
-  visit(value);
+  keep(ephemeron.value);
 }
 
 Header TraceWorker::release_ephemerons(Header awaited) {
   discovery_.ephemerons.for_each_awaiting(awaited, [&](const EphemeronSlots& ephemeron) {
-    visit(ephemeron.key);
-    visit(ephemeron.value);
+    keep(ephemeron.key);
+    keep(ephemeron.value);
   });
   return discovery_.ephemerons.restore(awaited);
 }

@@ -25,11 +25,11 @@ struct Discovery {
 };
 
 // Weak things that a worker met before their target was known to be alive. They are settled when tracing
-// ends.
+// ends, without reading their slots again.
 struct Discovered {
   std::array<os::MappedVector<Reference*>, 3> references;  // by strength
   os::MappedVector<Reference*> wanted_soft;                // to be kept if there is room
-  os::MappedVector<Slot> weak_slots;
+  os::MappedVector<Link> weak_slots;
   os::MappedVector<EphemeronSlots> ephemerons;
 
   os::MappedVector<Reference*>& of(ReferenceStrength strength) {
@@ -49,13 +49,23 @@ class alignas(64) TraceWorker : public Tracer {
   // Works off up to batch_size entries, and returns how many.
   virtual std::size_t trace_batch() = 0;
 
-  // False if the trace has not reached the slot's target so far. Otherwise the slot is brought up to date.
-  // A null, or a target outside the generations being collected, counts as reached.
-  virtual bool keep_if_reached(Slot slot) = 0;
+  // False if the trace has no reason to read an object at `target`.
+  [[nodiscard]] virtual bool may_follow(Address target) const = 0;
 
-  void visit_weak(Slot slot) final;
+  // False if the trace has not reached the target so far. Otherwise the slot is brought up to date. A null,
+  // or a target outside the generations being collected, counts as reached.
+  virtual bool keep_if_reached(Link link) = 0;
+
+  // As the visits, for slots that have been read.
+  virtual void keep(Link link) = 0;
+  void keep_weakly(Link link);
+  void keep_ephemeron(const EphemeronSlots& ephemeron);
+
+  void visit_weak(Slot slot) final { keep_weakly(link_in(slot)); }
   void visit_reference(Reference& reference, Slot referent) final;
-  void visit_ephemeron(Slot key, Slot value, std::size_t* cleared) final;
+  void visit_ephemeron(Slot key, Slot value, std::size_t* cleared) final {
+    keep_ephemeron({link_in(key), link_in(value), cleared});
+  }
 
   std::size_t index = 0;
   WorkStack stack;

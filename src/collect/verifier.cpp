@@ -47,9 +47,10 @@ class Verifier {
     require(is_old || flags.has(RegionFlags::young), object, "is young in a region that is not");
     require(space_.marks.has(start) == is_old, object, is_old ? "is old but not marked" : "is still marked");
     require(!is_old || !space_.survivors.has(start), object, "is both old and a survivor");
-    // A fork may cut off the thread that was about to anchor it.
+    // A fork or a pause may cut off the thread that was about to anchor it.
+    const bool may_be_late = !space_.occupied().has(start) || space_.regions.state_at(start).is_kept;
     require(space_.anchors.has(start) ? header.is_anchored() && flags.has(RegionFlags::anchors)
-                                      : !header.is_anchored() || !space_.occupied().has(start),
+                                      : !header.is_anchored() || may_be_late,
             object, "disagrees with the map of anchors");
     if (flags.has(RegionFlags::run)) {
       require(run_footprint(extent.size()) == space_.regions.state_at(start).run_length * region_size, object,
@@ -79,17 +80,23 @@ class Verifier {
                 holder->payload(), slot.load(), problem);
     };
     if (!holder->extent().contains(slot.address())) fail("is not stored in the object that traces it");
-    if (!space_.regions.contains(untagged(slot.load()))) return;
-    const Object* const target = target_of(slot.load());
-    if (target == nullptr)
+    const void* const pointer = slot.load();
+    if (!space_.regions.contains(untagged(pointer))) return;
+    const Object* const target = target_of(pointer);
+    // A thread may be in the middle of changing a variant, or have yet to dirty the card of a new Field.
+    if (target == nullptr) {
+      if (holder->type().traced_by_code && !World::get().is_quiet()) return;
       fail("is not a live object: it was borrowed after its last owner died, or is a member or an element");
-    if (space_.is_old(holder) && !space_.is_old(target) && !space_.cards.is_dirty(slot.address()))
+    }
+    if (space_.is_old(holder) && !space_.is_old(target) && !space_.cards.is_dirty(slot.address()) &&
+        World::get().is_quiet())
       fail("is young and was stored without the write barrier, perhaps by memcpy");
   }
 
   void check_root(Slot slot) const {
-    if (!space_.regions.contains(untagged(slot.load()))) return;
-    const Object* const target = target_of(slot.load());
+    const void* const pointer = slot.load();
+    if (!space_.regions.contains(untagged(pointer))) return;
+    const Object* const target = target_of(pointer);
     if (target == nullptr) {
       os::fatal("heap verification failed %s: the Root at %p holds %p, which is not a live object", when_,
                 static_cast<void*>(slot.word<WideWord>()), slot.load());

@@ -20,6 +20,8 @@ Span first_hole(const Space& space, Span rest) {
 
 bool HoleFiller::find_room(const Space& space, std::size_t size, std::size_t alignment) {
   if (fits(size, alignment)) return true;
+  // The sweep has left a kept region's other holes as they were.
+  if (region_end_ == 0 || space.regions.state_at(region_end_ - region_size).is_kept) return false;
   for (Span hole = room(); !(hole = first_hole(space, {hole.end, region_end_})).empty();) {
     const Address begin = std::clamp(from_, hole.begin, hole.end);
     if (tenure_aligned_start(begin, alignment) + size > hole.end) {
@@ -50,10 +52,22 @@ void HoleFiller::leave(const Space& space) {
   if (region_end_ == 0) return;
   const Address region = region_end_ - region_size;
   space.regions.state_at(region).frontier = static_cast<std::uint16_t>(top_ - region);
+  space.regions.state_at(region).is_kept = false;
   end_step();
   region_end_ = hole_end_ = 0;
   end_step();
   store_relaxed(top_, 0);
+}
+
+void HoleFiller::keep_region(const Space& space) {
+  if (region_end_ == 0) return;
+  const Address region = region_end_ - region_size;
+  RegionState& state = space.regions.state_at(region);
+  state.is_kept = true;
+  const auto pass = [&](const Object* object) {
+    state.frontier = static_cast<std::uint16_t>(object->extent().end - region);
+  };
+  walk({region + state.frontier, load_relaxed(top_)}, pass);
 }
 
 void HoleFiller::unpoison(const Space& space, Span span) {

@@ -41,6 +41,10 @@ class HoleFiller {
   void enter(Space& space, Address from);
   void leave(const Space& space);
 
+  // In place of leave(), before a collection that finds the thread anywhere in an inline allocation. That may
+  // go on as it would have: the region stays claimed, and only its finished objects are collected.
+  void keep_region(const Space& space);
+
  private:
   static void unpoison(const Space& space, Span span);
   static void skip(const Space& space, Span unused);

@@ -190,20 +190,30 @@ bool LocalAllocator::charge(SpaceUsage& generation, std::size_t bytes) {
 }
 
 void LocalAllocator::retire(Refund refund) {
-  context_.expected_fields = 0;
-  context_.unwatched_size = 0;
+  drop_other_claims(refund);
+  if (space_ == nullptr) return;
+  const std::lock_guard lock(space_->mutex);
+  space_->note_unused(context_.top);
+  main_.leave(*space_);
+  space_ = nullptr;
+}
+
+void LocalAllocator::retire_all_but_hole() {
+  drop_other_claims(Refund::yes);
+  if (space_ != nullptr) main_.keep_region(*space_);
+}
+
+void LocalAllocator::drop_other_claims(Refund refund) {
+  store_relaxed(context_.expected_fields, 0);
+  store_relaxed(context_.unwatched_size, 0);
   if (space_ == nullptr) return;
   const std::lock_guard lock(space_->mutex);
   take_back_buffer();
   space_->allocated_bytes -= credit_;
   if (refund == Refund::yes) space_->usage.eden.used -= credit_;
   store_relaxed(credit_, 0);
-
-  space_->note_unused(context_.top);
-  main_.leave(*space_);
   overflow_.leave(*space_);
   next_claimed_ = claimed_count_ = 0;
-  space_ = nullptr;
 }
 
 }  // namespace tenure::internal

@@ -38,8 +38,8 @@ class LocalAllocator {
   // Makes the next inline allocation take the slow path, which reopens the buffer. Any thread may call it.
   void close_buffer() { store_relaxed(context_.limit, 0); }
 
-  // When the heap ends. Any thread may call it.
-  void forget_heap() {
+  // The same for the next store to a Field.
+  void watch_all_stores() {
     store_relaxed(context_.unwatched_size, 0);
     store_relaxed(context_.known_heap_size, 0);
   }
@@ -59,6 +59,9 @@ class LocalAllocator {
   enum class Refund : bool { no, yes };
   void retire(Refund refund);
 
+  // Before a collection, for a thread that may be in the middle of an inline allocation.
+  void retire_all_but_hole();
+
  private:
   // A busy thread claims more at a time, to take the lock less often.
   static constexpr std::size_t max_regions_per_claim = 8;
@@ -75,6 +78,7 @@ class LocalAllocator {
   bool charge(SpaceUsage& generation, std::size_t bytes);
   void take_back_buffer();
   void open_buffer();
+  void drop_other_claims(Refund refund);
 
   tenure_thread_context& context_;
   Space* space_ = nullptr;  // null while nothing is claimed

@@ -54,11 +54,11 @@ class Object {
   }
   [[nodiscard]] std::size_t size() const { return size(type()); }
 
-  // This one may also be a filler.
-  [[nodiscard]] Span extent() const {
-    const Header word = header();
-    return {start(), start() + (word.is_filler() ? word.upper_half() + word_size : size(word.type()))};
+  // These may also be of a filler.
+  [[nodiscard]] std::size_t size_by(Header word) const {
+    return word.is_filler() ? word.upper_half() + word_size : size(word.type());
   }
+  [[nodiscard]] Span extent() const { return {start(), start() + size_by(header())}; }
 
  private:
   using Half [[gnu::may_alias]] = std::uint32_t;
@@ -99,8 +99,9 @@ template <class Visit>
 void walk(Span span, Visit& visit) {
   for (Address next = span.begin; next < span.end;) {
     Object* const object = Object::at(next);
-    if (!object->header().is_filler()) visit(object);
-    next = object->extent().end;
+    const Header header = object->header();
+    if (!header.is_filler()) visit(object);
+    next += object->size_by(header);
   }
 }
 

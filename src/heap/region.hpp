@@ -76,6 +76,8 @@ struct RegionState {
   std::uint16_t frontier;       // below this offset, the holes have been filled since the last sweep
   std::uint8_t released_pages;  // a bit for each empty page that has gone back to the system
   bool has_survivors;           // young ones, as of the last sweep
+  bool has_known_young;         // see ObjectFinder
+  bool is_kept;                 // through collections, by a thread that may be in mid-allocation
   bool was_touched;             // its holes may not read as zero
 };
 

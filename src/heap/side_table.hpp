@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <utility>
 
 #include "heap/address.hpp"
 #include "os/mapping.hpp"
@@ -43,11 +42,6 @@ class SideTable {
 
   // Clears all, and gives the memory back.
   void discard() { entries_.discard(); }
-
-  void swap(SideTable& other) noexcept {
-    entries_.swap(other.entries_);
-    std::swap(origin_, other.origin_);
-  }
 
  private:
   os::Mapping entries_;

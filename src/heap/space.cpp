@@ -63,19 +63,6 @@ bool Space::is_in_abandoned(Address address) {
   return false;
 }
 
-Object* Space::object_containing(Address address, Address& walked) const {
-  const RegionFlags flags = regions.flags_at(address);
-  if (!flags.has(RegionFlags::in_use)) return nullptr;
-  if (flags.has(RegionFlags::run))
-    return object_of_run(address)->extent().contains(address) ? object_of_run(address) : nullptr;
-  if (Object* const object = occupied().covering(address)) return object;
-  if (address % region_size >= regions.state_at(address).frontier) return nullptr;
-
-  walked = std::max(walked, occupied().start_of_hole(address));
-  for (Address end = 0; (end = Object::at(walked)->extent().end) <= address;) walked = end;
-  return Object::at(walked)->header().is_filler() ? nullptr : Object::at(walked);
-}
-
 // Roomy holes come first, which keeps whole regions free. Small ones are slow to fill, so they wait until the
 // heap nears its capacity.
 RegionIndex Space::choose_region(std::size_t size) {
@@ -185,7 +172,7 @@ void Space::release_empty_pages(std::size_t held_target) {
 
 void Space::trim_free_regions(std::size_t resident_target) {
   for (Span span; !(span = regions.release_highest_free(resident_target)).empty();) {
-    for (const ExtentMap* map : {&old, &survivors, &marks, &anchors}) map->table.release(span);
+    for (const ExtentMap* map : {&old, &survivors, &marks, &anchors, &known_young}) map->table.release(span);
     cards.release(span);
     audit.release(span);
   }
@@ -209,13 +196,9 @@ void Space::begin_collection(CollectionKind kind, os::MappedVector<RegionIndex>&
     marks.table.clear(regions.used_span());
     cards.clean_all(regions.used_span());
   } else {
-    cards.flip();
-    tenure_heap.cards = cards.barrier_table();
+    cards.begin_collection();
   }
-  for (const RegionIndex region : swept) {
-    offered_.remove(region);
-    if (regions.state(region).has_survivors) survivors.table.clear(regions.span_of(region));
-  }
+  for (const RegionIndex region : swept) offered_.remove(region);
 }
 
 std::size_t Space::marked_young_bytes() const {
@@ -242,6 +225,7 @@ void Space::claim_exactly(RegionIndex region) {
 void Space::take_back(RegionIndex region) {
   RegionState& state = regions.state(region);
   TENURE_ASSERT(regions.flags(region).has(RegionFlags::in_use) && !state.is_offered);
+  if (state.is_kept) return young_.push_back(region);
   const bool is_run = regions.flags(region).has(RegionFlags::run);
   const RegionRun run{region, is_run ? state.run_length : 1};
   if (state.largest_hole == region_size) {

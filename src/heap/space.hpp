@@ -82,13 +82,7 @@ class Space {
 
   [[nodiscard]] ExtentUnion occupied() const { return {old, survivors}; }
 
-  // The next three need all allocators to be retired.
-
-  // Null unless `address`, which may be any word, is in an object. For addresses in ascending order, `walked`
-  // carries a known start from one call to the next.
-  [[nodiscard]] Object* object_containing(Address address, Address& walked) const;
-
-  // Calls visit(object) for every object, dead or alive, in address order.
+  // Calls visit(object) for every object, dead or alive, in address order. All allocators are retired.
   template <class Visit>
   void for_each_object(Visit visit) const {
     regions.for_each([&](RegionIndex region, RegionFlags flags) {
@@ -141,7 +135,8 @@ class Space {
   ExtentMap old{regions.reservation()};
   ExtentMap survivors{regions.reservation()};
   ExtentMap marks{regions.reservation()};
-  ExtentMap anchors{regions.reservation()};  // of every age: see fast_paths.h
+  ExtentMap anchors{regions.reservation()};      // of every age: see fast_paths.h
+  ExtentMap known_young{regions.reservation()};  // see ObjectFinder
   CardTable cards{regions.reservation()};
   bool keeps_cards = true;  // or else stores may skip them, and the next collection takes all as dirty
   SideTable<std::uint32_t, block_shift> unaligned_entries{regions.reservation()};  // see barrier/

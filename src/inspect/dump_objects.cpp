@@ -42,11 +42,11 @@ std::span<const std::byte> elements_of(const Object* object) {
 
 }  // namespace
 
-DumpObjects::DumpObjects(const Space& space, HprofOutput& output, DumpClasses& classes)
-    : space_(space), output_(output), classes_(classes) {
-  for_each_dumped(space, [&](const Object* object) {
+DumpObjects::DumpObjects(const HeapGraph& graph, HprofOutput& output, DumpClasses& classes)
+    : space_(graph.space), index_(graph.index), output_(output), classes_(classes) {
+  for_each_dumped(space_, [&](const Object* object) {
     add_class(object);
-    for_each_edge(space, object, [&](const Edge& edge) { survey(object, edge); });
+    for_each_edge(index_, object, [&](const Edge& edge) { survey(object, edge); });
   });
   std::ranges::sort(entries_, {}, &Entry::key);
   for (const Entry& entry : entries_) {
@@ -148,11 +148,13 @@ void DumpObjects::write_instance(const Object* object, HprofId values) {
   }
   if (classes_[id].super != ClassId::object) ids_.push_back(0);  // the referent
 
-  for_each_edge(space_, object, [&](const Edge& edge) {
+  for_each_edge(index_, object, [&](const Edge& edge) {
     if (edge.kind == Edge::Kind::strong) {
       const auto field =
           std::ranges::lower_bound(fields, edge.slot - object->start(), {}, &DumpClasses::Field::key);
-      ids_[static_cast<std::size_t>(field - fields.begin())] = id_of(edge.target);
+      // A thread that has woken may have changed a variant since the survey.
+      if (field != fields.end() && field->key == edge.slot - object->start())
+        ids_[static_cast<std::size_t>(field - fields.begin())] = id_of(edge.target);
     } else if (reference_class_for(edge.kind) != ClassId::none) {
       ids_.back() = id_of(edge.target);
     }
@@ -165,7 +167,7 @@ void DumpObjects::write_array(const Object* object, HprofId values) {
   const Type& type = object->type();
   const Address elements = object->start() + type.fixed_size;
   edges_.clear();
-  for_each_edge(space_, object, [&](const Edge& edge) {
+  for_each_edge(index_, object, [&](const Edge& edge) {
     if (edge.kind == Edge::Kind::strong) edges_.push_back(edge);
   });
   std::ranges::sort(edges_, {}, [&](const Edge& edge) { return edge.slot - elements; });

@@ -15,6 +15,7 @@
 
 #include "inspect/dump_classes.hpp"
 #include "inspect/edges.hpp"
+#include "inspect/heap_graph.hpp"
 #include "inspect/hprof_output.hpp"
 #include "inspect/text_buffer.hpp"
 #include "os/mapped_vector.hpp"
@@ -26,7 +27,7 @@ inline HprofId id_of(const Object* object) { return object != nullptr ? address_
 class DumpObjects {
  public:
   // Walks the heap to add the classes and their fields.
-  DumpObjects(const Space& space, HprofOutput& output, DumpClasses& classes);
+  DumpObjects(const HeapGraph& graph, HprofOutput& output, DumpClasses& classes);
 
   // The records that precede the segments, and the items in them.
   void write_sizes();
@@ -53,6 +54,7 @@ class DumpObjects {
   void write_array(const Object* object, HprofId values);
 
   const Space& space_;
+  const ObjectIndex& index_;
   HprofOutput& output_;
   DumpClasses& classes_;
   os::MappedVector<ClassId> class_by_type_;

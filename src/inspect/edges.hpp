@@ -6,7 +6,7 @@
 #include <tenure/reference.hpp>
 
 #include "heap/scan.hpp"
-#include "heap/space.hpp"
+#include "inspect/object_index.hpp"
 
 namespace tenure::internal {
 
@@ -23,8 +23,8 @@ template <class Visit>
 class EdgeTracer final : public Tracer {
  public:
   // `holder` is null for roots.
-  EdgeTracer(const Space& space, const Object* holder, Visit visit)
-      : space_(space), holder_(holder), visit_(visit) {}
+  EdgeTracer(const ObjectIndex& index, const Object* holder, Visit visit)
+      : index_(index), holder_(holder), visit_(visit) {}
 
   void visit(Slot slot) override { report(Edge::Kind::strong, slot); }
   void visit_weak(Slot slot) override { report(Edge::Kind::weak, slot); }
@@ -46,18 +46,21 @@ class EdgeTracer final : public Tracer {
     return strength == ReferenceStrength::weak ? Edge::Kind::weak_referent : Edge::Kind::phantom_referent;
   }
 
-  [[nodiscard]] const Object* target_of(Slot slot) const { return space_.object_named_by(slot.load()); }
+  // By the index, since a variant or a hook's object may be in the middle of a change.
+  [[nodiscard]] const Object* target_of(Slot slot) const {
+    return index_.containing(untagged(slot.load()) - header_size);
+  }
   void report(Edge::Kind kind, Slot slot) { visit_(Edge{kind, slot.address(), target_of(slot)}); }
 
-  const Space& space_;
+  const ObjectIndex& index_;
   const Object* holder_;
   Visit visit_;
 };
 
 // In no particular order. An object in its constructor or destructor has none: see for_each_unfinished_word.
 template <class Visit>
-void for_each_edge(const Space& space, const Object* object, Visit visit) {
-  EdgeTracer tracer(space, object, visit);
+void for_each_edge(const ObjectIndex& index, const Object* object, Visit visit) {
+  EdgeTracer tracer(index, object, visit);
   scan(object, object->header(), tracer);
 }
 

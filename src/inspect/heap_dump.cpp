@@ -66,7 +66,7 @@ void write_frame_root(HprofOutput& output, const GraphRoot& root) {
   constexpr std::uint32_t unknown_frame = ~std::uint32_t{0};
   const Mutator* const thread = root.stack->thread;
   output.item(hprof::Tag::root_java_frame, 16).id(id_of(root.target));
-  output.u4(thread != nullptr ? static_cast<std::size_t>(thread->id) : 0).u4(unknown_frame);
+  output.u4(thread != nullptr ? static_cast<std::size_t>(thread->id()) : 0).u4(unknown_frame);
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ void write_frame_root(HprofOutput& output, const GraphRoot& root) {
 // Readers expect the strings first, then the other records, then the segments.
 void write_heap_dump(const HeapGraph& graph, const GlobalNames& globals, HprofOutput& output) {
   DumpClasses classes(output);
-  DumpObjects objects(graph.space, output, classes);
+  DumpObjects objects(graph, output, classes);
   NamedRoots named_roots(graph, globals, classes);
   for (const GraphRoot& root : graph.roots()) {
     if (!root.is_weak() && root.place != GraphRoot::Place::stack) named_roots.add(root);

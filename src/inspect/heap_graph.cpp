@@ -32,12 +32,12 @@ Form form_of(RootKind kind, RootPurpose purpose) {
   return kind == RootKind::pinning ? Form::pin : Form::root;
 }
 
-void describe_stack(TextBuffer& text, const World::StackEnd& stack) {
+void describe_stack(TextBuffer& text, const StackEnd& stack) {
   if (stack.thread == nullptr) {
     text << "the stack of the fiber at " << TextBuffer::Hex{stack.stack->bounds().low};
   } else {
-    text << "the stack of thread " << static_cast<std::size_t>(stack.thread->id) << " ("
-         << os::thread_name(stack.thread->handle).data() << ")";
+    text << "the stack of thread " << static_cast<std::size_t>(stack.thread->id()) << " ("
+         << os::thread_name(stack.thread->addressee.handle).data() << ")";
   }
 }
 
@@ -55,13 +55,13 @@ const char* name_of(Form form) {
 }
 
 // Of two roots that name one object, the earlier tells a reader more.
-HeapGraph::HeapGraph(const Space& heap, bool conservative_stacks) : space(heap), is_complete_(index.build()) {
+HeapGraph::HeapGraph(const Space& heap) : space(heap), is_complete_(index.build()) {
   if (!is_complete_) return;
   add_sources();
   add_tables();
-  add_stacks(conservative_stacks);
+  add_stacks();
   add_unfinished_objects();
-  EdgeTracer pending(space, nullptr,
+  EdgeTracer pending(index, nullptr,
                      [&](const Edge& edge) { roots_.push_back(root_at(edge, Place::cleanup)); });
   RootSet::get().trace_pending(pending);
   roots_.erase_if([](const GraphRoot& root) { return root.target == nullptr; });
@@ -69,7 +69,7 @@ HeapGraph::HeapGraph(const Space& heap, bool conservative_stacks) : space(heap),
 
 void HeapGraph::add_sources() {
   for (const RootSource::Registration* source : RootSet::get().sources()) {
-    EdgeTracer tracer(space, nullptr, [&](const Edge& edge) {
+    EdgeTracer tracer(index, nullptr, [&](const Edge& edge) {
       roots_.push_back(root_at(edge, Place::source));
       roots_.back().source = source;
     });
@@ -81,7 +81,7 @@ void HeapGraph::add_tables() {
   const std::size_t first = roots_.size();
   for (const RootKind kind : root_kinds) {
     if (kind == RootKind::weak) find_root_owners(space, std::span(roots_).subspan(first));
-    EdgeTracer tracer(space, nullptr, [&](const Edge& edge) {
+    EdgeTracer tracer(index, nullptr, [&](const Edge& edge) {
       roots_.push_back(root_at(edge, Place::memory));
       roots_.back().form = form_of(kind, RootSet::purpose_of(reinterpret_cast<const void*>(edge.slot)));
     });
@@ -89,12 +89,12 @@ void HeapGraph::add_tables() {
   }
 }
 
-void HeapGraph::add_stacks(bool conservative) {
+void HeapGraph::add_stacks() {
   os::MappedVector<StackWord> words;
-  RootSet::find_stack_words(space.regions.used_span(), conservative, words, &stacks_);
+  StackScan{space.regions.used_span(), words, &stacks_}.run(StackScan::Of::all);
 
   std::size_t position = 0;
-  for (const World::StackEnd& stack : stacks_) {
+  for (const StackEnd& stack : stacks_) {
     for (; position < stack.position; ++position) {
       const StackWord& word = words[position];
       if (word.claim == StackWord::Claim::borrows) continue;

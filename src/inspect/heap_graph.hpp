@@ -9,7 +9,7 @@
 #include "inspect/text_buffer.hpp"
 #include "os/mapped_vector.hpp"
 #include "roots/root_set.hpp"
-#include "threads/world.hpp"
+#include "threads/stack_scan.hpp"
 
 namespace tenure::internal {
 
@@ -23,7 +23,7 @@ struct GraphRoot {
   Place place;
   Form form;
   union {
-    const World::StackEnd* stack;
+    const StackEnd* stack;
     const RootSource::Registration* source;
     Address owners_word = 0;  // in memory: see root_owners.hpp
   };
@@ -36,7 +36,7 @@ struct GraphRoot {
 // Valid for one pause, in which the allocators are retired and nothing collects.
 class HeapGraph {
  public:
-  HeapGraph(const Space& heap, bool conservative_stacks);
+  explicit HeapGraph(const Space& heap);
 
   // False if the system refused the memory. There are then no roots.
   [[nodiscard]] bool is_complete() const { return is_complete_; }
@@ -53,14 +53,14 @@ class HeapGraph {
   ObjectIndex index{space};
 
  private:
-  void add_stacks(bool conservative);
+  void add_stacks();
   void add_word(GraphRoot root, Address value);
   void add_sources();
   void add_tables();
   void add_unfinished_objects();
 
   bool is_complete_;
-  os::MappedVector<World::StackEnd> stacks_;
+  os::MappedVector<StackEnd> stacks_;
   os::MappedVector<GraphRoot> roots_;
 };
 

@@ -93,7 +93,7 @@ bool PathSearch::claim(const PathStep& step) {
 }
 
 void PathSearch::expand(const Object* object) {
-  for_each_edge(graph_.space, object, [&](const Edge& edge) {
+  for_each_edge(graph_.index, object, [&](const Edge& edge) {
     if (edge.target != nullptr && !is_reached(edge.target)) follow(edge);
   });
   if (object->type().info->destroy != nullptr) follow_owned_roots(object);

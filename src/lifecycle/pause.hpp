@@ -7,6 +7,7 @@
 
 #include "inspect/heap_graph.hpp"
 #include "lifecycle/runtime.hpp"
+#include "os/race_detector.hpp"
 #include "policy/plan.hpp"
 
 namespace tenure::internal {
@@ -17,7 +18,7 @@ class Standstill {
   // After `cleanup_deadline` it stops waiting for cleanup tasks.
   Standstill(const RuntimeCall& call, const WorldLock& /*lock*/,
              os::Deadline cleanup_deadline = os::no_deadline)
-      : all_have_stopped_(World::get().stop(call.mutator(), cleanup_deadline)) {}
+      : all_have_stopped_(stop(call, cleanup_deadline)) {}
   ~Standstill() { World::get().resume(); }
   Standstill(const Standstill&) = delete;
   Standstill& operator=(const Standstill&) = delete;
@@ -25,7 +26,14 @@ class Standstill {
   [[nodiscard]] bool all_have_stopped() const { return all_have_stopped_; }
 
  private:
+  // Other threads go on testing their doors meanwhile.
+  static bool stop(const RuntimeCall& call, os::Deadline cleanup_deadline) {
+    const os::RacesOverlookedIf<true> overlooked;
+    return World::get().stop(call.mutator(), cleanup_deadline);
+  }
+
   bool all_have_stopped_;
+  os::RacesOverlookedIf<true> overlooked_{!World::get().all_are_parked()};
 };
 
 // Stops the world for its lifetime. Afterwards it logs the collections that ran and starts their cleanup.
@@ -77,8 +85,6 @@ void collect_on(const RuntimeCall& call, FindDemand find_demand) {
 }
 
 // In a pause.
-inline HeapGraph graph_of(Runtime& runtime) {
-  return {runtime.space, runtime.collector.pins().stack_words_own()};
-}
+inline HeapGraph graph_of(Runtime& runtime) { return HeapGraph(runtime.space); }
 
 }  // namespace tenure::internal

@@ -20,7 +20,7 @@ namespace {
 
 void collect_on_request(internal::Effort least) {
   Runtime::current_or_default();
-  internal::collect_on(RuntimeCall(), [=](const Runtime&) {
+  internal::collect_on(RuntimeCall(RuntimeCall::At::safepoint), [=](const Runtime&) {
     return internal::Demand{CollectionCause::explicit_request, least};
   });
 }

@@ -74,7 +74,8 @@ Runtime& Runtime::start(const WorldLock& /*lock*/, Options options) {
   const std::size_t pretenure_size = runtime->settings.options.pretenure_size_threshold;
   runtime->space.install(pretenure_size != 0 ? std::min(pretenure_size, max_inline_size + 1)
                                              : max_inline_size + 1);
-  World::get().set_suspend_signal(runtime->settings.options.suspend_signal);
+  World::get().signal.set_number(runtime->settings.options.suspend_signal);
+  World::get().stack_words_own.store(runtime->settings.options.conservative_stacks.value_or(false));
   RootSet::get().set_pending(&runtime->cleanup);
   runtime->set_spare_memory_aside();
   runtime->log.announce(runtime->uptime());

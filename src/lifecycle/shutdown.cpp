@@ -43,7 +43,7 @@ bool destroy_all_objects(Runtime& runtime, const RuntimeCall& call) {
 
 void withdraw_allocators() {
   for (Mutator* mutator : World::get().mutators()) {
-    mutator->allocator.forget_heap();
+    mutator->allocator.watch_all_stores();
     if (!mutator->runs_cleanup()) mutator->allocator.retire(LocalAllocator::Refund::yes);
   }
   TypeTable::forbid_inline_allocation();
@@ -62,6 +62,7 @@ void Runtime::shut_down() {
     is_unused &= world.all_have_stopped();  // a task that an earlier heap gave up on may still be running too
     RootSet::get().clear(runtime->space.regions.reservation());
     RootSet::get().set_pending(nullptr);
+    World::get().stack_words_own.store(false);
     withdraw_allocators();
     if (!is_unused) runtime->space.abandon();
     Space::uninstall();

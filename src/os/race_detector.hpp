@@ -44,14 +44,17 @@ void end_overlooking_races();
 template <bool applies>
 class RacesOverlookedIf {
  public:
-  RacesOverlookedIf() {
-    if constexpr (applies) begin_overlooking_races();
+  explicit RacesOverlookedIf(bool applies_now = true) : applies_now_(applies && applies_now) {
+    if (applies && applies_now_) begin_overlooking_races();
   }
   ~RacesOverlookedIf() {
-    if constexpr (applies) end_overlooking_races();
+    if (applies && applies_now_) end_overlooking_races();
   }
   RacesOverlookedIf(const RacesOverlookedIf&) = delete;
   RacesOverlookedIf& operator=(const RacesOverlookedIf&) = delete;
+
+ private:
+  bool applies_now_;
 };
 
 // As sigaction, but the handler runs at once. The detector would hold the signal back until a call such as
@@ -59,8 +62,8 @@ class RacesOverlookedIf {
 // In exchange the handler must run no instrumented code until it has asked may_have_interrupted_detector.
 void undeferred_sigaction(int signal, const struct sigaction* action, struct sigaction* previous);
 
-// Whether a thread at a system call may hold locks of the detector's, which every other thread needs.
-// The detector waits by its own instructions; it goes through libc only for calls that do not wait.
+// Whether a thread may hold locks of the detector's, which every other thread needs. Only one that
+// `was_waiting` in a system call is known not to, since the detector waits by its own instructions.
 bool may_have_interrupted_detector(std::uintptr_t program_counter, bool was_waiting);
 
 }  // namespace tenure::os

@@ -1,62 +1,24 @@
 #include "os/suspend_signal.hpp"
 
-#include <ucontext.h>
-#include <unwind.h>
+#include <unistd.h>
 
-#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdint>
+#include <ctime>
 
-#include "os/processor.hpp"
 #include "os/race_detector.hpp"
 #include "os/sanitizers.hpp"
-#include "os/thread.hpp"
 
 namespace tenure::os {
 namespace {
 
-std::atomic<void (*)()> system_call_callback;
+std::atomic<void (*)(Interruption&)> callback;
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): std::array's members may be instrumented
 struct sigaction host_actions[NSIG];  // its address also marks the signals that we send
 
-__thread sigset_t usual_mask __attribute__((tls_model("initial-exec")));
-
-// Whether the host had an SA_NODEFER handler when the last round of signals began.
-std::atomic<bool> handlers_may_not_block;
-
-// Such a thread is inside an opaque call, with no allocation or barrier half done.
-TENURE_UNINSTRUMENTED bool is_at_system_call(const mcontext_t& context) {
-  const SystemCall call = system_call_at(context);
-  return call != SystemCall::none &&
-         !may_have_interrupted_detector(program_counter_of(context), call == SystemCall::interrupted);
-}
-
-// A handler runs with its signal blocked, unless it asked not to. So as a rule only a thread with an unusual
-// mask has its stack unwound. The unwinder takes no lock since glibc 2.35.
-bool is_in_another_handler(const ucontext_t& context) {
-  stack_t alternate{};
-  if (::sigaltstack(nullptr, &alternate) == 0 && (alternate.ss_flags & SS_ONSTACK) != 0) return true;
-  bool is_suspect = handlers_may_not_block.load();
-  for (int signal = 1; signal < NSIG; ++signal)
-    is_suspect |= ::sigismember(&context.uc_sigmask, signal) != ::sigismember(&usual_mask, signal);
-  if (!is_suspect) return false;
-
-  struct Search {
-    int frames_left = 128;
-    int interrupted_frames = 0;  // the first is the one that the suspend signal interrupted
-  } search;
-  const auto look = [](_Unwind_Context* frame, void* state) {
-    Search& so_far = *static_cast<Search*>(state);
-    int was_interrupted = 0;
-    _Unwind_GetIPInfo(frame, &was_interrupted);
-    so_far.interrupted_frames += was_interrupted;
-    return so_far.interrupted_frames < 2 && --so_far.frames_left > 0 ? _URC_NO_REASON : _URC_END_OF_STACK;
-  };
-  _Unwind_Backtrace(look, &search);
-  return search.interrupted_frames >= 2;
-}
+__thread SystemCall aimed_at __attribute__((tls_model("initial-exec")));
 
 // As the kernel would have, but for SA_ONSTACK and SA_RESTART, which are settled by now.
 TENURE_UNINSTRUMENTED void call_host(int signal, siginfo_t* info, void* context) {
@@ -79,61 +41,104 @@ TENURE_UNINSTRUMENTED void call_host(int signal, siginfo_t* info, void* context)
   ::pthread_sigmask(SIG_SETMASK, &own_mask, nullptr);
 }
 
-TENURE_UNINSTRUMENTED void handle(int signal, siginfo_t* info, void* context) {
-  const bool ours = info != nullptr && info->si_code == SI_QUEUE && info->si_value.sival_ptr == &host_actions;
-  if (!ours) {
-    call_host(signal, info, context);
-  } else if (const auto& interrupted = *static_cast<ucontext_t*>(context);
-             is_at_system_call(interrupted.uc_mcontext) && !is_in_another_handler(interrupted)) {
-    const int saved_errno = errno;
-    system_call_callback.load()();
-    errno = saved_errno;
-  }
+TENURE_UNINSTRUMENTED bool is_ours(const siginfo_t& info) {
+  if (info.si_code == SI_USER) return info.si_pid == 0;  // RLIMIT_SIGPENDING has left it without its value
+  return (info.si_code == SI_QUEUE || info.si_code == SI_TIMER) && info.si_value.sival_ptr == &host_actions;
 }
 
-// The flag outlasts a one-shot handler's entry. A fault does not arise in an allocation or a barrier, so the
-// handlers of crash reporters are left out.
-bool has_handler_that_does_not_block() {
-  for (int signal = 1; signal < NSIG; ++signal) {
-    if (std::ranges::find(fault_signals, signal) != fault_signals.end()) continue;
-    struct sigaction action{};
-    undeferred_sigaction(signal, nullptr, &action);
-    const struct sigaction& hosts = action.sa_sigaction == handle ? host_actions[signal] : action;
-    if ((hosts.sa_flags & SA_NODEFER) != 0) return true;
-  }
-  return false;
+void stop_here(ucontext_t& context, bool is_from_timer) {
+  const int saved_errno = errno;
+  const SystemCall call = aimed_at;
+  Interruption where(context, is_from_timer ? nullptr : &call);
+  callback.load()(where);
+  where.finish_call();
+  errno = saved_errno;
+}
+
+TENURE_UNINSTRUMENTED void handle(int signal, siginfo_t* info, void* context) {
+  if (info == nullptr || !is_ours(*info)) return call_host(signal, info, context);
+  auto& interrupted = *static_cast<ucontext_t*>(context);
+  const bool is_from_timer = info->si_code == SI_TIMER;
+  const std::uintptr_t place = program_counter_of(interrupted.uc_mcontext);
+  const bool was_waiting = !is_from_timer && aimed_at.program_counter - place <= system_call_size;
+  if (!may_have_interrupted_detector(place, was_waiting)) stop_here(interrupted, is_from_timer);
 }
 
 }  // namespace
 
-void claim_suspend_signal(int signal, void (*on_system_call)()) {
-  handlers_may_not_block.store(has_handler_that_does_not_block());
-
+void SuspendSignal::claim() {
+  if (is_claimed_) return;
+  is_claimed_ = true;
+  survey_handlers();
   struct sigaction current{};
-  undeferred_sigaction(signal, nullptr, &current);
+  undeferred_sigaction(number(), nullptr, &current);
   if (current.sa_sigaction == handle) return;
 
-  system_call_callback.store(on_system_call);
-  host_actions[signal] = current;
-
-  // No SA_ONSTACK: the interrupted registers must be saved on the stack that the collector scans.
+  callback.store(callback_);
+  host_actions[number()] = current;
   struct sigaction action{};
   action.sa_sigaction = handle;
-  action.sa_flags = SA_SIGINFO | SA_RESTART;
+  action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;  // Go's own stacks are too small for a handler
   ::sigfillset(&action.sa_mask);
-  undeferred_sigaction(signal, &action, nullptr);
+  undeferred_sigaction(number(), &action, nullptr);
 }
 
-void send_suspend_signal(pthread_t thread, int signal) {
-  ::pthread_sigqueue(thread, signal, sigval{.sival_ptr = &host_actions});
+void SuspendSignal::release() {
+  if (!is_claimed_) return;
+  is_claimed_ = false;
+  const struct sigaction& hosts = host_actions[number()];
+  // One of ours may still be on its way, and must not end the process.
+  if (hosts.sa_handler == SIG_DFL && number() != SIGURG && number() != SIGWINCH) return;
+  struct sigaction current{};
+  undeferred_sigaction(number(), nullptr, &current);
+  if (current.sa_sigaction == handle) undeferred_sigaction(number(), &hosts, nullptr);
 }
 
-void accept_suspend_signal(int signal) {
+void SuspendSignal::accept() const {
+  if (number() == 0) return;
   sigset_t signals;
   ::sigemptyset(&signals);
-  ::sigaddset(&signals, signal);
-  ::pthread_sigmask(SIG_UNBLOCK, &signals, &usual_mask);
-  ::sigdelset(&usual_mask, signal);
+  ::sigaddset(&signals, number());
+  ::pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+}
+
+Addressee::Addressee() : aimed_at_(aimed_at) {}
+
+bool Addressee::blocks(const SuspendSignal& signal) const {
+  return signal.number() == 0 || (probe.blocked_signals() >> (signal.number() - 1) & 1) != 0;
+}
+
+void Addressee::interrupt(SuspendSignal& signal, const SystemCall& call) {
+  if (call.number == SYS_rt_sigtimedwait || blocks(signal)) return;
+  signal.claim();
+  aimed_at_ = call;
+  ::pthread_sigqueue(handle, signal.number(), sigval{.sival_ptr = &host_actions});
+}
+
+// The calls are raw, since a sanitizer's versions take locks.
+bool Addressee::set_timer(SuspendSignal& signal) {
+  if (has_race_detector() || blocks(signal)) {
+    cancel_timer();
+    return false;
+  }
+  if (timer_) return true;
+  sigevent event{};
+  event.sigev_value.sival_ptr = &host_actions;
+  event.sigev_signo = signal.number();
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event._sigev_un._tid = probe.id();
+  int timer = 0;
+  if (::syscall(SYS_timer_create, probe.cpu_clock(), &event, &timer) != 0) return false;
+  timer_ = timer;
+  signal.claim();
+  constexpr itimerspec each_tick{.it_interval = {0, 1'000'000}, .it_value = {0, 1}};
+  ::syscall(SYS_timer_settime, timer, 0, &each_tick, nullptr);
+  return true;
+}
+
+void Addressee::cancel_timer() {
+  if (timer_) ::syscall(SYS_timer_delete, *timer_);
+  timer_.reset();
 }
 
 }  // namespace tenure::os

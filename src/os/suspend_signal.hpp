@@ -1,19 +1,70 @@
-// The signal that reaches a thread blocked in the kernel.
+// The signal that stops a thread, and the two ways to send it.
+//
+// A signal that is sent at once cuts short any system call that the thread is in, or is about to begin. One
+// from a timer on the thread's CPU clock never does: the kernel raises it only as the thread returns to its
+// own code (since Linux 5.10 on x86-64, and 5.16 on AArch64). In exchange it waits for the kernel's next
+// tick.
 #pragma once
 
 #include <pthread.h>
 
+#include <atomic>
+#include <csignal>
+#include <optional>
+
+#include "os/interruption.hpp"
+#include "os/thread.hpp"
+#include "os/thread_probe.hpp"
+
 namespace tenure::os {
 
-// Makes `signal` call `on_system_call` whenever it interrupts a thread at a system call, other than one
-// made by a signal handler, which may itself have interrupted anything. A handler of the
-// host's, installed before or since the last call, still gets each signal that Tenure did not send.
-// One caller at a time.
-void claim_suspend_signal(int signal, void (*on_system_call)());
+// Its handler is installed only from the first sending to release(). Meanwhile a handler of the host's still
+// gets each signal that Tenure did not send. One thread at a time may send and release.
+class SuspendSignal {
+ public:
+  // The handler calls `on_arrival`, and then finishes any call that the signal has cut.
+  constexpr explicit SuspendSignal(void (*on_arrival)(Interruption&)) : callback_(on_arrival) {}
 
-void send_suspend_signal(pthread_t thread, int signal);
+  // Zero for none.
+  [[nodiscard]] int number() const { return number_.load(std::memory_order_relaxed); }
+  void set_number(int number) { number_.store(number, std::memory_order_relaxed); }
 
-// Unblocks it for the calling thread, whose mask from now on counts as its usual one.
-void accept_suspend_signal(int signal);
+  // Unblocks it for the calling thread.
+  void accept() const;
+
+  void release();
+
+ private:
+  friend class Addressee;
+
+  void claim();
+
+  void (*callback_)(Interruption&);
+  std::atomic<int> number_{SIGURG};
+  bool is_claimed_ = false;
+};
+
+// The thread that constructed it. Nothing is sent while that thread blocks the signal or waits for signals,
+// since the program would find it later.
+class Addressee {
+ public:
+  Addressee();
+
+  // At once, to a thread that was seen in `call`.
+  void interrupt(SuspendSignal& signal, const SystemCall& call);
+
+  // At each tick that finds it running, until cancelled. False if that cannot be done.
+  bool set_timer(SuspendSignal& signal);
+  void cancel_timer();
+
+  const pthread_t handle = ::pthread_self();
+  ThreadProbe probe{current_thread_id()};
+
+ private:
+  [[nodiscard]] bool blocks(const SuspendSignal& signal) const;
+
+  SystemCall& aimed_at_;
+  std::optional<int> timer_;
+};
 
 }  // namespace tenure::os

@@ -23,7 +23,8 @@ const char* to_string(QueueState state) {
 }
 
 void Reference::clear() {
-  detail::barrier::store_atomically(referent_, [&] { detail::store_relaxed(referent_, nullptr); });
+  const internal::RuntimeCall whole_step;
+  detail::store_relaxed(referent_, nullptr);
   Activity active = Activity::active;
   ReferenceAccess::activity(*this).compare_exchange_strong(active, Activity::inactive);
 }
@@ -40,8 +41,7 @@ bool Reference::enqueue() {
 bool Reference::refers_to(const void* object) const { return is_same_object(referent(), object); }
 
 ReferenceState Reference::state() const {
-  const internal::RuntimeCall call;
-  call.mutator().poll();  // programs spin on this
+  const internal::RuntimeCall call(internal::RuntimeCall::At::safepoint);  // programs spin on this
   const std::lock_guard lock(internal::queue_locks()[lock_].mutex);
   return {ReferenceAccess::activity(*const_cast<Reference*>(this)).load(), queue_state_};
 }

@@ -70,8 +70,7 @@ Reference* ReferenceQueue::take_first() {
 }
 
 Root<Reference> ReferenceQueue::poll() {
-  const internal::RuntimeCall call;
-  call.mutator().poll();  // programs spin on this
+  const internal::RuntimeCall call(internal::RuntimeCall::At::safepoint);  // programs spin on this
   return take_first();
 }
 
@@ -84,8 +83,7 @@ Root<Reference> ReferenceQueue::remove(std::chrono::nanoseconds timeout) {
   for (;;) {
     const os::Event::Ticket ticket = grew.ticket();
     {
-      const internal::RuntimeCall call;
-      call.mutator().poll();
+      const internal::RuntimeCall call(internal::RuntimeCall::At::safepoint);
       if (!self) return nullptr;  // the heap has ended
       Reference* const first = take_first();
       if (first != nullptr || os::Clock::now() >= deadline) return first;

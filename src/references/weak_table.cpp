@@ -7,6 +7,8 @@
 #include <tenure/make.hpp>
 #include <tenure/stats.hpp>
 
+#include "threads/mutator.hpp"
+
 namespace tenure::detail {
 namespace {
 
@@ -43,13 +45,6 @@ void WeakEntries::trace_entries(void* object, std::size_t first, std::size_t las
     entries.at(position).pair.trace_counting(tracer, entries.vacant_);
 }
 
-std::optional<std::size_t> WeakEntries::first_live_from(std::size_t position) const {
-  for (; position < used_; ++position) {
-    if (is_live(position)) return position;
-  }
-  return std::nullopt;
-}
-
 // The entries can still be read until the next collection, which will not trace them.
 void WeakEntries::forget_all() noexcept {
   used_ = 0;
@@ -58,6 +53,7 @@ void WeakEntries::forget_all() noexcept {
 }
 
 void WeakTable::add(MixedHash hash, void* key, void* value) noexcept {
+  const internal::RuntimeCall whole_step;
   const std::size_t position = entries_->used_++;
   WeakEntries::Entry& entry = entries_->at(position);
   entry.pair.set(key != nullptr ? key : entries_.get(), value);
@@ -72,6 +68,7 @@ void WeakTable::assign(std::size_t position, void* value) noexcept {
 }
 
 void WeakTable::erase(std::size_t position) noexcept {
+  const internal::RuntimeCall whole_step;
   WeakEntries::Entry& entry = entries_->at(position);
   index_.erase(entry.hash, position);
   entry.pair.reset();
@@ -80,6 +77,7 @@ void WeakTable::erase(std::size_t position) noexcept {
 }
 
 void WeakTable::clear() noexcept {
+  const internal::RuntimeCall whole_step;
   if (entries_) entries_->forget_all();
   entries_ = nullptr;
   index_.adopt(nullptr);
@@ -122,11 +120,12 @@ void WeakTable::reallocate(std::size_t capacity) {
 // The index is empty. `source` may be the table's own entries, since each only ever moves down. Any other is
 // left empty because, dead in Old, it would keep young values alive for as long as their keys.
 void WeakTable::refill_from(WeakEntries& source) noexcept {
+  const internal::RuntimeCall whole_step;
   const std::size_t used = source.used_;
   source.forget_all();
   for (std::size_t position = 0; position < used; ++position) {
-    if (source.is_live(position))
-      add(source.at(position).hash, source.key_at(position), source.value_at(position));
+    if (Root<void> key; source.take_key(position, key))
+      add(source.at(position).hash, key.get(), source.value_at(position));
   }
 }
 

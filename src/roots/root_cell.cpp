@@ -28,12 +28,12 @@ void* RootCell::attach_and_load() const noexcept {
   return load_relaxed(object_);
 }
 
-void RootCell::enlist(RootKind kind) {
+void RootCell::enlist(RootKind kind, void* object) {
   const internal::RuntimeCall call;
-  // The thread may only just have attached, or have come to this fiber.
+  // The thread may have met its door, gone deeper than before, or come to this fiber.
   internal::Stack& stack = call.mutator().current_stack();
-  if (stack.contains(this)) {
-    internal::Mutator::seal_roots_on(stack);
+  if (stack.admit(this)) {
+    call.mutator().seal_roots_on(stack);
     link_ = seal_for(address_of(this), kind);
     return;
   }
@@ -44,17 +44,18 @@ void RootCell::enlist(RootKind kind) {
         "object, bind it with closure() rather than capture it.");
   }
   link_ = static_cast<std::intptr_t>(address_of(RootSet::get().add_cell(call, kind, this)));
-  remember(link_, object_);
+  remember(link_, object);
 }
 
 void RootCell::delist(std::intptr_t link) {
   RootSet::get().remove_cell(internal::RuntimeCall(), reinterpret_cast<RootTable::Entry*>(link));
 }
 
-void RootCell::store_listed(RootKind kind, void* object) {
+void RootCell::store_slowly(RootKind kind, void* object) {
   const internal::RuntimeCall call;
   barrier::store_root(object_, object);
-  link_ == 0 ? enlist(kind) : remember(link_, object);
+  if (link_ > 0) remember(link_, object);
+  if (link_ == 0) enlist(kind, object);
 }
 
 }  // namespace tenure::detail

@@ -1,6 +1,7 @@
 #include "roots/root_set.hpp"
 
 #include "heap/scan.hpp"
+#include "threads/stack_scan.hpp"
 
 namespace tenure::internal {
 namespace {
@@ -34,10 +35,12 @@ void RootSet::remove_cell(const RuntimeCall& call, RootTable::Entry* entry) {
   table(kind).remove(own_cache(call, kind), entry);
 }
 
-void RootSet::add_source(const RuntimeCall& /*call*/, RootSource::Registration& source) {
+void RootSet::add_source(const RuntimeCall& call, RootSource::Registration& source) {
   const std::lock_guard lock(sources_mutex_);
   source.position = sources_.size();
   sources_.push_back(&source);
+  World::get().has_root_callbacks.store(true);
+  call.mutator().accept_suspend_signal();
 }
 
 void RootSet::remove_source(const RuntimeCall& /*call*/, const RootSource::Registration& source) {
@@ -46,6 +49,7 @@ void RootSet::remove_source(const RuntimeCall& /*call*/, const RootSource::Regis
   sources_.back()->position = source.position;
   sources_[source.position] = sources_.back();
   sources_.pop_back();
+  World::get().has_root_callbacks.store(!sources_.empty());
 }
 
 void RootSet::set_purpose(const void* root, RootPurpose purpose) {
@@ -63,12 +67,6 @@ void RootSet::remember_all_cells() {
 
 bool RootSet::is_remembered(Slot cell) {
   return RootTable::Chunk::of(&entry_of(cell.word<WideWord>())).dirty;
-}
-
-void RootSet::find_stack_words(Span heap, bool conservative, os::MappedVector<StackWord>& found,
-                               os::MappedVector<World::StackEnd>* ends) {
-  for (const StacksOf owner : {StacksOf::all_but_cleanup_tasks, StacksOf::cleanup_tasks})
-    World::get().find_stack_words(heap, owner, conservative, found, ends);
 }
 
 void RootSet::trace_sources(Tracer& tracer) const {
@@ -90,9 +88,9 @@ void RootSet::clear(Span heap) const {
   trace_sources(clearer);
 
   os::MappedVector<StackWord> words;
-  World::get().find_stack_words(heap, StacksOf::all_but_cleanup_tasks, false, words);
+  StackScan{heap, words}.run(StackScan::Of::program);
   for (const StackWord& word : words) {
-    if (word.holder) clear_stack_slot(word.holder);
+    if (word.holder) word.clear_holder();
   }
 }
 

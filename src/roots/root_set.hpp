@@ -5,8 +5,8 @@
 //   sources  the program's root callbacks
 //   pending  objects whose finalizers, actions or enqueueing are due
 //
-// It outlives every heap, as Roots may. Only running, attached threads change it, so it stands still during
-// a pause.
+// It outlives every heap, as Roots may. Threads add to it only behind their doors, so during a pause a Root
+// can at most become null.
 #pragma once
 
 #include <array>
@@ -92,10 +92,6 @@ class RootSet {
   }
   void remember_all_cells();
   [[nodiscard]] static bool is_remembered(Slot cell);
-
-  // Appends the words on stacks that point into `heap`. With `conservative`, all of those own.
-  static void find_stack_words(Span heap, bool conservative, os::MappedVector<StackWord>& found,
-                               os::MappedVector<World::StackEnd>* ends = nullptr);
 
   [[nodiscard]] std::span<RootSource::Registration* const> sources() const { return sources_; }
   void trace_pending(Tracer& tracer) const { pending_->trace_pending(tracer); }

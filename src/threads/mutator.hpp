@@ -1,113 +1,174 @@
-// A thread that uses the heap, and its half of the protocol that stops the world (see world.hpp).
+// A thread that uses the heap, and its half of the protocol in world.hpp.
 #pragma once
 
-#include <pthread.h>
-
 #include <atomic>
+#include <cerrno>
 #include <cstdint>
 
 #include <tenure/detail/thread_context.hpp>
 
 #include "heap/local_allocator.hpp"
+#include "os/suspend_signal.hpp"
 #include "os/thread.hpp"
+#include "threads/lookout.hpp"
 #include "threads/stack.hpp"
 
 namespace tenure::internal {
 
+// Whether a thread that could stop in this stance has to.
+constexpr bool stops_for(Stance stance, Halting halting) {
+  return halting != Halting::none && (stance == Stance::parked || halting != Halting::at_safepoints);
+}
+
 class Mutator {
  public:
-  enum class State : std::uint8_t {
-    running,  // may touch the heap; a pause waits for it
-    blocked,  // has captured its stack and keeps off the heap
-    waiting,  // the same, and wants to run as soon as the pause ends
-  };
-
   enum class Role : std::uint8_t {
     program,
     service,       // one of Tenure's own threads, in none of the program's code
     cleanup_task,  // the same, running a task; shutting down does not wait for it for ever
   };
 
+  // Meanwhile a pause waits for the thread, unless it parks. These nest.
+  class Busy {
+   public:
+    explicit Busy(Mutator& self) : depth_(self.busy_depth_) { count(1); }
+    ~Busy() { count(-1); }
+    Busy(const Busy&) = delete;
+    Busy& operator=(const Busy&) = delete;
+
+   private:
+    void count(int change) {
+      depth_.store(depth_.load(std::memory_order_relaxed) + change, std::memory_order_release);
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+    }
+
+    std::atomic<int>& depth_;
+  };
+
   // Attaches the calling thread if need be.
   static Mutator& current() { return attached != nullptr ? *attached : attach(); }
   static Mutator* current_if_attached() { return attached; }
 
-  // Stops here if a pause is waiting to begin.
+  // ---- For the thread itself ----
+
+  // Inside a RuntimeCall. Parks here if a pause is waiting to begin.
   void poll();
 
-  // These nest.
+  // Parks, and goes on with what does not touch the heap. These nest.
   void enter_blocking();
   void leave_blocking();
   [[nodiscard]] bool is_blocking() const { return blocking_depth_ != 0; }
 
   // For assertions: inside a RuntimeCall, where no pause can be under way unless this thread began it.
-  [[nodiscard]] bool is_running_in_runtime() const {
-    return runtime_depth_.load(std::memory_order_relaxed) != 0 && !is_blocking();
-  }
+  [[nodiscard]] bool is_running_in_runtime() const { return is_busy() && !is_blocking(); }
 
   // The stack that the thread is running on: its own or a registered fiber's. Any other stops the program.
   Stack& current_stack();
 
-  // Makes `stack` the one on which inline code seals Roots. Elsewhere they take the slow path, and are safe.
-  static void seal_roots_on(const Stack& stack);
+  // Inside a RuntimeCall. Makes `stack` the one on which inline code seals Roots, down to the caller's frame.
+  // Elsewhere they take the slow path, and are safe.
+  void seal_roots_on(const Stack& stack);
 
   // Inside a RuntimeCall, when a stack's memory is about to go.
   void leave(const Stack& stack);
 
-  // Lets the suspend signal reach this thread, whatever mask it inherited.
+  // If pauses cannot do without the suspend signal, lets it reach this thread, whatever mask it inherited.
   void accept_suspend_signal();
 
-  LocalAllocator allocator{tenure_this_thread};
-  void (*before_detaching)() = nullptr;  // called by the thread itself, inside a RuntimeCall
-
-  const pthread_t handle = ::pthread_self();
-  int id = os::current_thread_id();
-
-  // Set by the thread itself while it runs, when one that is stopping the world may be reading it.
   void set_role(Role role) { role_.store(role, std::memory_order_relaxed); }
+
+  void (*before_detaching)() = nullptr;  // called inside a RuntimeCall
+
+  // ---- For any thread ----
+
+  [[nodiscard]] int id() const { return addressee.probe.id(); }
   [[nodiscard]] Role role() const { return role_.load(std::memory_order_relaxed); }
   [[nodiscard]] bool runs_cleanup() const { return role() == Role::cleanup_task; }
 
+  // As far as it has said. One that is blocked without a BlockingScope counts as running.
+  [[nodiscard]] bool is_running() const { return state_.load() == State::running; }
+
+  Stack& own_stack() { return own_stack_; }
+
+  // Null if the address is on neither its own stack nor a fiber's.
+  Stack* stack_at(Address address);
+
+  LocalAllocator allocator{tenure_this_thread};
+  os::Addressee addressee;
+  Lookout lookout{*this};
+
  private:
   friend Stack& suspend_current_stack();
+  friend class Lookout;
   friend class RuntimeCall;
   friend class World;
+
+  enum class State : std::uint8_t {
+    running,
+    halted,   // in `stance_`, at `standpoint_`
+    waiting,  // the same, and wants to run as soon as the pause ends
+  };
 
   Mutator() = default;
 
   static Mutator& attach();
   static void detach(void* mutator);
-  static void park_at_system_call();
+  static void on_signal(os::Interruption& where);
+
+  [[nodiscard]] bool is_busy() const { return busy_depth_.load(std::memory_order_acquire) != 0; }
+
+  void close_door();
+  [[nodiscard]] bool is_door_closed() const;
+  void come_to_door();
+  void stop_at_door(Address callers_frame);
+  void park_in_call(os::Interruption& where, const Standpoint& standpoint);
 
   void capture();
-  void block();
-  void unblock();
+  void halt(Stance stance);
+  void run_again();
+  void release();
+
+  [[nodiscard]] os::StackBounds sealed_part_of_own_stack() const {
+    return {lowest_frame_, own_stack_.bounds().high};
+  }
 
   static __thread Mutator* attached __attribute__((tls_model("initial-exec")));
 
+  tenure_thread_context& context_ = tenure_this_thread;
+  int& errno_ = errno;
   Stack own_stack_{os::current_stack()};
-  Stack* stopped_on_ = nullptr;
-  Snapshot snapshot_;
+  Address lowest_frame_ = own_stack_.bounds().high;  // no Root is sealed below it
+  os::StackBounds sealed_;                           // what an open door says
 
-  std::atomic<State> state_{State::blocked};
+  // Written only while it runs.
+  Snapshot snapshot_;
+  Standpoint standpoint_;
+  std::atomic<Stance> stance_{Stance::parked};
+
+  std::atomic<State> state_{State::halted};
   std::atomic<Role> role_{Role::program};
-  // Its own thread's, and read by that thread's signal handler.
-  std::atomic<int> runtime_depth_{0};
+  std::atomic<int> busy_depth_{0};
   int blocking_depth_ = 0;
   int accepted_signal_ = 0;
 };
 
-// Spans a call into Tenure. The thread is attached and running, and stops only where the code says so: it
-// is never parked by the signal, so it may take Tenure's locks. For the same reason it must not wait for
-// a lock that a parked thread may hold: no user code, and no malloc or throw without the WorldLock.
+// Spans a call into Tenure, and leaves errno as it was. The thread is attached and has passed its door. From
+// then on it stops only where the code says so, and so may take Tenure's locks. For the same reason it must
+// not wait for a lock that a stopped thread may hold: no user code, and no malloc or throw without the
+// WorldLock.
 class RuntimeCall {
  public:
-  RuntimeCall() : mutator_(Mutator::current()), blocking_depth_(mutator_.blocking_depth_) {
-    count_depth(1);
+  // At a safepoint the program holds no pointer without an owner.
+  enum class At : bool { door, safepoint };
+
+  explicit RuntimeCall(At place = At::door) {
     if (blocking_depth_ != 0) [[unlikely]] {
       mutator_.blocking_depth_ = 0;
-      mutator_.unblock();
+      mutator_.run_again();
     }
+    if (place == At::safepoint) mutator_.poll();
+    if (!detail::is_door_open()) [[unlikely]]
+      mutator_.come_to_door();
   }
 
   ~RuntimeCall() {
@@ -115,7 +176,7 @@ class RuntimeCall {
       mutator_.enter_blocking();
       mutator_.blocking_depth_ = blocking_depth_;
     }
-    count_depth(-1);
+    mutator_.errno_ = errno_;
   }
 
   RuntimeCall(const RuntimeCall&) = delete;
@@ -125,15 +186,10 @@ class RuntimeCall {
   [[nodiscard]] bool is_inside_blocking_scope() const { return blocking_depth_ != 0; }
 
  private:
-  void count_depth(int change) {
-    std::atomic_signal_fence(std::memory_order_seq_cst);
-    mutator_.runtime_depth_.store(mutator_.runtime_depth_.load(std::memory_order_relaxed) + change,
-                                  std::memory_order_relaxed);
-    std::atomic_signal_fence(std::memory_order_seq_cst);
-  }
-
-  Mutator& mutator_;
-  int blocking_depth_;
+  Mutator& mutator_ = Mutator::current();
+  const Mutator::Busy busy_{mutator_};
+  const int blocking_depth_ = mutator_.blocking_depth_;
+  const int errno_ = mutator_.errno_;
 };
 
 // The two halves of a switch between stacks.

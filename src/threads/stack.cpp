@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "heap/slot_clearing.hpp"
 #include "os/report.hpp"
 
 namespace tenure::internal {
@@ -14,11 +15,6 @@ using Claim = StackWord::Claim;
 template <class Word = Address>
 TENURE_UNINSTRUMENTED Word read_word(Address address) {
   return *reinterpret_cast<const volatile Word*>(address);
-}
-
-template <class Word>
-TENURE_UNINSTRUMENTED void clear_word(Address address) {
-  *reinterpret_cast<Word*>(address) = {};
 }
 
 Address read_slot(Slot slot) {
@@ -39,49 +35,81 @@ void add_if_in(Span heap, Address word, Slot holder, os::MappedVector<StackWord>
   if (points_into(heap, word)) found.push_back({without_high_tag(word), holder, Claim::owns});
 }
 
-void add_word(Address word, Address value, Claim claim, os::MappedVector<StackWord>& found) {
-  const Slot holder = claim != Claim::borrows ? Slot::at<WideWord>(word) : Slot();
-  found.push_back({without_high_tag(value), holder, claim});
-}
+struct Scanner {
+  void add(Address word, Address value, Claim claim) const {
+    const Slot holder = claim != Claim::borrows ? Slot::at<WideWord>(word) : Slot();
+    found.push_back(
+        {without_high_tag(value), holder, holds && claim != Claim::watches ? Claim::holds : claim});
+  }
 
-TENURE_UNINSTRUMENTED void scan(os::StackBounds memory, const os::FakeStack& fake_stack, Span heap,
-                                os::MappedVector<StackWord>& found) {
-  for (Address word = memory.low; word < memory.high; word += word_size) {
-    const Address value = *reinterpret_cast<const volatile Address*>(word);
-    if (points_into(heap, value)) {
-      add_word(word, value, word + word_size < memory.high ? claim_of(word) : Claim::borrows, found);
-    } else if (fake_stack) {
-      if (const std::optional<os::StackBounds> frame = fake_stack.frame_at(value))
-        scan(*frame, {}, heap, found);
+  // A Field's code, and the offset that lies between that and the address.
+  void add_other_forms(Address value) const {
+    const auto decoded = [](Address code) {
+      return address_of(NarrowWord::decode(static_cast<NarrowWord::Bits>(code)));
+    };
+    for (const Address form : {decoded(value), decoded(value >> 32), tenure_heap.field_base + value}) {
+      if (form - heap.begin <= heap.size()) found.push_back({form, {}, Claim::holds});
     }
   }
-}
+
+  TENURE_UNINSTRUMENTED void scan(os::StackBounds memory, const os::FakeStack& fake_stack) const {
+    for (Address word = memory.low; word < memory.high; word += word_size) {
+      const Address value = *reinterpret_cast<const volatile Address*>(word);
+      if (value == 0) continue;
+      if (points_into(heap, value)) {
+        add(word, value, word + word_size < memory.high ? claim_of(word) : Claim::borrows);
+        continue;
+      }
+      if (has_narrow_fields && holds) add_other_forms(value);
+      if (fake_stack) scan_fake_frame(fake_stack, value);
+    }
+  }
+
+  void scan_fake_frame(const os::FakeStack& fake_stack, Address address) const {
+    if (const std::optional<os::StackBounds> frame = fake_stack.frame_at(address)) scan(*frame, {});
+  }
+
+  Span heap;
+  bool holds;
+  os::MappedVector<StackWord>& found;
+};
 
 }  // namespace
 
-void clear_stack_slot(Slot slot) {
-  slot.is_narrow() ? clear_word<NarrowWord::Bits>(slot.address())
-                   : clear_word<WideWord::Bits>(slot.address());
+TENURE_UNINSTRUMENTED bool has_word(os::StackBounds memory, Address value) {
+  for (Address word = memory.low; word < memory.high; word += word_size) {
+    if (*reinterpret_cast<const volatile Address*>(word) == value) return true;
+  }
+  return false;
 }
 
-__attribute__((noinline)) void Snapshot::capture(const os::StackBounds& bounds) {
+bool StackWord::clear_holder() const { return clear_if_names(holder, value & TENURE_ADDRESS_MASK); }
+
+__attribute__((noinline)) Standpoint Snapshot::capture(const os::StackBounds& bounds) {
   __builtin_unwind_init();  // saves every callee-saved register in this frame
-  copy_top(bounds);
-  fake_stack_ = os::FakeStack::of_this_thread();
+  const Address top = copy_top(bounds);
+  return {top, {address_of(top_copy_.begin()), address_of(top_copy_.end())}, os::FakeStack::of_this_thread()};
 }
 
-__attribute__((noinline)) TENURE_UNINSTRUMENTED void Snapshot::copy_top(const os::StackBounds& bounds) {
-  top_ = address_of(__builtin_frame_address(0));
-  Address word = top_;
+__attribute__((noinline)) TENURE_UNINSTRUMENTED Address Snapshot::copy_top(const os::StackBounds& bounds) {
+  const auto top = reinterpret_cast<Address>(__builtin_frame_address(0));
+  Address word = top;
   for (Address& copy : top_copy_) {
     copy = word < bounds.high ? *reinterpret_cast<const volatile Address*>(word) : 0;
     word += word_size;
   }
+  return top;
 }
 
-bool Stack::contains(const void* pointer) const {
-  return bounds_.contains(address_of(pointer)) ||
-         os::FakeStack::of_this_thread().frame_at(address_of(pointer));
+bool Stack::admit(const void* local) {
+  if (bounds_.contains(address_of(local))) return true;
+  const os::FakeStack fake_stack = os::FakeStack::of_this_thread();
+  const std::optional<os::StackBounds> frame = fake_stack.frame_at(address_of(local));
+  if (!frame) return false;
+  fake_stack_ = fake_stack;
+  while (!fake_frames_.empty() && !fake_stack_.frame_at(fake_frames_.back())) fake_frames_.pop_back();
+  if (std::ranges::find(fake_frames_, frame->low) == fake_frames_.end()) fake_frames_.push_back(frame->low);
+  return true;
 }
 
 bool Stack::follow_growth(Address frame) {
@@ -115,18 +143,21 @@ void Stack::warn_of_unannounced_exit() {
 
 void Stack::find_words(Span heap, bool all_own, os::MappedVector<StackWord>& found) {
   const std::size_t first = found.size();
-  const Snapshot* const snapshot = stopped_thread == nullptr && is_suspended_ ? &suspension_ : stopped_thread;
-  if (snapshot != nullptr) {
-    // AddressSanitizer hides the fake stack from a thread that is in the middle of a switch.
-    const os::FakeStack& fake_stack =
-        is_suspended_ && !snapshot->fake_stack_ ? suspension_.fake_stack_ : snapshot->fake_stack_;
-    const auto& copy = snapshot->top_copy_;
-    scan({address_of(copy.begin()), address_of(copy.end())}, fake_stack, heap, found);
-    scan({snapshot->top_, bounds_.high}, fake_stack, heap, found);
-    forget_stale_fields(snapshot->top_);
-  } else if (has_been_used) {
+  const Scanner scanner{heap, standpoint.holds, found};
+  const Address top = standpoint.top != 0 ? standpoint.top : suspension_.top;
+  // AddressSanitizer hides the fake stack from a thread that is in the middle of a switch.
+  const os::FakeStack& fake_stack = standpoint.fake_stack ? standpoint.fake_stack : suspension_.fake_stack;
+  scanner.scan(standpoint.registers, fake_stack);
+  if (top != 0) {
+    scanner.scan(suspension_.registers, fake_stack);
+    scanner.scan({align_down(top, word_size), bounds_.high}, fake_stack);
+    if (standpoint.registers.high == 0 && !is_suspended()) {
+      for (const Address frame : fake_frames_) scanner.scan_fake_frame(fake_stack_, frame);
+    }
+    forget_stale_fields(top);
+  } else if (load_relaxed(has_been_used)) {
     // A fiber that has returned, most likely. But it may have been left without a FiberSwitch.
-    scan(bounds_, {}, heap, found);
+    scanner.scan(bounds_, {});
     const auto is_root = [](const StackWord& word) { return word.claim != Claim::borrows; };
     if (!locals.empty() || std::any_of(found.begin() + first, found.end(), is_root))
       warn_of_unannounced_exit();

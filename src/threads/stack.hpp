@@ -14,32 +14,44 @@ namespace tenure::internal {
 
 // Any word on a stack keeps what it points into from moving; only some keep it alive.
 struct StackWord {
-  enum class Claim : std::uint8_t { borrows, owns, watches };
+  enum class Claim : std::uint8_t {
+    borrows,
+    owns,
+    watches,
+    holds,   // owns, and the object may be in the middle of a change
+    builds,  // owns nothing, but a constructor may have set Fields there since the trace began
+  };
 
   Address value;  // without a tag in its top bits
   Slot holder;    // where a Root, a WeakRoot, a Field or a local handle has it; null for any other word
   Claim claim;
+
+  // False if it has another value by now.
+  bool clear_holder() const;  // NOLINT(modernize-use-nodiscard)
 };
 
 // On any stack, whatever a sanitizer thinks of that.
-void clear_stack_slot(Slot slot);
+bool has_word(os::StackBounds memory, Address value);
 
-// Where a thread stood on a stack when it stopped, blocked or switched away.
+// Where a thread stands on a stack.
+struct Standpoint {
+  Address top = 0;                 // zero if none does
+  os::StackBounds registers = {};  // where they are saved, if that is known
+  os::FakeStack fake_stack = {};
+  bool holds = false;  // each word is the claim of that name, in any form that a pointer takes
+};
+
+// For a thread that goes on running: it returns from the frames that saved its registers, and if it is
+// blocking it may shuffle pointers within its newest frame while the scan passes over it.
 class Snapshot {
  public:
-  // The calling thread runs on a stack with these bounds.
-  void capture(const os::StackBounds& bounds);
+  // The calling thread runs on a stack with these bounds. The result lasts until the next call.
+  Standpoint capture(const os::StackBounds& bounds);
 
  private:
-  friend class Stack;
+  Address copy_top(const os::StackBounds& bounds);
 
-  void copy_top(const os::StackBounds& bounds);
-
-  Address top_ = 0;
-  // The thread goes on running: it returns from the frames that saved its registers, and if it is blocking it
-  // may shuffle pointers within its newest frame while the scan passes over it. So the scan reads this too.
   std::array<Address, 128> top_copy_{};
-  os::FakeStack fake_stack_;
 };
 
 // Changed only by the thread that runs on it, inside a RuntimeCall.
@@ -49,18 +61,17 @@ class Stack {
 
   [[nodiscard]] const os::StackBounds& bounds() const { return bounds_; }
 
-  // By the thread that runs on it.
-  [[nodiscard]] bool contains(const void* pointer) const;
+  // By the thread that runs on it, for a Root or a Field. False if that is not a local of this stack.
+  [[nodiscard]] bool admit(const void* local);
+
+  [[nodiscard]] os::FakeStack fake_stack() const { return fake_stack_; }
 
   // A thread's own. False unless it has outgrown its bounds as far as `frame`, which they then take in.
   bool follow_growth(Address frame);
 
-  void suspend() {
-    suspension_.capture(bounds_);
-    is_suspended_ = true;
-  }
-  void resume() { is_suspended_ = false; }
-  [[nodiscard]] bool is_suspended() const { return is_suspended_; }
+  void suspend() { suspension_ = snapshot_.capture(bounds_); }
+  void resume() { suspension_ = {}; }
+  [[nodiscard]] bool is_suspended() const { return suspension_.top != 0; }
 
   // A Field that an algorithm moved to the stack owns its object. It has no destructor, so it is tracked
   // until it is moved from, overwritten or popped.
@@ -72,7 +83,7 @@ class Stack {
   // The C interface's local handles.
   os::MappedVector<void*> locals;
 
-  const Snapshot* stopped_thread = nullptr;  // set for the length of a scan
+  Standpoint standpoint;  // set for the length of a scan
   bool has_been_used = false;
 
  private:
@@ -80,10 +91,15 @@ class Stack {
   void warn_of_unannounced_exit();
 
   os::StackBounds bounds_;
-  Snapshot suspension_;
-  bool is_suspended_ = false;
+  Snapshot snapshot_;
+  Standpoint suspension_;
   bool was_warned_of_ = false;
   os::MappedVector<StackWord> fields_;
+
+  // The frames that AddressSanitizer keeps elsewhere, and that have had Roots. A blocked thread may have the
+  // only pointer to one in a register.
+  os::FakeStack fake_stack_;
+  os::MappedVector<Address> fake_frames_;
 };
 
 }  // namespace tenure::internal

@@ -2,19 +2,16 @@
 
 #include <algorithm>
 
-#include "os/race_detector.hpp"
 #include "os/report.hpp"
-#include "os/suspend_signal.hpp"
-#include "threads/fibers.hpp"
 
 namespace tenure::internal {
 namespace {
 
 using namespace std::chrono_literals;
 
-// A signal that finds its thread running has no effect, so it is sent again, less and less often.
-constexpr std::chrono::microseconds first_signal_interval = 100us;
-constexpr std::chrono::microseconds last_signal_interval = 10ms;
+// A thread that falls asleep tells nobody, so stragglers are looked at again, less and less often.
+constexpr std::chrono::microseconds first_interval = 20us;
+constexpr std::chrono::microseconds last_interval = 500us;
 
 constexpr std::chrono::seconds naming_delay = 2s;
 
@@ -35,6 +32,11 @@ void World::add(Mutator& mutator) {
   const std::lock_guard lock(mutex_);
   mutators_.push_back(&mutator);
   mutator.state_.store(Mutator::State::running);
+  departed.erase_if([&](const Stack* stack) {
+    if (!mutator.own_stack().bounds().contains(stack->bounds().low)) return false;
+    delete stack;
+    return true;
+  });
 }
 
 void World::remove(Mutator& mutator) {
@@ -43,132 +45,105 @@ void World::remove(Mutator& mutator) {
   mutators_.pop_back();
 }
 
-template <class Visit>
-void World::for_each_straggler(Visit visit) const {
-  for (Mutator* mutator : mutators_) {
-    if (mutator != Mutator::attached && mutator->state_.load() == Mutator::State::running) visit(*mutator);
-  }
+Halting World::next_halting() const {
+  if (has_root_callbacks.load()) return Halting::at_safepoints;
+  return stack_words_own.load() ? Halting::strictly : Halting::loosely;
 }
 
 bool World::stop(Mutator& self, os::Deadline cleanup_deadline) {
   TENURE_ASSERT(is_locked_here() && !is_stopping() && self.is_running_in_runtime());
-  stopping_.store(true);
+  const Halting halting = next_halting();
+  halting_.store(halting);
+  std::atomic_thread_fence(std::memory_order_seq_cst);
   self.capture();
-  all_have_stopped_ = wait_for_stragglers(cleanup_deadline);
-  for (Mutator* mutator : mutators_) os::note_acquire(mutator);
+  for (Mutator* mutator : mutators_) {
+    if (!mutator->lookout.begin(halting)) stragglers_.push_back(mutator);
+  }
+  if (!stragglers_.empty())
+    os::spin_until([&] { return std::ranges::none_of(stragglers_, &Mutator::is_running); });
+  const bool all_have_stopped = settle_all(cleanup_deadline);
+  all_are_parked_ = std::ranges::all_of(
+      mutators_, [](const Mutator* mutator) { return mutator->lookout.stance() == Stance::parked; });
   is_stopped_.store(true, std::memory_order_relaxed);
-  return all_have_stopped_;
+  if (next_halting() == halting) return all_have_stopped;
+  resume();  // a thread has changed the rules on its way to stopping
+  return stop(self, cleanup_deadline);
 }
 
-bool World::wait_for_stragglers(os::Deadline cleanup_deadline) {
-  bool only_cleanup_runs = true;
-  const auto all_stopped = [&] {
-    bool none_runs = only_cleanup_runs = true;
-    for_each_straggler([&](Mutator& straggler) {
-      straggler.allocator.close_buffer();
-      none_runs = false;
-      only_cleanup_runs &= straggler.runs_cleanup();
-    });
-    return none_runs;
-  };
-  if (os::spin_until(all_stopped)) return true;
+bool World::confirm() {
+  TENURE_ASSERT(is_stopped());
+  if (all_are_parked_) return false;
+  for (Mutator* mutator : mutators_) {
+    if (!mutator->lookout.confirm()) stragglers_.push_back(mutator);
+  }
+  if (stragglers_.empty()) return false;
+  return settle_all(os::no_deadline);
+}
 
-  os::Deadline naming_time = os::Clock::now() + naming_delay;
-  for (auto interval = first_signal_interval;; interval = std::min(2 * interval, last_signal_interval)) {
-    signal_stragglers();
-    if (os::spin_until(all_stopped)) return true;
-    const os::Deadline next_signal = os::Clock::now() + interval;
-    for (bool woken = true; woken;) {
-      const os::Event::Ticket ticket = stopped_.ticket();
-      if (all_stopped()) return true;
-      woken = stopped_.wait(ticket, next_signal);
+bool World::settle_all(os::Deadline cleanup_deadline) {
+  os::Deadline naming_time = os::no_deadline;
+  for (auto interval = first_interval;; interval = std::min(2 * interval, last_interval)) {
+    stragglers_.erase_if([&](Mutator* straggler) { return straggler->lookout.settle(halting(), signal); });
+    if (stragglers_.empty()) return true;
+
+    const os::Deadline now = os::Clock::now();
+    if (now >= cleanup_deadline && std::ranges::all_of(stragglers_, &Mutator::runs_cleanup)) {
+      stragglers_.clear();
+      return false;
     }
-    if (next_signal >= cleanup_deadline && only_cleanup_runs) return false;
-    if (next_signal >= naming_time) {
+    if (interval == first_interval) naming_time = now + naming_delay;
+    if (now >= naming_time) {
       name_stragglers();
       naming_time = os::no_deadline;
     }
+    const auto all_halted = [&] { return std::ranges::none_of(stragglers_, &Mutator::is_running); };
+    if (os::spin_until(all_halted)) continue;
+    for (os::Event::Ticket seen = halted_.ticket(); !all_halted() && halted_.wait(seen, now + interval);)
+      seen = halted_.ticket();
   }
 }
 
-void World::signal_stragglers() const {
-  const int signal = suspend_signal();
-  if (signal == 0) return;
-  // Only now, so that a program whose threads always stop by themselves never gets a handler.
-  os::claim_suspend_signal(signal, Mutator::park_at_system_call);
-  for_each_straggler([&](const Mutator& straggler) { os::send_suspend_signal(straggler.handle, signal); });
+void World::name_stragglers() const {
+  const char* advice = "It is stopped, or waits for memory to be paged in.";
+  if (halting() != Halting::loosely) {
+    advice =
+        "With a root callback or conservative stacks, a loop that neither allocates nor blocks must call "
+        "tenure::safepoint(), and a thread that -XX:SuspendSignal cannot reach must block in a "
+        "tenure::BlockingScope.";
+  }
+  for (const Mutator* straggler : stragglers_) {
+    os::warn("thread %d (%s) has held up a collection for %d seconds. %s", straggler->id(),
+             os::thread_name(straggler->addressee.handle).data(), static_cast<int>(naming_delay.count()),
+             advice);
+  }
 }
 
-void World::name_stragglers() const {
-  const char* const blocking_advice =
-      suspend_signal() == 0 ? "With -XX:SuspendSignal=0, a call that blocks needs a tenure::BlockingScope."
-                            : "A thread that masks the suspend signal must block in a tenure::BlockingScope.";
-  for_each_straggler([&](const Mutator& straggler) {
-    os::warn(
-        "thread %d (%s) has held up a collection for %d seconds. A loop that neither allocates nor blocks "
-        "must call tenure::safepoint(). %s",
-        straggler.id, os::thread_name(straggler.handle).data(), static_cast<int>(naming_delay.count()),
-        blocking_advice);
-  });
+bool World::is_quiet() const {
+  return std::ranges::all_of(mutators_, [](const Mutator* mutator) { return mutator->lookout.is_quiet(); });
 }
 
 void World::resume() {
   TENURE_ASSERT(is_locked_here() && is_stopped());
   is_stopped_.store(false, std::memory_order_relaxed);
-  // Marked as running here and now, so that each makes progress before the next pause can begin.
-  for (Mutator* mutator : mutators_) {
-    os::note_release(mutator);
-    Mutator::State waiting = Mutator::State::waiting;
-    mutator->state_.compare_exchange_strong(waiting, Mutator::State::running);
-  }
-  stopping_.store(false);
+  for (Mutator* mutator : mutators_) mutator->lookout.end();
+  signal.release();
+  halting_.store(Halting::none);
   resumed_.notify();
-}
-
-void World::find_stack_words(Span heap, StacksOf owner, bool conservative, os::MappedVector<StackWord>& found,
-                             os::MappedVector<StackEnd>* ends) const {
-  TENURE_ASSERT(is_stopped());
-  const auto scan = [&](Stack& stack, const Mutator* thread) {
-    stack.find_words(heap, conservative && (thread == nullptr || thread->role() != Mutator::Role::service),
-                     found);
-    if (ends != nullptr) ends->push_back({&stack, thread, found.size()});
-  };
-  // Cleanup tasks too, which may be on a fiber, unless the end of the heap has given up on stopping them.
-  const auto show_snapshots = [&](bool are_shown) {
-    for (Mutator* thread : mutators_) {
-      if (all_have_stopped_ || !thread->runs_cleanup())
-        thread->stopped_on_->stopped_thread = are_shown ? &thread->snapshot_ : nullptr;
-    }
-  };
-  show_snapshots(true);
-  for (Mutator* mutator : mutators_) {
-    Mutator& thread = *mutator;
-    if (thread.runs_cleanup() != (owner == StacksOf::cleanup_tasks)) continue;
-    if (thread.stopped_on_ != &thread.own_stack_ && !thread.own_stack_.is_suspended()) {
-      os::fatal(
-          "thread %d switched to a fiber unannounced. Put a tenure::FiberSwitch around each switch, or in C "
-          "call tenure_fiber_suspend and tenure_fiber_resume.",
-          thread.id);
-    }
-    scan(thread.own_stack_, &thread);
-  }
-  if (owner == StacksOf::all_but_cleanup_tasks)
-    Fibers::get().for_each([&](Stack& fiber) { scan(fiber, nullptr); });
-  show_snapshots(false);
 }
 
 bool World::forget_other_threads() {
   Mutator* const self = Mutator::attached;
   bool any_was_running = false;
-  for_each_straggler([&](const Mutator& /*straggler*/) { any_was_running = true; });
   for (Mutator* mutator : mutators_) {
     if (mutator == self) continue;
+    any_was_running |= mutator->is_running();
     mutator->allocator.retire(LocalAllocator::Refund::no);
+    departed.push_back(new Stack(mutator->sealed_part_of_own_stack()));
     delete mutator;
   }
   mutators_.clear();
   if (self != nullptr) {
-    self->id = os::current_thread_id();
+    self->addressee.probe = os::ThreadProbe(os::current_thread_id());
     mutators_.push_back(self);
   }
   mutex_.forget_waiters();

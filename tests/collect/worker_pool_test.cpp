@@ -64,7 +64,9 @@ class TreeWorker final : public TraceWorker {
       : TraceWorker(no_discovery), visits_(visits), fan_out_(fan_out) {}
 
   void visit(Slot /*slot*/) override {}
-  bool keep_if_reached(Slot /*slot*/) override { return true; }
+  [[nodiscard]] bool may_follow(Address /*target*/) const override { return false; }
+  bool keep_if_reached(Link /*link*/) override { return true; }
+  void keep(Link /*link*/) override {}
 
   std::size_t trace_batch() override {
     const std::size_t node = stack.pop_back().target;

@@ -9,7 +9,7 @@ class CardTableTest : public SpaceFixture {
  protected:
   Offsets take_dirty_cards() {
     Offsets found;
-    space.cards.flip();
+    space.cards.begin_collection();
     space.cards.take_dirty({base, base + 2 * region_size},
                            [&](Span dirty) { found.push_back(offsets_of(dirty)); });
     return found;
@@ -24,6 +24,15 @@ TEST_F(CardTableTest, ReportsEachDirtyStretchOnce) {
                                          {7 * card_size, 10 * card_size},
                                          {2 * region_size - card_size, 2 * region_size}}));
   EXPECT_EQ(take_dirty_cards(), Offsets{});
+  EXPECT_EQ(take_dirty_cards(), Offsets{});
+}
+
+TEST_F(CardTableTest, ACardThatACollectionKeepsDirtyIsLeftForTheNext) {
+  space.cards.begin_collection();
+  space.cards.dirty(base);
+  space.cards.keep_dirty(base + card_size);
+  space.cards.take_dirty({base, base + region_size}, [](Span /*dirty*/) {});
+  EXPECT_EQ(take_dirty_cards(), (Offsets{{card_size, 2 * card_size}}));
   EXPECT_EQ(take_dirty_cards(), Offsets{});
 }
 

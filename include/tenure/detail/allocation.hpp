@@ -73,7 +73,7 @@ class Construction {
     const std::uint32_t state = __atomic_load_n(half, __ATOMIC_RELAXED);
     if ((state & under_construction_bit) == 0) [[likely]]
       return;
-    if ((state & watched_construction_bit) != 0) [[unlikely]]
+    if ((state & watched_construction_bit) != 0 || !is_door_open()) [[unlikely]]
       return finish_construction(object);
     __atomic_store_n(half, state - under_construction_bit, __ATOMIC_RELEASE);
   }

@@ -7,8 +7,8 @@
 //   copy_range                slots are overwritten in bulk
 //   read_weak                 a pointer that a collection may clear is read
 //
-// Those on the heap first attach a thread that has had only raw pointers so far. The part that C shares is in
-// fast_paths.h.
+// Each passes the thread's door, which also attaches one that has had only raw pointers so far. That, and the
+// part that C shares, is in fast_paths.h.
 #pragma once
 
 #include <cstddef>
@@ -25,27 +25,35 @@ enum class Origin : std::uint8_t { constructed, moved };
 
 // The slow paths.
 void store_slowly(Slot slot, void* value) noexcept;
-void note_new_field(Slot slot, Origin origin) noexcept;
+void note_new_field(Slot slot, Origin origin, std::uint64_t value) noexcept;
 void follow_temporary(Slot slot) noexcept;
 
 template <class Word>
 TENURE_INLINE void store(typename Word::Bits& slot, typename Word::Bits value) {
-  if (!tenure_is_unwatched(&slot) && !tenure_dirty_card(&slot, tenure_this_thread.known_heap_size))
-      [[unlikely]]
-    return store_slowly(&slot, Word::decode(value));
+  tenure_before_drop();
+  const Address place = tenure_hold(&slot);
+  if (!tenure_barrier(place)) [[unlikely]]
+    return store_slowly(Slot::at<Word>(place), Word::decode(value));
   slot = value;
   commit_to_memory(slot);
+  tenure_keep(place);
 }
 
 // `write()` does the store, to a slot in the heap.
 template <class Bits, class Write>
-TENURE_INLINE decltype(auto) store_atomically(Bits& slot, Write write) {
-  ensure_attached();
-  tenure_barrier(&slot);
-  return write();
+TENURE_INLINE void store_atomically(Bits& slot, Write write) {
+  tenure_before_drop();
+  const Address place = tenure_hold(&slot);
+  pass_door();
+  tenure_dirty_card(place, tenure_heap.size);
+  write();
+  commit_to_memory(slot);
+  tenure_keep(place);
 }
 
+// The Root has seen to the door.
 TENURE_INLINE void store_root(void*& slot, void* object) {
+  tenure_before_drop();
   slot = object;
   commit_to_memory(slot);
 }
@@ -59,15 +67,22 @@ TENURE_INLINE void expect_fields(const void* storage, std::uint64_t fields) {
 
 // The same for one Field of a container, which is traced wherever it is.
 TENURE_INLINE void prepare_field(const void* place) {
-  ensure_attached();
-  tenure_barrier(place);
+  const Address held = tenure_hold(place);
+  pass_door();
+  tenure_dirty_card(held, tenure_heap.size);
   expect_fields(place, 1);
+  commit_to_memory(tenure_this_thread.building);
+  tenure_keep(held);
 }
+
+TENURE_INLINE std::uint64_t word_of(NarrowWord::Bits bits) { return bits; }
+TENURE_INLINE std::uint64_t word_of(WideWord::Bits bits) { return address_of(bits); }
 
 // After the slot has got its first value. One that was not expected leaves a note, by which the next
 // collection tells whether TENURE_FIELDS lists it.
 template <class Bits>
 TENURE_INLINE void initialize(Bits& slot, Origin origin = Origin::constructed) {
+  const Bits value = slot;
   commit_to_memory(slot);
   const Address building = tenure_this_thread.building;
   const std::uint64_t expected = tenure_this_thread.expected_fields;
@@ -76,7 +91,7 @@ TENURE_INLINE void initialize(Bits& slot, Origin origin = Origin::constructed) {
   const std::size_t place = distance / sizeof(FieldWord::Bits);
   if (place < mask_length && (expected >> place & 1) != 0) [[likely]]
     return;
-  note_new_field(&slot, origin);
+  note_new_field(&slot, origin, word_of(value));
   // So that the optimiser has them at hand for the next Field, on either path.
   tenure_this_thread.building = building;
   tenure_this_thread.expected_fields = expected;
@@ -85,12 +100,14 @@ TENURE_INLINE void initialize(Bits& slot, Origin origin = Origin::constructed) {
 
 template <class Bits>
 TENURE_INLINE void clear(Bits& slot) {
-  ensure_attached();
+  tenure_before_drop();
+  pass_door();
   slot = Bits{};
 }
 
 TENURE_INLINE void clear_range(void* slots, std::size_t bytes) {
-  ensure_attached();
+  tenure_before_drop();
+  pass_door();
   __builtin_memset(slots, 0, bytes);
   asm volatile("" : : "r"(slots) : "memory");  // gcc drops a memset that a constructor follows
 }
@@ -100,7 +117,8 @@ void copy_range(void* to, const void* from, std::size_t bytes) noexcept;
 
 // Nothing owns the result.
 TENURE_INLINE void* read_weak(Slot slot) {
-  ensure_attached();
+  pass_door();
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
   return slot.load();
 }
 

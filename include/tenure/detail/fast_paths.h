@@ -1,7 +1,11 @@
 /* Allocation and the write barrier, shared by the C and the C++ interface. Not for direct use.
  *
- * State that a collection rewrites is volatile, or is used with relaxed atomics. A thread can be parked
- * inside malloc, across which optimisers believe memory unchanged, so it must not be kept in a register. */
+ * Each operation that gives an object an owner, or reads a weak pointer, first tests a word of the thread's
+ * context. A collector that wants the thread to stop sets those words to zero, which closes its *door*: see
+ * src/threads/world.hpp. They are read afresh each time, through volatile or with relaxed atomics.
+ *
+ * A thread may also be stopped at any instruction after the test. Its registers then own, and the cards that
+ * they point at are dirtied. So an operation keeps in registers what it is still working on. */
 #ifndef TENURE_DETAIL_FAST_PATHS_H
 #define TENURE_DETAIL_FAST_PATHS_H
 
@@ -38,7 +42,7 @@ extern "C" {
 
 /* All zero is a valid state: it sends every operation to its slow path, which attaches the thread. */
 struct tenure_thread_context {
-  /* The allocation buffer, already zeroed. A collector that wants the thread to stop sets `limit` to 0. */
+  /* The allocation buffer, already zeroed. */
   uintptr_t top;
   uintptr_t limit;
   /* Stores here need no card: the latest holes, where every object is new, or the whole heap while the next
@@ -46,14 +50,14 @@ struct tenure_thread_context {
   volatile uintptr_t unwatched_low;
   volatile size_t unwatched_size;
   /* The heap's size, once the thread has stored in it. So one test tells that a Field is in the heap and that
-   * the thread is attached. */
-  size_t known_heap_size;
+   * the door is open. */
+  volatile size_t known_heap_size;
   /* The object that the thread began to build last, and a bit for each place in it that is known to be a
    * listed Field. A collection clears the bits. In case they were kept in a register, it also dirties the
    * object's cards. */
   uintptr_t building;
   uint64_t expected_fields;
-  /* The stack on which Roots are sealed. */
+  /* The part of the stack on which Roots are sealed. */
   uintptr_t stack_low;
   size_t stack_size;
 };
@@ -73,6 +77,32 @@ extern __thread struct tenure_thread_context tenure_this_thread __attribute__((t
 extern struct tenure_heap_layout tenure_heap;
 
 void tenure_anchor_slowly(uintptr_t start, size_t size);
+
+TENURE_INLINE size_t tenure_open_stack_size(void) {
+  return *(volatile size_t*)&tenure_this_thread.stack_size;
+}
+
+/* The result is in a register or on the stack, in this very form, up to its last tenure_keep. */
+TENURE_INLINE uintptr_t tenure_hold(const volatile void* pointer) {
+  uintptr_t address = (uintptr_t)pointer;
+  __asm__ volatile("" : "+r"(address));
+  return address;
+}
+TENURE_INLINE void tenure_keep(uintptr_t word) { __asm__ volatile("" : : "r"(word)); }
+
+/* Before an owner is dropped. A blocked thread takes no part in a collection, so this is how ThreadSanitizer
+ * learns that the thread's use of an object comes before its destructor and the reuse of its memory. */
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define TENURE_DETECTS_RACES
+#endif
+#endif
+#if defined(TENURE_DETECTS_RACES) || defined(__SANITIZE_THREAD__)
+void __tsan_release(void* key); /* NOLINT(bugprone-reserved-identifier) */
+TENURE_INLINE void tenure_before_drop(void) { __tsan_release(&tenure_this_thread); }
+#else
+TENURE_INLINE void tenure_before_drop(void) {}
+#endif
 
 /* Sets a bit for every word but the last. No other thread allocates in the same region. */
 TENURE_INLINE void tenure_anchor(uintptr_t start, size_t size) {
@@ -96,9 +126,12 @@ TENURE_INLINE uintptr_t tenure_aligned_start(uintptr_t top, size_t alignment) {
 }
 
 /* Null if the slow path has to decide. `size` includes the header. A type that is aligned to more than a word
- * is anchored. A caller that knows that its type is not passes false, and so compiles those steps away. */
-TENURE_INLINE void* tenure_bump(const uint64_t* inline_header, size_t size, size_t alignment,
-                                bool may_be_anchored) {
+ * is anchored. A caller that knows that its type is not passes false, and so compiles those steps away.
+ *
+ * Until the header is written, the memory reads as fillers, and so does a `length` that is small enough. */
+TENURE_INLINE void* tenure_bump_with_length(const uint64_t* inline_header, size_t size, size_t alignment,
+                                            bool may_be_anchored, size_t length_offset,
+                                            const size_t* length) {
   const uint64_t header = __atomic_load_n(inline_header, __ATOMIC_ACQUIRE);
   const bool is_anchored = may_be_anchored && (header & TENURE_ANCHORED_HEADER) != 0;
   uintptr_t start = __atomic_load_n(&tenure_this_thread.top, __ATOMIC_RELAXED);
@@ -110,44 +143,59 @@ TENURE_INLINE void* tenure_bump(const uint64_t* inline_header, size_t size, size
   __atomic_store_n(&tenure_this_thread.top, start + size, __ATOMIC_RELAXED);
   /* Most likely the next buffer, so that zeroing it does not wait for memory. */
   __builtin_prefetch((const void*)(start + (1U << TENURE_REGION_SHIFT)), 0, 2);
-  *(uint64_t*)start = header;
   void* object = (void*)(start + TENURE_HEADER_SIZE);
-  __asm__ volatile("" : "+r"(object) : : "memory"); /* the header is written before anything can collect */
+  if (length != NULL) {
+    __builtin_memcpy((void*)((uintptr_t)object + length_offset), length, sizeof *length);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  }
+  *(uint64_t*)start = header;
+  __asm__ volatile("" : "+r"(object) : : "memory"); /* the header is written before the rest */
   if (object == NULL) __builtin_unreachable();
   if (is_anchored) tenure_anchor(start, size);
   return object;
 }
 
-/* The same for an object that ends in `length` elements, and keeps that number at `length_offset`. */
+TENURE_INLINE void* tenure_bump(const uint64_t* inline_header, size_t size, size_t alignment,
+                                bool may_be_anchored) {
+  return tenure_bump_with_length(inline_header, size, alignment, may_be_anchored, 0, NULL);
+}
+
+/* For an object that ends in `length` elements, and keeps that number at `length_offset`. */
 TENURE_INLINE void* tenure_bump_with_elements(const uint64_t* inline_header, size_t fixed_size,
                                               size_t element_size, size_t length_offset, size_t length,
                                               size_t alignment, bool may_be_anchored) {
   const size_t size = TENURE_HEADER_SIZE + ((fixed_size + length * element_size + 7) & ~(size_t)7);
   if (length >= TENURE_MAX_INLINE_SIZE || size >= tenure_heap.inline_array_limit) return NULL;
-  void* const object = tenure_bump(inline_header, size, alignment, may_be_anchored);
-  if (object != NULL && element_size != 0)
-    __builtin_memcpy((void*)((uintptr_t)object + length_offset), &length, sizeof length);
-  return object;
-}
-
-TENURE_INLINE bool tenure_is_unwatched(const void* slot) {
-  const size_t offset = (uintptr_t)slot - tenure_this_thread.unwatched_low;
-  return offset < tenure_this_thread.unwatched_size;
+  return tenure_bump_with_length(inline_header, size, alignment, may_be_anchored, length_offset,
+                                 element_size != 0 ? &length : NULL);
 }
 
 /* A young collection does not trace old objects, so a store dirties the card (256 bytes of heap) that holds
- * the slot. No collection can start between the two. False unless the slot is in the heap's first `size`
- * bytes. */
-TENURE_INLINE bool tenure_dirty_card(const void* slot, size_t size) {
-  const size_t offset = (uintptr_t)slot - tenure_heap.base;
+ * the slot. False unless the slot is in the heap's first `size` bytes. */
+TENURE_INLINE bool tenure_dirty_card(uintptr_t slot, size_t size) {
+  const size_t offset = slot - tenure_heap.base;
   if (__builtin_expect(offset >= size, 0)) return false;
-  uint8_t* const cards = __atomic_load_n(&tenure_heap.cards, __ATOMIC_RELAXED);
-  __atomic_store_n(&cards[offset >> TENURE_CARD_SHIFT], TENURE_DIRTY_CARD, __ATOMIC_RELAXED);
+  __atomic_store_n(&tenure_heap.cards[offset >> TENURE_CARD_SHIFT], TENURE_DIRTY_CARD, __ATOMIC_RELAXED);
   return true;
 }
 
-/* For an attached thread. False if the slot is not in the heap. */
-TENURE_INLINE bool tenure_barrier(const void* slot) { return tenure_dirty_card(slot, tenure_heap.size); }
+/* The write barrier. False if the door is closed, or the slot is not in the heap. */
+TENURE_INLINE bool tenure_barrier(uintptr_t slot) {
+  return slot - tenure_this_thread.unwatched_low < tenure_this_thread.unwatched_size ||
+         tenure_dirty_card(slot, tenure_this_thread.known_heap_size);
+}
+
+void tenure_note_store_slowly(uintptr_t slot, uint64_t word);
+
+/* The barrier for a runtime's own slot, which comes after the store. So it holds the word until then. */
+TENURE_INLINE void tenure_barrier_after(const void* slot, uint64_t word) {
+  __asm__ volatile("" : : "m"(*(const char(*)[8])slot));
+  tenure_before_drop();
+  if (!tenure_barrier((uintptr_t)slot) && (uintptr_t)slot - tenure_heap.base < tenure_heap.size)
+    tenure_note_store_slowly((uintptr_t)slot, word);
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  tenure_keep(word);
+}
 
 #ifdef __cplusplus
 }

@@ -37,7 +37,7 @@ TENURE_INLINE constexpr std::size_t align_up(std::size_t value, std::size_t alig
   return (value + alignment - 1) & ~(alignment - 1);
 }
 
-// For state that a collection rewrites: see fast_paths.h.
+// For state that another thread may be changing.
 template <class T>
 TENURE_INLINE T load_relaxed(const T& source) {
   return __atomic_load_n(&source, __ATOMIC_RELAXED);

@@ -26,12 +26,13 @@ class RootCell {
       link_ = seal_for(address_of(this), kind);
       commit_to_memory(*this);
     } else {
-      enlist(kind);
+      enlist(kind, object);
     }
   }
 
   TENURE_INLINE constexpr ~RootCell() {
     if (std::is_constant_evaluated()) return;
+    tenure_before_drop();
     if (link_ > 0) [[unlikely]]
       delist(link_);
     commit_to_memory(*this);  // it owns up to here
@@ -61,14 +62,14 @@ class RootCell {
   [[nodiscard]] void* load_weak() const { return barrier::read_weak(const_cast<void**>(&object_)); }
 
   TENURE_INLINE void store(RootKind kind, void* object) {
-    if (link_ < 0) [[likely]] {
+    if (link_ < 0 && is_door_open()) [[likely]] {
       barrier::store_root(object_, object);
     } else {
-      store_listed(kind, object);
+      store_slowly(kind, object);
     }
   }
 
-  // The caller has used load(), so it is attached, and a null needs no entry in a table.
+  // The caller has used load(), so it is attached. A null needs neither the door nor an entry in a table.
   TENURE_INLINE void clear_after_load() { barrier::store_root(object_, nullptr); }
 
   // For the collector.
@@ -81,10 +82,10 @@ class RootCell {
  private:
   // Pure as far as its caller can tell, so that one test of is_attached() can serve many loads.
   [[nodiscard, gnu::pure]] void* attach_and_load() const noexcept;
-  void enlist(RootKind kind);
+  void enlist(RootKind kind, void* object);
   // Without `this`, which would tie up a register for the whole scope.
   static void delist(std::intptr_t link);
-  void store_listed(RootKind kind, void* object);
+  void store_slowly(RootKind kind, void* object);
 
   void* object_;
   std::intptr_t link_;

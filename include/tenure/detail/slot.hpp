@@ -46,12 +46,6 @@ class Slot {
                 : __atomic_store_n(word<WideWord>(), pointer, order);
   }
 
-  // False if it was null already.
-  [[nodiscard]] bool try_clear() const {
-    return is_narrow() ? __atomic_exchange_n(word<NarrowWord>(), 0, __ATOMIC_RELAXED) != 0
-                       : __atomic_exchange_n(word<WideWord>(), nullptr, __ATOMIC_RELAXED) != nullptr;
-  }
-
   template <class Word>
   [[nodiscard]] TENURE_INLINE typename Word::Bits* word() const {
     return reinterpret_cast<typename Word::Bits*>(address());

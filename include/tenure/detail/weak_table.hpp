@@ -32,13 +32,15 @@ class WeakEntries {
   // Changes when the program, but not when a collection, adds or removes an entry.
   [[nodiscard]] std::uint64_t version() const { return version_; }
 
-  [[nodiscard]] bool is_live(std::size_t position) const { return at(position).pair.borrow_key() != nullptr; }
-  [[nodiscard]] std::optional<std::size_t> first_live_from(std::size_t position) const;
-
-  [[nodiscard]] void* key_at(std::size_t position) const {
-    void* const key = at(position).pair.borrow_key();
-    return key != this ? key : nullptr;
+  // False if the entry is vacant. Otherwise it stays alive for as long as `key` owns.
+  template <class K>
+  [[nodiscard]] bool take_key(std::size_t position, Root<K>& key) const {
+    void* const found = at(position).pair.borrow_key();
+    key = static_cast<K*>(found != this ? found : nullptr);
+    return found != nullptr;
   }
+
+  [[nodiscard]] std::size_t used() const { return used_; }
   [[nodiscard]] void* value_at(std::size_t position) const { return at(position).pair.borrow_value(); }
 
  private:
@@ -71,12 +73,11 @@ class WeakTable {
   // Null until there is an entry.
   [[nodiscard]] const WeakEntries* entries() const { return entries_.get(); }
 
-  // The position of a live entry that has this hash and satisfies `matches(key)`.
-  template <class Matches>
-  [[nodiscard]] std::optional<std::size_t> find(MixedHash hash, Matches matches) const {
-    return index_.find(hash, [&](std::size_t position) {
-      return entries_->is_live(position) && matches(entries_->key_at(position));
-    });
+  // The position of a live entry that has this hash, and for which matches() once its key is in `key`.
+  template <class K, class Matches>
+  [[nodiscard]] std::optional<std::size_t> find(MixedHash hash, Root<K>& key, Matches matches) const {
+    return index_.find(hash,
+                       [&](std::size_t position) { return entries_->take_key(position, key) && matches(); });
   }
 
   // For `count` more entries. It may collect, and if it throws, the contents stay as they were.

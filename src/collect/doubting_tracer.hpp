@@ -1,0 +1,47 @@
+// For a trace beside threads that have not parked. One of them may be in the middle of changing a variant, or
+// the data that a hook goes by, and neither passes the door. Such a slot may then hold any bits, so it is
+// read once, and followed only if it names an object. Pins makes up for a slot that is left out.
+#pragma once
+
+#include "collect/trace_worker.hpp"
+#include "heap/object_finder.hpp"
+
+namespace tenure::internal {
+
+class DoubtingTracer final : public Tracer {
+ public:
+  // A runtime's own slots are all in doubt, since their tags are read apart.
+  DoubtingTracer(TraceWorker& worker, ObjectFinder& finder, const Object* object)
+      : Tracer(true),
+        worker_(worker),
+        finder_(finder),
+        doubtful_(object->type().info->is_described ? object->extent() : Span()) {}
+
+  void visit(Slot slot) override { worker_.keep(read(slot)); }
+  void visit_weak(Slot slot) override { worker_.keep_weakly(read(slot)); }
+  void visit_reference(Reference& reference, Slot referent) override {
+    worker_.visit_reference(reference, referent);
+  }
+  void visit_ephemeron(Slot key, Slot value, std::size_t* cleared) override {
+    worker_.keep_ephemeron({read(key), read(value), cleared});
+  }
+
+ private:
+  bool on_variable_layout(Address begin, Address end) override {
+    if (!doubtful_.contains(begin)) doubtful_ = {begin, end};
+    return true;
+  }
+
+  Link read(Slot slot) {
+    const Link link = link_in(slot);
+    const bool is_sound = !doubtful_.contains(slot.address()) || !worker_.may_follow(link.target) ||
+                          finder_.is_name(link.target);
+    return is_sound ? link : Link{0, slot};
+  }
+
+  TraceWorker& worker_;
+  ObjectFinder& finder_;
+  Span doubtful_;
+};
+
+}  // namespace tenure::internal

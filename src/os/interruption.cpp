@@ -1,0 +1,174 @@
+#include "os/interruption.hpp"
+
+#include <sys/socket.h>
+#include <sys/uio.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <ctime>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+#include "os/race_detector.hpp"
+
+namespace tenure::os {
+namespace {
+
+constinit std::atomic<bool> some_handler_does_not_block{false};
+
+// The unwinder takes no lock since glibc 2.35.
+bool is_in_two_handlers() {
+  struct Search {
+    int frames_left = 128;
+    int interrupted_frames = 0;
+  } search;
+  const auto look = [](_Unwind_Context* frame, void* state) {
+    Search& so_far = *static_cast<Search*>(state);
+    int was_interrupted = 0;
+    _Unwind_GetIPInfo(frame, &was_interrupted);
+    so_far.interrupted_frames += was_interrupted;
+    return so_far.interrupted_frames < 2 && --so_far.frames_left > 0 ? _URC_NO_REASON : _URC_END_OF_STACK;
+  };
+  _Unwind_Backtrace(look, &search);
+  return search.interrupted_frames >= 2;
+}
+
+// As the kernel returns it: an error is negative.
+long perform(const SystemCall& call) {
+  const auto& [first, second, third, fourth, fifth, sixth] = call.arguments;
+  const long result = ::syscall(call.number, first, second, third, fourth, fifth, sixth);
+  return result == -1 ? -errno : result;
+}
+
+// For these the kernel remembers the deadline, until the handler returns.
+bool can_be_resumed(const SystemCall& call) {
+  return call.number == poll_call || call.number == SYS_nanosleep ||
+         (call.number == SYS_clock_nanosleep && (call.arguments[1] & TIMER_ABSTIME) == 0);
+}
+
+bool awaits_all_of_a_stream(std::uintptr_t socket, std::uintptr_t flags) {
+  int type = 0;
+  socklen_t size = sizeof type;
+  return (flags & (MSG_WAITALL | MSG_PEEK)) == MSG_WAITALL &&
+         ::getsockopt(static_cast<int>(socket), SOL_SOCKET, SO_TYPE, &type, &size) == 0 &&
+         type == SOCK_STREAM;
+}
+
+// Moves what comes after the first `done` bytes, by a call for each piece. Returns the new total.
+long transfer_rest(long number, std::uintptr_t file, std::span<const iovec> pieces, std::uintptr_t flags,
+                   long done) {
+  auto skipped = static_cast<std::size_t>(done);
+  for (const iovec& piece : pieces) {
+    const std::size_t offset = std::min(skipped, piece.iov_len);
+    skipped -= offset;
+    const std::size_t rest = piece.iov_len - offset;
+    if (rest == 0) continue;
+    const long moved =
+        perform({number, {file, reinterpret_cast<std::uintptr_t>(piece.iov_base) + offset, rest, flags}});
+    done += std::max(moved, 0L);
+    if (std::cmp_less(moved, rest)) break;
+  }
+  return done;
+}
+
+long finish_transfer(const SystemCall& call, long done) {
+  const auto& [file, data, third, fourth, fifth, sixth] = call.arguments;
+  const iovec whole{reinterpret_cast<void*>(data), third};
+  const auto message = [&] {
+    const auto* const header = reinterpret_cast<const msghdr*>(call.arguments[1]);
+    return std::span<const iovec>(header->msg_iov, header->msg_iovlen);
+  };
+  switch (call.number) {
+    case SYS_write:
+    case SYS_sendto:
+      return transfer_rest(call.number, file, {&whole, 1}, fourth, done);
+    case SYS_writev:
+      return transfer_rest(SYS_write, file, {reinterpret_cast<const iovec*>(data), third}, 0, done);
+    case SYS_sendmsg:
+      return transfer_rest(SYS_sendto, file, message(), third, done);
+    case SYS_recvfrom:
+      if (!awaits_all_of_a_stream(file, fourth)) return done;
+      return transfer_rest(SYS_recvfrom, file, {&whole, 1}, fourth, done);
+    case SYS_recvmsg:
+      if (!awaits_all_of_a_stream(file, third)) return done;
+      return transfer_rest(SYS_recvfrom, file, message(), third, done);
+    default:
+      return done;
+  }
+}
+
+}  // namespace
+
+// The kernel has put them above this frame: on the alternate stack, or else below the interrupted code's.
+StackBounds Interruption::registers() const {
+  const auto frame = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  const auto base = reinterpret_cast<std::uintptr_t>(context_.uc_stack.ss_sp);
+  const StackBounds alternate{base, base + context_.uc_stack.ss_size};
+  return {frame, alternate.contains(frame) ? alternate.high : std::max(frame, stack_top())};
+}
+
+std::uintptr_t Interruption::stack_top() const {
+  return call_in(context_.uc_mcontext).stack_pointer - red_zone;
+}
+
+SystemCall Interruption::returned_call() const {
+  const SystemCall found = call_in(context_.uc_mcontext);
+  const bool was_aimed_at =
+      aimed_at_ != nullptr && found.program_counter == aimed_at_->program_counter &&
+      found.stack_pointer == aimed_at_->stack_pointer &&
+      std::equal(found.arguments.begin() + 1, found.arguments.end(), aimed_at_->arguments.begin() + 1);
+  return was_aimed_at ? *aimed_at_ : found;
+}
+
+bool Interruption::is_at_system_call() const {
+  if (returned_call().number == SystemCall::unknown && !os::is_at_system_call(context_.uc_mcontext))
+    return false;
+  std::uint64_t blocked = 0;
+  std::memcpy(&blocked, &context_.uc_sigmask, sizeof blocked);
+  return !may_be_in_handler(blocked) || !is_in_two_handlers();
+}
+
+void Interruption::finish_call() {
+  if (!may_have_cut_call()) return;
+  const SystemCall call = returned_call();
+  aimed_at_ = nullptr;
+  auto& place = result_in(context_.uc_mcontext);
+  auto result = static_cast<long>(place);
+  // A descriptor is gone even if its close() was interrupted.
+  if (call.number == SystemCall::unknown || call.number == SYS_close) return;
+
+  sigset_t own_mask;
+  ::pthread_sigmask(SIG_SETMASK, &context_.uc_sigmask, &own_mask);
+  if (result == -EINTR) {
+    result = perform(can_be_resumed(call) ? SystemCall{SYS_restart_syscall} : call);
+  } else if (result > 0) {
+    result = finish_transfer(call, result);
+  }
+  ::pthread_sigmask(SIG_SETMASK, &own_mask, nullptr);
+  place = static_cast<std::remove_reference_t<decltype(place)>>(result);
+}
+
+bool may_be_in_handler(std::uint64_t blocked_signals) {
+  return blocked_signals != 0 || some_handler_does_not_block.load();
+}
+
+// The flag outlasts a one-shot handler's entry. A fault does not arise in an allocation or a barrier, so the
+// handlers of crash reporters are left out.
+void survey_handlers() {
+  bool found = false;
+  for (int signal = 1; signal < NSIG; ++signal) {
+    if (std::ranges::find(fault_signals, signal) != fault_signals.end()) continue;
+    struct sigaction action{};
+    undeferred_sigaction(signal, nullptr, &action);
+    found |= (action.sa_flags & SA_NODEFER) != 0;
+  }
+  some_handler_does_not_block.store(found);
+}
+
+}  // namespace tenure::os

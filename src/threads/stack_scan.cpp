@@ -1,0 +1,94 @@
+#include "threads/stack_scan.hpp"
+
+#include <array>
+
+#include "os/report.hpp"
+#include "os/thread_probe.hpp"
+#include "threads/fibers.hpp"
+#include "threads/world.hpp"
+
+namespace tenure::internal {
+namespace {
+
+using Of = StackScan::Of;
+
+// In the child of a fork, libc may unmap a departed thread's stack at any time.
+bool is_mapped(const Stack& stack) {
+  std::array<Address, 1> word{};
+  for (Address page = stack.bounds().low; page < stack.bounds().high; page += page_size) {
+    if (os::copy_readable(page, word) == 0) return false;
+  }
+  return true;
+}
+
+// Tells each stack where its thread stands, for the length of a scan.
+class Standpoints {
+ public:
+  Standpoints() {
+    for (Mutator* thread : World::get().mutators()) {
+      if (thread->lookout.stance() != Stance::running) show(*thread);
+    }
+  }
+  ~Standpoints() {
+    for (Mutator* thread : World::get().mutators()) thread->own_stack().standpoint = {};
+    Fibers::get().for_each([](Stack& fiber) { fiber.standpoint = {}; });
+  }
+  Standpoints(const Standpoints&) = delete;
+  Standpoints& operator=(const Standpoints&) = delete;
+
+ private:
+  static void show(Mutator& thread) {
+    Standpoint standpoint = thread.lookout.standpoint();
+    Stack* stack = thread.stack_at(standpoint.top);
+    if (stack != nullptr && stack != &thread.own_stack() && !thread.own_stack().is_suspended()) {
+      os::fatal(
+          "thread %d switched to a fiber unannounced. Put a tenure::FiberSwitch around each switch, or in C "
+          "call tenure_fiber_suspend and tenure_fiber_resume.",
+          thread.id());
+    }
+    if (stack == nullptr) {  // a handler's, or that of a coroutine that keeps off the heap
+      standpoint.top = thread.lookout.standpoint_from_seals().top;
+      stack = thread.stack_at(standpoint.top);
+    }
+    (stack != nullptr ? *stack : thread.own_stack()).standpoint = standpoint;
+  }
+};
+
+}  // namespace
+
+void StackScan::run(Of which) {
+  World& world = World::get();
+  TENURE_ASSERT(world.is_stopped());
+  const Standpoints standpoints;
+  const auto scan = [&](Stack& stack, const Mutator* thread) {
+    const Mutator::Role role = thread != nullptr ? thread->role() : Mutator::Role::program;
+    const bool is_task = role == Mutator::Role::cleanup_task;
+    if (is_task && which == Of::program) return;
+    if (which == Of::ending_program && !is_task) stack.standpoint.holds = false;
+    const bool all_own = world.stack_words_own.load() &&
+                         (is_task || (role == Mutator::Role::program && which != Of::ending_program));
+    stack.find_words(heap, all_own, words);
+    if (ends != nullptr) ends->push_back({&stack, thread, words.size()});
+  };
+
+  if (which == Of::stirred_threads) {
+    for (Mutator* thread : world.mutators()) {
+      if (!thread->lookout.has_stirred()) continue;
+      words.push_back({thread->allocator.expected_fields().begin, {}, StackWord::Claim::builds});
+      if (thread->own_stack().standpoint.holds) scan(thread->own_stack(), thread);
+    }
+    Fibers::get().for_each([&](Stack& fiber) {
+      if (fiber.standpoint.holds) scan(fiber, nullptr);
+    });
+    return;
+  }
+
+  for (Mutator* thread : world.mutators()) scan(thread->own_stack(), thread);
+  Fibers::get().for_each([&](Stack& fiber) { scan(fiber, nullptr); });
+  for (Stack* stack : world.departed) {
+    stack->standpoint = {.top = stack->bounds().low};
+    if (is_mapped(*stack)) scan(*stack, nullptr);
+  }
+}
+
+}  // namespace tenure::internal
