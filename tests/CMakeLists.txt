@@ -10,6 +10,7 @@
 #   oracle   scripts with HotSpot's output, replayed in both kinds of program (oracle/README.md)
 #   tool     the tenure command and its parts
 #   model    random programs of both kinds, checked against a shadow graph (model/README.md)
+#   protocol a model of how threads are stopped, checked by Spin with each step and without it
 #   faults   what the system refuses, and what a host does to the process
 #   races    what ThreadSanitizer reports; only for the presets that use it
 #   moving-faults, moving-races
@@ -17,7 +18,7 @@
 #   page     the pages of --html, in headless Chromium
 #   package  the installed library, as another project sees it
 #   fetch    the same by FetchContent, which builds the library once more
-set(TENURE_TEST_SUITES "unit;O0;O2;moving-O0;mixed;exact;oracle;model;faults;moving-faults;tool;page;package;fetch"
+set(TENURE_TEST_SUITES "unit;O0;O2;moving-O0;mixed;exact;oracle;model;protocol;faults;moving-faults;tool;page;package;fetch"
     CACHE STRING "The test suites to build")
 set(TENURE_MODEL_SEEDS "12;23" CACHE STRING "The first and last seed of the model suite")
 set(TENURE_GTEST_SOURCE_DIR "" CACHE PATH "GoogleTest's sources, for a target that has no build of it installed")
@@ -218,6 +219,18 @@ endfunction()
 if(model IN_LIST TENURE_TEST_SUITES)
   add_model(model-test "" tenure::tenure)
   add_model(moving-model-test moving. tenure::moving)
+endif()
+
+if(protocol IN_LIST TENURE_TEST_SUITES)
+  set(check ${CMAKE_CURRENT_SOURCE_DIR}/protocol/check.sh)
+  add_test(NAME protocol.two_threads COMMAND ${check} 1)
+  add_test(NAME protocol.three_threads COMMAND ${check} 2)
+  file(STRINGS protocol/door.pml lines REGEX "WITHOUT_[A-Z]")
+  string(REGEX MATCHALL "WITHOUT_[A-Z0-9_]+" steps "${lines}")
+  foreach(step IN LISTS steps)
+    string(TOLOWER ${step} name)
+    add_test(NAME protocol.fails_${name} COMMAND ${check} 1 ${step})
+  endforeach()
 endif()
 
 function(has_selenium result python)

@@ -97,8 +97,8 @@ struct Options {
   std::optional<bool> conservative_stacks = std::nullopt;
   // Ignores the program's own requests for a full collection.
   bool disable_explicit_gc = false;
-  // The signal that stops threads blocked in the kernel. With 0 none is sent, and a thread that blocks
-  // outside a BlockingScope holds up collections.
+  // The signal that stops a thread that computes without using the heap. With 0 none is sent, as if every
+  // thread had masked it.
   int suspend_signal = SIGURG;
 
   // ---- Diagnostics ----

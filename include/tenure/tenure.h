@@ -54,10 +54,11 @@ bool tenure_await_cleanup(void);
 /* Allocating does this too. A thread must be attached before it holds a pointer to a managed object. */
 void tenure_attach_thread(void);
 
-/* Lets a waiting collection start. For long loops that neither allocate nor block. */
+/* Lets a waiting collection start. While there are root callbacks, for long loops that neither allocate nor
+ * block. */
 void tenure_safepoint(void);
 
-/* Between these the thread keeps off the heap, and Tenure does not interrupt its system calls. Optional. */
+/* Between these the thread keeps off the heap, and Tenure does not signal it. Optional. */
 void tenure_blocking_begin(void);
 void tenure_blocking_end(void);
 

@@ -56,6 +56,11 @@ void follow_temporary(Slot slot) noexcept {
                                                              : refuse_field_outside_heap(slot);
 }
 
+void* read_weak_slowly(Slot slot) noexcept {
+  const RuntimeCall call;
+  return slot.load();
+}
+
 // Dirties every card rather than look at each word: a young collection will do that once.
 void copy_range(void* to, const void* from, std::size_t bytes) noexcept {
   if (bytes == 0) return;

@@ -98,7 +98,7 @@ TENURE_INLINE Marker::Survivor Marker::decide_fate(Object* object, Header header
   Object* const kept = copy != nullptr ? copy : object;
 
   if (ages) {
-    kept->set_header(header.aged());
+    kept->set_age_and_pin(header.aged());
     result_.survivor_bytes_by_age[header.aged().age()] += footprint;
   } else if (is_young) [[unlikely]] {
     result_.stranded_bytes += footprint;

@@ -57,7 +57,7 @@ void Pins::find_again() {
 }
 
 void Pins::release() {
-  for (Object* object : pinned_) object->set_header(object->header().with_pin(false));
+  for (Object* object : pinned_) object->set_age_and_pin(object->header().with_pin(false));
 }
 
 // One word can lead to more.
@@ -88,7 +88,7 @@ void Pins::resolve(StackWord word) {
 void Pins::pin(Object* object, bool owns) {
   const Header header = object->header();
   if (!header.is_pinned()) {
-    object->set_header(header.with_pin(true));
+    object->set_age_and_pin(header.with_pin(true));
     pinned_.push_back(object);
     if (header.is_unfinished()) {
       unfinished_.push_back(object);

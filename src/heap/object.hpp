@@ -28,6 +28,11 @@ class Object {
   [[nodiscard]] Header header() const { return Header(__atomic_load_n(&header_, __ATOMIC_ACQUIRE)); }
   void set_header(Header header) { __atomic_store_n(&header_, header.bits(), __ATOMIC_RELEASE); }
 
+  // In a pause, and without disturbing a constructor that is ending in spite of it.
+  void set_age_and_pin(Header header) {
+    store_relaxed(*reinterpret_cast<std::uint8_t*>(&header_), static_cast<std::uint8_t>(header.bits()));
+  }
+
   // Outside a pause, and so without disturbing a hash that another thread is setting.
   void set_phase(Phase phase) {
     store_relaxed(halves()[0],

@@ -93,11 +93,14 @@ void HeapGraph::add_stacks() {
   os::MappedVector<StackWord> words;
   StackScan{space.regions.used_span(), words, &stacks_}.run(StackScan::Of::all);
 
+  const bool stack_words_own = World::get().stack_words_own.load();
   std::size_t position = 0;
   for (const StackEnd& stack : stacks_) {
     for (; position < stack.position; ++position) {
       const StackWord& word = words[position];
-      if (word.claim == StackWord::Claim::borrows) continue;
+      // What a running thread happens to hold is kept by one collection, and explains nothing.
+      const bool is_passing = word.claim == StackWord::Claim::holds && !word.holder && !stack_words_own;
+      if (word.claim == StackWord::Claim::borrows || is_passing) continue;
       GraphRoot root{nullptr, word.holder.address(), Place::stack, form_of(word, *stack.stack), {&stack}};
       root.belongs_to_running_cleanup = stack.thread != nullptr && stack.thread->runs_cleanup();
       add_word(root, word.value);

@@ -143,8 +143,10 @@ void Interruption::finish_call() {
   // A descriptor is gone even if its close() was interrupted.
   if (call.number == SystemCall::unknown || call.number == SYS_close) return;
 
+  sigset_t usual_mask = context_.uc_sigmask;
+  ::sigaddset(&usual_mask, signal_);
   sigset_t own_mask;
-  ::pthread_sigmask(SIG_SETMASK, &context_.uc_sigmask, &own_mask);
+  ::pthread_sigmask(SIG_SETMASK, &usual_mask, &own_mask);
   if (result == -EINTR) {
     result = perform(can_be_resumed(call) ? SystemCall{SYS_restart_syscall} : call);
   } else if (result > 0) {

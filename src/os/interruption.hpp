@@ -14,7 +14,8 @@ class Interruption {
  public:
   // `aimed_at` is the call in which the sender saw the thread, since the registers alone may not tell. It is
   // null for a signal from a timer, which cuts no call.
-  Interruption(ucontext_t& context, const SystemCall* aimed_at) : context_(context), aimed_at_(aimed_at) {}
+  Interruption(int signal, ucontext_t& context, const SystemCall* aimed_at)
+      : signal_(signal), context_(context), aimed_at_(aimed_at) {}
 
   [[nodiscard]] bool may_have_cut_call() const { return aimed_at_ != nullptr; }
 
@@ -26,13 +27,14 @@ class Interruption {
   [[nodiscard]] bool is_at_system_call() const;
 
   // If the signal has made a call fail or come short, does the rest of it, and gives the thread the result
-  // that it would have had. Meanwhile the host's signals arrive as usual. A timeout that the kernel cannot
+  // that it would have had. Meanwhile all other signals arrive as usual. A timeout that the kernel cannot
   // resume starts afresh.
   void finish_call();
 
  private:
   [[nodiscard]] SystemCall returned_call() const;
 
+  int signal_;
   ucontext_t& context_;
   const SystemCall* aimed_at_;
 };

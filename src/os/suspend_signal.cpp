@@ -46,10 +46,10 @@ TENURE_UNINSTRUMENTED bool is_ours(const siginfo_t& info) {
   return (info.si_code == SI_QUEUE || info.si_code == SI_TIMER) && info.si_value.sival_ptr == &host_actions;
 }
 
-void stop_here(ucontext_t& context, bool is_from_timer) {
+void stop_here(int signal, ucontext_t& context, bool is_from_timer) {
   const int saved_errno = errno;
   const SystemCall call = aimed_at;
-  Interruption where(context, is_from_timer ? nullptr : &call);
+  Interruption where(signal, context, is_from_timer ? nullptr : &call);
   callback.load()(where);
   where.finish_call();
   errno = saved_errno;
@@ -61,7 +61,7 @@ TENURE_UNINSTRUMENTED void handle(int signal, siginfo_t* info, void* context) {
   const bool is_from_timer = info->si_code == SI_TIMER;
   const std::uintptr_t place = program_counter_of(interrupted.uc_mcontext);
   const bool was_waiting = !is_from_timer && aimed_at.program_counter - place <= system_call_size;
-  if (!may_have_interrupted_detector(place, was_waiting)) stop_here(interrupted, is_from_timer);
+  if (!may_have_interrupted_detector(place, was_waiting)) stop_here(signal, interrupted, is_from_timer);
 }
 
 }  // namespace

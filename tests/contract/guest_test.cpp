@@ -122,8 +122,12 @@ bool has_handler(int signal) {
   return action.sa_handler != SIG_DFL;
 }
 
+RootSource source_that_needs_the_signal() {
+  return {"nothing", [](Tracer& /*tracer*/) {}};
+}
+
 void collect_with_a_blocked_thread() {
-  attach_thread();
+  const RootSource source = source_that_needs_the_signal();
   on_another_thread(collect);
 }
 
@@ -157,17 +161,18 @@ TEST_F(Signals, AHandlerInstalledAfterTenuresKeepsWorkingAndSoDoCollections) {
 
 struct sigaction chained_action;
 
-// The handler may have interrupted an allocation or a barrier halfway.
-TEST_F(Signals, AThreadIsNotParkedInsideAHandlerOfTheHosts) {
+// The handler may have interrupted a change to the callback's roots.
+TEST_F(Signals, WithARootCallbackAThreadIsNotParkedInsideAHandlerOfTheHosts) {
   EXPECT_PASSES_IN_CHILD({
     start_heap();
+    const RootSource source = source_that_needs_the_signal();
     static std::atomic<bool> is_in_handler = false;
     static std::atomic<bool> has_collected = false;
     static std::atomic<bool> collected_during_handler = false;
     std::signal(SIGUSR1, [](int /*signal*/) {
       is_in_handler = true;
-      // Only the suspend signal ends these waits, and it is repeated only while the thread has not stopped.
-      for (int wait = 0; wait < 5 && !has_collected; ++wait) ::poll(nullptr, 0, 10'000);
+      // Each wait is a chance for the suspend signal to park the thread.
+      for (int wait = 0; wait < 20 && !has_collected; ++wait) ::poll(nullptr, 0, 5);
       collected_during_handler = has_collected.load();
     });
     std::thread collector([] {
@@ -189,13 +194,14 @@ TEST_F(Signals, AHandlerThatChainsBackToTenuresRunsOnce) {
       ++host_signals;
       chained_action.sa_sigaction(signal, info, context);
     };
-    ::sigaction(SIGURG, &action, &chained_action);
+    ::sigaction(SIGUSR2, &action, &chained_action);
   };
   EXPECT_PASSES_IN_CHILD({
-    start_heap();
+    // Tenure leaves its handler in place of a default action that would end the process.
+    start_heap("-XX:SuspendSignal=" + std::to_string(SIGUSR2));
     collect_with_a_blocked_thread();
     install_chaining_handler();
-    expect_host_sees_only_its_own(SIGURG);
+    expect_host_sees_only_its_own(SIGUSR2);
   });
 }
 

@@ -206,8 +206,9 @@ TEST_F(Threads, ALoopThatCallsSafepointLetsCollectionsRun) {
   thread.join();
 }
 
-TEST_F(Threads, AThreadThatHoldsUpACollectionIsNamed) {
+TEST_F(Threads, WithARootCallbackAThreadThatHoldsUpACollectionIsNamed) {
   start_heap();
+  const RootSource source("nothing", [](Tracer& /*tracer*/) {});
   const StderrReader errors;
   std::atomic<bool> was_named = false;
   std::atomic<bool> is_spinning = false;

@@ -15,6 +15,7 @@
 #include "faults/workload.hpp"
 #include "support/process.hpp"
 #include "support/temporary_directory.hpp"
+#include "threads/world.hpp"
 
 namespace tenure::test {
 namespace {
@@ -41,10 +42,11 @@ void change_mask(int how, int signal) {
   ::pthread_sigmask(how, &signals, nullptr);
 }
 
-// Tenure installs its handler only once it has had to signal a thread.
+// Installs Tenure's handler as a pause does, until the next pause ends.
 void make_tenure_claim_its_signal() {
-  attach_thread();
-  on_another_thread(collect);
+  os::Addressee self;
+  self.set_timer(internal::World::get().signal);
+  self.cancel_timer();
 }
 
 // Threads that store young lists into an old array, and so are nearly always in an allocation or a barrier.
@@ -110,18 +112,18 @@ TEST_P(HostSignal, InAStormCorruptsNothing) {
   });
 }
 
-// The handler may have interrupted an allocation or a barrier halfway.
+// The handler may have interrupted a change to a callback's roots.
 void expect_no_collection_during_handler(int signal, int flags) {
+  const RootSource source("nothing", [](Tracer& /*tracer*/) {});
   static std::atomic<bool> is_in_handler = false;
   static std::atomic<bool> has_collected = false;
   static std::atomic<bool> collected_during_handler = false;
   install(signal, flags, [](int /*signal*/) {
     is_in_handler = true;
-    // The suspend signal ends these waits early, unless the handler blocks it.
+    // Each wait is a chance for the suspend signal to park the thread.
     for (int wait = 0; wait < 5 && !has_collected; ++wait) ::poll(nullptr, 0, 50);
     collected_during_handler = has_collected.load();
   });
-  make_tenure_claim_its_signal();
   std::thread collector([] {
     while (!is_in_handler) std::this_thread::yield();
     collect();
@@ -159,7 +161,8 @@ TEST_P(HostSignal, MayLeaveByLongjmpAgainAndAgain) {
     make_tenure_claim_its_signal();
     if (sigsetjmp(outside, 1) == 0 || handled < 3) std::raise(GetParam().signal);
     EXPECT_EQ(handled, 3);
-    make_tenure_claim_its_signal();
+    const RootSource source("nothing", [](Tracer& /*tracer*/) {});
+    on_another_thread(collect);
   });
 }
 

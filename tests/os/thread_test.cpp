@@ -1,7 +1,6 @@
-// Threads, their suspend signal, and the messages that they write.
+// Threads, and the messages that they write.
 #include "os/thread.hpp"
 
-#include <atomic>
 #include <csignal>
 #include <string>
 #include <thread>
@@ -9,7 +8,6 @@
 #include <gtest/gtest.h>
 
 #include "os/report.hpp"
-#include "os/suspend_signal.hpp"
 #include "support/process.hpp"
 
 namespace tenure::os {
@@ -40,48 +38,6 @@ TEST(Thread, TenuresOwnAreNamedAndLeaveTheHostsSignalsAlone) {
 
   ::pthread_sigmask(SIG_BLOCK, nullptr, &observed.mask);
   EXPECT_FALSE(::sigismember(&observed.mask, SIGINT));
-}
-
-std::atomic<int> calls_at_system_calls = 0;
-
-void count_call() { ++calls_at_system_calls; }
-
-void signal_a_thread_that_reads() {
-  claim_suspend_signal(SIGUSR1, count_call);
-  const test::Pipe pipe;
-  std::thread reader([&] {
-    char byte = 0;
-    EXPECT_EQ(::read(pipe.read_end(), &byte, 1), 1);
-  });
-  while (calls_at_system_calls < 3) {
-    send_suspend_signal(reader.native_handle(), SIGUSR1);
-    std::this_thread::yield();
-  }
-  pipe.write("x");
-  reader.join();
-}
-
-TEST(SuspendSignal, ReachesAThreadInASystemCallWhichThenGoesOn) {
-  EXPECT_PASSES_IN_CHILD(signal_a_thread_that_reads());
-}
-
-void signal_a_thread_that_computes() {
-  claim_suspend_signal(SIGUSR1, count_call);
-  std::atomic<bool> is_computing = false;
-  std::thread computer([&] {
-    for (;;) is_computing = true;
-  });
-  for (int count = 0; count < 20; ++count) {
-    for (is_computing = false; !is_computing;) std::this_thread::yield();
-    send_suspend_signal(computer.native_handle(), SIGUSR1);
-  }
-  EXPECT_EQ(calls_at_system_calls, 0);
-  computer.detach();
-  test::exit_with_test_result();  // while `is_computing` still exists
-}
-
-TEST(SuspendSignal, LeavesAThreadThatComputesAlone) {
-  EXPECT_PASSES_IN_CHILD(signal_a_thread_that_computes());
 }
 
 TEST(Report, WritesOneLineHoweverLongTheMessage) {

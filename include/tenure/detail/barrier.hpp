@@ -27,6 +27,7 @@ enum class Origin : std::uint8_t { constructed, moved };
 void store_slowly(Slot slot, void* value) noexcept;
 void note_new_field(Slot slot, Origin origin, std::uint64_t value) noexcept;
 void follow_temporary(Slot slot) noexcept;
+void* read_weak_slowly(Slot slot) noexcept;
 
 template <class Word>
 TENURE_INLINE void store(typename Word::Bits& slot, typename Word::Bits value) {
@@ -115,11 +116,12 @@ TENURE_INLINE void clear_range(void* slots, std::size_t bytes) {
 // As memmove. Either range may be outside the heap.
 void copy_range(void* to, const void* from, std::size_t bytes) noexcept;
 
-// Nothing owns the result.
+// Nothing owns the result. The test comes second, since a thread that sleeps in a signal handler between the
+// two may wake at any time.
 TENURE_INLINE void* read_weak(Slot slot) {
-  pass_door();
+  void* const object = slot.load(__ATOMIC_ACQUIRE);
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
-  return slot.load();
+  return is_door_open() ? object : read_weak_slowly(slot);
 }
 
 }  // namespace tenure::detail::barrier
