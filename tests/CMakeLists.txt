@@ -11,13 +11,16 @@
 #   tool     the tenure command and its parts
 #   model    random programs of both kinds, checked against a shadow graph (model/README.md)
 #   faults   what the system refuses, and what a host does to the process
+#   threads, threads-O0, moving-threads
+#            collections beside threads that do nothing to help, stopped at every instruction or in system calls
 #   races    what ThreadSanitizer reports; only for the presets that use it
 #   moving-faults, moving-races
 #            those two in a program that links tenure::moving
 #   page     the pages of --html, in headless Chromium
 #   package  the installed library, as another project sees it
 #   fetch    the same by FetchContent, which builds the library once more
-set(TENURE_TEST_SUITES "unit;O0;O2;moving-O0;mixed;exact;oracle;model;faults;moving-faults;tool;page;package;fetch"
+set(TENURE_TEST_SUITES
+    "unit;O0;O2;moving-O0;mixed;exact;oracle;model;faults;moving-faults;threads;threads-O0;tool;page;package;fetch"
     CACHE STRING "The test suites to build")
 set(TENURE_MODEL_SEEDS "12;23" CACHE STRING "The first and last seed of the model suite")
 set(TENURE_GTEST_SOURCE_DIR "" CACHE PATH "GoogleTest's sources, for a target that has no build of it installed")
@@ -94,6 +97,9 @@ add_suite(O3 PACKAGE tenure::tenure FOLDERS ${public_api_folders} addresses FLAG
 add_suite(moving-O0 PACKAGE tenure::moving FOLDERS ${public_api_folders} moving FLAGS -O0 -UNDEBUG)
 add_suite(moving-O2 PACKAGE tenure::moving FOLDERS ${public_api_folders} moving FLAGS -O2 -DNDEBUG)
 add_suite(moving-O3 PACKAGE tenure::moving FOLDERS ${public_api_folders} moving FLAGS -O3 -DNDEBUG)
+add_suite(threads PACKAGE tenure::tenure FOLDERS threads FLAGS -O2 -DNDEBUG)
+add_suite(threads-O0 PACKAGE tenure::tenure FOLDERS threads FLAGS -O0 -UNDEBUG)
+add_suite(moving-threads PACKAGE tenure::moving FOLDERS threads FLAGS -O2 -DNDEBUG)
 add_suite(races PACKAGE tenure::tenure FOLDERS races FLAGS -O1)
 add_suite(moving-races PACKAGE tenure::moving FOLDERS races FLAGS -O1)
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include <tenure/pin.hpp>
 #include <tenure/root_source.hpp>
@@ -16,17 +17,25 @@ namespace tenure::model {
 // The roots in native memory, as the edges of one holder. They take turns at being of each kind.
 class Anchors final : public Holder {
  public:
-  using Holder::Holder;
+  Anchors(Id id, bool has_root_source) : Holder(id) {
+    if (!has_root_source) return;
+    words_.emplace("anchors", [this](Tracer& tracer) {
+      for (Row& row : rows_) {
+        tracer.strong(row.word, boxed);
+        tracer.weak(row.weak_word, boxed);
+      }
+    });
+  }
 
-  std::size_t degree() const override { return rows_.size() * kind_count; }
+  std::size_t degree() const override { return rows_.size() * kind_count(); }
   Strength strength(std::size_t edge) const override {
-    return edge % kind_count < by_weak_root ? Strength::strong : Strength::weak;
+    return kind_of(edge) == by_weak_root || kind_of(edge) == by_weak_word ? Strength::weak : Strength::strong;
   }
 
   Root<Vertex> load(std::size_t edge) override {
-    const Row& row = rows_[edge / kind_count];
+    const Row& row = rows_[edge / kind_count()];
     require(row.pin.get() == row.pinned_at, "a pinned object moved", edge);
-    switch (edge % kind_count) {
+    switch (kind_of(edge)) {
       case by_root:
         return row.root;
       case by_pin:
@@ -43,8 +52,8 @@ class Anchors final : public Holder {
   }
 
   void store(std::size_t edge, const Root<Vertex>& target) override {
-    Row& row = rows_[edge / kind_count];
-    switch (edge % kind_count) {
+    Row& row = rows_[edge / kind_count()];
+    switch (kind_of(edge)) {
       case by_root:
         row.root = target;
         break;
@@ -67,15 +76,11 @@ class Anchors final : public Holder {
   }
 
  private:
-  enum Kind : std::uint8_t {
-    by_root,
-    by_pin,
-    by_tagged_root,
-    by_word,
-    by_weak_root,
-    by_weak_word,
-    kind_count
-  };
+  // The last two need the RootSource.
+  enum Kind : std::uint8_t { by_root, by_pin, by_tagged_root, by_weak_root, by_word, by_weak_word };
+
+  std::size_t kind_count() const { return (words_ ? by_weak_word : by_weak_root) + 1; }
+  Kind kind_of(std::size_t edge) const { return static_cast<Kind>(edge % kind_count()); }
 
   struct Row {
     Root<Vertex> root;
@@ -88,12 +93,7 @@ class Anchors final : public Holder {
   };
 
   std::array<Row, 8> rows_;
-  RootSource words_{"anchors", [this](Tracer& tracer) {
-                      for (Row& row : rows_) {
-                        tracer.strong(row.word, boxed);
-                        tracer.weak(row.weak_word, boxed);
-                      }
-                    }};
+  std::optional<RootSource> words_;
 };
 
 }  // namespace tenure::model

@@ -2,8 +2,6 @@
 #include <deque>
 #include <utility>
 
-#include <tenure/threads.hpp>
-
 #include "model/island.hpp"
 
 namespace tenure::model {
@@ -74,7 +72,7 @@ void Island::compare_graphs(Clearing clearing) {
 
   scan(anchors);
   for (const Hold& hold : revived_) reach(hold.vertex);
-  for (std::size_t scanned = 0; scanned < found.size(); safepoint()) scan(*found[scanned++]);
+  for (std::size_t scanned = 0; scanned < found.size(); plan_.poll()) scan(*found[scanned++]);
 }
 
 // The shadow learns here which edges collections have cleared.

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include <tenure/array.hpp>
+#include <tenure/cleanup.hpp>
 #include <tenure/heap.hpp>
 
 #include "model/turn.hpp"
@@ -109,11 +110,19 @@ void Turn::audit(Random&) { island_.audit(); }
 void Turn::request_collection(Random& random) {
   if (!requests_collections_) return;
   if (random.one_in(8)) return random.one_in(3) ? collect_clearing_soft() : collect();
+
+  // A stale word of another thread that is running may point at the garbage, but not time after time.
+  const bool is_alone = plan_.threads == 1 && !is_delegate_ && random.one_in(2);
+  for (std::size_t attempts = is_alone ? 1 : 8; young_collection_keeps_garbage(random, is_alone);)
+    require(--attempts > 0, "a young collection kept garbage", 0);
+}
+
+bool Turn::young_collection_keeps_garbage(Random& random, bool awaits_cleanup) {
   const WeakRoot dropped = make_array<char>(random.below(6000));
+  if (awaits_cleanup) await_cleanup();  // or the cleanup thread may be running
   collect_young();
   const Root survivor = dropped.lock();
-  require(!survivor || generation_of(survivor.get()) == Generation::old, "a young collection kept garbage",
-          0);
+  return survivor && generation_of(survivor.get()) != Generation::old;
 }
 
 }  // namespace tenure::model

@@ -15,6 +15,7 @@
 
 #include "model/anchors.hpp"
 #include "model/kinds.hpp"
+#include "model/plan.hpp"
 #include "model/shadow.hpp"
 
 namespace tenure::model {
@@ -37,7 +38,9 @@ class Island {
     std::multiset<Id>::iterator entry_;
   };
 
-  Island() { shadow_.add(anchors); }
+  explicit Island(const Plan& plan) : anchors(Shadow::anchors, plan.has_root_source), plan_(plan) {
+    shadow_.add(anchors);
+  }
 
   // ---- Changes (island.cpp). Those that allocate may throw OutOfMemory. ----
 
@@ -73,7 +76,7 @@ class Island {
   void end_settling();
   void check_empty() const;
 
-  Anchors anchors{Shadow::anchors};
+  Anchors anchors;
 
  private:
   enum class Clearing : std::uint8_t { optional, required };
@@ -85,6 +88,7 @@ class Island {
   void check_no_early_notice() const;
   bool take_stock(Clearing clearing);
 
+  const Plan& plan_;
   Shadow shadow_;
   std::vector<bool> live_;  // by id: strongly reachable when the current check began
 

@@ -35,6 +35,7 @@ Plan::Plan(Random& random, bool always_scopes_blocking)
     if (random.one_in(5)) {
       add("-XX:SuspendSignal=", 0);
       scopes_blocking = true;
+      calls_safepoint = true;
     }
     if (random.one_in(3)) {
       flags += " -XX:+VerifyHeap";
@@ -47,6 +48,10 @@ Plan::Plan(Random& random, bool always_scopes_blocking)
     }
   }
   fuel = total_fuel / threads / rounds;
+
+  // While a root callback is registered, threads stop only where they are known to hold no ownerless pointer.
+  has_root_source = random.one_in(4);
+  calls_safepoint |= has_root_source;
 }
 
 }  // namespace tenure::model

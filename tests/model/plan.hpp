@@ -21,11 +21,17 @@ struct Plan {
     call();
   }
 
+  void poll() const {
+    if (calls_safepoint) safepoint();
+  }
+
   std::size_t threads;
   std::size_t rounds;
   std::size_t fuel = 0;         // of one thread in one round: about as many steps and allocations
   std::size_t ballast_kib = 0;  // stays alive beside the program
   bool scopes_blocking;
+  bool has_root_source = false;
+  bool calls_safepoint = false;  // otherwise threads also compute, spin and mask their signals
   std::string flags;
 };
 

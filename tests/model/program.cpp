@@ -18,7 +18,9 @@ constexpr std::size_t max_bytes_left = 256 * 1024;
 
 class Program {
  public:
-  Program(const Plan& plan, Random& random) : plan_(plan), random_(random) {}
+  Program(const Plan& plan, Random& random) : plan_(plan), random_(random) {
+    while (islands_.size() < plan.threads) islands_.emplace_back(plan);
+  }
 
   void run() {
     Root ballast = make_array<Field<Array<char>>>(plan_.ballast_kib);
@@ -79,7 +81,7 @@ class Program {
   const Plan& plan_;
   Random& random_;
   Commons commons_{plan_};
-  std::deque<Island> islands_{plan_.threads};
+  std::deque<Island> islands_;
 };
 
 }  // namespace
@@ -87,7 +89,9 @@ class Program {
 void run_program(std::uint64_t seed, bool always_scopes_blocking) {
   Random random(seed);
   const Plan plan(random, always_scopes_blocking);
-  std::cout << "seed " << seed << ", threads " << plan.threads << ":" << plan.flags << std::endl;
+  std::cout << "seed " << seed << ", threads " << plan.threads
+            << (plan.has_root_source ? ", a RootSource" : "") << (plan.calls_safepoint ? ", safepoints" : "")
+            << (plan.scopes_blocking ? ", scopes" : "") << ":" << plan.flags << std::endl;
 
   const Heap heap(Options::parse(plan.flags + " -Xlog:disable"));
   Program(plan, random).run();

@@ -105,6 +105,7 @@ void Turn::delegate(Random& random) {
   std::thread helper([&] {
     Turn turn(plan_, island_, commons_, seed, std::min<std::size_t>(plan_.fuel / 16, 200));
     turn.depth_ = 1;  // so that it does not delegate
+    turn.is_delegate_ = true;
     turn.run();
     require(::write(ends[1], &seed, sizeof seed) == sizeof seed, "write() failed", errno);
   });

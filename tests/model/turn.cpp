@@ -50,11 +50,18 @@ Turn::Step Turn::choose_step(Random& random) const {
       {&Turn::share, 50},   {&Turn::switch_fiber, 10},
   };
   // These cost as much as hundreds of the others, so a turn has a few however long it is.
-  static constexpr std::array rare{&Turn::request_collection, &Turn::request_collection,
-                                   &Turn::request_collection, &Turn::wait,
-                                   &Turn::delegate,           &Turn::audit};
+  static constexpr std::array rare{&Turn::request_collection,
+                                   &Turn::request_collection,
+                                   &Turn::request_collection,
+                                   &Turn::wait,
+                                   &Turn::delegate,
+                                   &Turn::audit,
+                                   &Turn::compute,
+                                   &Turn::spin,
+                                   &Turn::wake_in_collection,
+                                   &Turn::mask_signals};
 
-  if (random.one_in(20 + plan_.fuel / 40)) return rare[random.below(rare.size())];
+  if (random.one_in(12 + plan_.fuel / 66)) return rare[random.below(rare.size())];
   std::size_t roll = random.below(1000);
   for (const Choice& choice : choices) {
     if (roll < choice.per_thousand) return choice.step;
@@ -73,7 +80,7 @@ void Turn::take_step() {
     island_.drop_anchors();
     if (++exhaustions_ >= max_exhaustions) fuel_ = 0;
   }
-  safepoint();
+  plan_.poll();
 }
 
 void Turn::take_nested_steps(Random& random) {

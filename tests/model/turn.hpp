@@ -51,6 +51,7 @@ class Turn {
   void churn(Random& random);
   void audit(Random& random);
   void request_collection(Random& random);
+  static bool young_collection_keeps_garbage(Random& random, bool awaits_cleanup);
 
   // ---- Steps with stacks and threads (thread_steps.cpp) ----
 
@@ -62,6 +63,13 @@ class Turn {
   void wait(Random& random);
   void delegate(Random& random);
 
+  // ---- Steps that give the collector no help (unannotated_steps.cpp) ----
+
+  void compute(Random& random);
+  void spin(Random& random);
+  void wake_in_collection(Random& random);
+  void mask_signals(Random& random);
+
   const Plan& plan_;
   Island& island_;
   Commons& commons_;
@@ -72,6 +80,7 @@ class Turn {
   std::size_t depth_ = 0;
   std::size_t exhaustions_ = 0;
   std::list<test::Fiber> fibers_;
+  bool is_delegate_ = false;
   bool is_ending_ = false;
 };
 
