@@ -67,6 +67,7 @@ class Trial {
       EXPECT_TRUE(trial.witnesses_[id].expired()) << "item " << id;
       EXPECT_EQ(trial.deaths_[id], trial.was_made_[id] ? 1 : 0) << "item " << id;
     }
+    collect();  // frees what was destroyed, so that the next run finds the same heap and takes the same path
     return std::move(trial.outcome_);
   }
 
@@ -131,7 +132,8 @@ class Trial {
   }
 
   testing::AssertionResult is_null_or(const Root<Item>& item, std::size_t id) const {
-    return item || !outcome_.was_interrupted ? is(item, id) : testing::AssertionSuccess();
+    const bool has_collected = plan_.stance == Stance::woken || outcome_.was_interrupted;
+    return item || !has_collected ? is(item, id) : testing::AssertionSuccess();
   }
 
  private:
