@@ -1,8 +1,8 @@
 // Stops the calling thread before a chosen instruction, with the trap flag of x86 and a SIGTRAP handler.
 //
 // A survey steps through an operation and lists its instructions. Stepping to each of them afresh would take
-// quadratic time, at microseconds a step. So a later run goes at full speed to a breakpoint on the nearest
-// instruction that had not run before, and steps only from there.
+// quadratic time, at microseconds a step. So a later run goes at full speed to a breakpoint on its
+// instruction.
 #pragma once
 
 #include <sys/mman.h>
@@ -15,7 +15,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
-#include <unordered_set>
+#include <unordered_map>
 #include <vector>
 
 #include "support/process.hpp"
@@ -28,8 +28,8 @@ extern "C" char etext[];
 namespace tenure::test {
 
 struct Stop {
-  std::uintptr_t landmark = 0;
-  std::size_t steps_after = 0;
+  std::uintptr_t address = 0;
+  std::size_t earlier_visits = 0;
   std::uintptr_t offset = 0;  // of the instruction in the program's file, for addr2line
 };
 
@@ -62,8 +62,8 @@ class Stepper {
   // Runs `operation`, and calls `at_stop` from the handler. False if it took a path that has no such stop.
   static bool run_to(const Stop& stop, const Action& operation, const Action& at_stop) {
     Stepper stepper;
-    stepper.landmark_ = reinterpret_cast<volatile unsigned char*>(stop.landmark);
-    stepper.steps_left_ = stop.steps_after;
+    stepper.target_ = reinterpret_cast<volatile unsigned char*>(stop.address);
+    stepper.visits_to_pass_ = stop.earlier_visits;
     stepper.at_stop_ = &at_stop;
     stepper.run(operation);
     return stepper.has_stopped_;
@@ -90,30 +90,27 @@ class Stepper {
 
   static std::vector<Stop> stops_on(std::span<const Instruction> path) {
     std::vector<Stop> stops;
-    std::unordered_set<std::uintptr_t> seen;
-    for (const Instruction& instruction : path) {
-      const bool is_new = seen.insert(instruction.address).second;
-      if (!instruction.is_stop) continue;
-      const std::uintptr_t offset = instruction.address - code_start();
-      stops.push_back(is_new ? Stop{instruction.address, 0, offset}
-                             : Stop{stops.back().landmark, stops.back().steps_after + 1, offset});
+    std::unordered_map<std::uintptr_t, std::size_t> visits;
+    for (const auto& [address, may_stop] : path) {
+      const std::size_t earlier_visits = visits[address]++;
+      if (may_stop) stops.push_back({address, earlier_visits, address - code_start()});
     }
     return stops;
   }
 
   // Returns whether to go on stepping.
-  bool visit(std::uintptr_t address) {
+  bool record(std::uintptr_t address) {
     if (is_over_) return false;
-    if (path_ != nullptr) {
-      path_[path_length_++] = {address, is_stop(address)};
-      return path_length_ < max_path_length;
-    }
-    if (!is_stop(address) || steps_left_-- > 0) return true;
+    path_[path_length_++] = {address, is_stop(address)};
+    return path_length_ < max_path_length;
+  }
+
+  void arrive(std::uintptr_t address) {
+    if (!is_stop(address)) return;
     const int error = errno;
     (*at_stop_)();
     errno = error;
     has_stopped_ = true;
-    return false;
   }
 
 #ifdef __x86_64__
@@ -125,31 +122,33 @@ class Stepper {
     asm volatile("int3" : : : "memory");
     operation();
     is_over_ = true;
-    if (is_planted_) *landmark_ = replaced_;
-    asm volatile("nop" : : : "memory");
+    if (is_planted_) *target_ = replaced_;
     current = nullptr;
   }
 
   // While the breakpoint is planted this calls nothing, since any shared function may be where it is.
-  static void on_trap(int /*signal*/, siginfo_t* info, void* context) {
+  static void on_trap(int /*signal*/, siginfo_t* /*info*/, void* context) {
     greg_t* const registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
     Stepper* const self = current;
     if (self == nullptr) {
       --registers[REG_RIP];  // another thread met the breakpoint, and tries again until that has gone
       return;
     }
-    if (self->is_planted_) {
-      *self->landmark_ = self->replaced_;
+    bool steps = false;
+    if (self->path_ != nullptr) {
+      steps = self->record(static_cast<std::uintptr_t>(registers[REG_RIP]));
+    } else if (self->is_planted_) {
+      *self->target_ = self->replaced_;
       self->is_planted_ = false;
-      --registers[REG_RIP];
-    } else if (info->si_code != TRAP_TRACE && self->landmark_ != nullptr) {
-      self->replaced_ = *self->landmark_;
+      const auto address = static_cast<std::uintptr_t>(--registers[REG_RIP]);
+      steps = self->visits_to_pass_-- > 0;  // over the instruction, to plant the breakpoint again
+      if (!steps) self->arrive(address);
+    } else {
+      self->replaced_ = *self->target_;
       self->is_planted_ = true;
-      *self->landmark_ = breakpoint;
-      return;
+      *self->target_ = breakpoint;
     }
-    const bool goes_on = self->visit(static_cast<std::uintptr_t>(registers[REG_RIP]));
-    registers[REG_EFL] = goes_on ? registers[REG_EFL] | trap_flag : registers[REG_EFL] & ~trap_flag;
+    registers[REG_EFL] = steps ? registers[REG_EFL] | trap_flag : registers[REG_EFL] & ~trap_flag;
   }
 #else
   static constexpr bool is_x86 = false;
@@ -163,8 +162,8 @@ class Stepper {
   Instruction* path_ = nullptr;
   std::size_t path_length_ = 0;
 
-  volatile unsigned char* landmark_ = nullptr;
-  std::size_t steps_left_ = 0;
+  volatile unsigned char* target_ = nullptr;
+  [[maybe_unused]] std::size_t visits_to_pass_ = 0;
   const Action* at_stop_ = nullptr;
   [[maybe_unused]] volatile unsigned char replaced_ = 0;
   [[maybe_unused]] volatile bool is_planted_ = false;

@@ -54,32 +54,43 @@ class Stepping : public HeapTest, public testing::WithParamInterface<Stance> {
   }
 
   // Catching a thread that spins takes a tick of the kernel's clock, so that stance gets a sample of the
-  // stops.
-  static std::size_t stride_for(std::size_t stops) {
+  // stops. On a long path, the two settings with a young collection take turns.
+  static std::size_t stride_for(Setting setting, std::size_t stops) {
     constexpr std::size_t sample = 6;
-    const bool takes_all = GetParam() == Stance::blocked || std::getenv("TENURE_SPIN_EVERYWHERE") != nullptr;
-    return takes_all ? 1 : stops / sample + 1;
+    constexpr std::size_t long_path = 500;
+    if (std::getenv("TENURE_STEP_EXHAUSTIVELY") != nullptr) return 1;
+    if (GetParam() == Stance::spinning) return stops / sample + 1;
+    return stops > long_path && setting != Setting::full ? 2 : 1;
   }
 
   static void stop_at_each(Setting setting, const Script& script) {
+    const auto survey = [&] { return Trial::run({GetParam(), setting}, script).stops; };
     // The first run describes types and binds symbols, which no later one does.
-    if (setting == Setting::young_with_old_holders) Trial::run({GetParam(), setting}, script);
-    const std::vector<Stop> stops = Trial::run({GetParam(), setting}, script).stops;
-    const std::size_t stride = stride_for(stops.size());
+    if (setting == Setting::young_with_old_holders) survey();
+    std::vector<Stop> stops = survey();
+    const std::size_t stride = stride_for(setting, stops.size());
     std::size_t tried = 0;
-    std::size_t reached = 0;
-    for (std::size_t index = stride * static_cast<std::size_t>(setting) / 3; index < stops.size();
-         index += stride) {
-      if (HasFailure()) return;
-      SCOPED_TRACE(testing::Message() << "stop " << index << " of " << stops.size() << ", at "
-                                      << reinterpret_cast<void*>(stops[index].offset));
+    std::size_t missed = 0;
+    for (std::size_t index = stride * static_cast<std::size_t>(setting) / 2 % stride;
+         index < stops.size() && !HasFailure(); index += stride) {
       ++tried;
-      if (Trial::run({GetParam(), setting, &stops[index]}, script).was_interrupted) ++reached;
+      if (reaches(stops, index, setting, script)) continue;
+      // The path depends on the state of the heap and on hashes, so it can change.
+      stops = survey();
+      if (index < stops.size() && !reaches(stops, index, setting, script)) ++missed;
     }
-    // A path can depend on an address or a hash, so a run may miss its stop.
-    EXPECT_GT(reached, tried / 2);
+    if (HasFailure()) return;
+    EXPECT_GT(tried, 0U);
+    EXPECT_LE(missed, tried / 10 + 1);
     RecordProperty("stops", std::to_string(stops.size()));
-    RecordProperty("missed", std::to_string(tried - reached));
+    RecordProperty("missed", std::to_string(missed));
+  }
+
+  static bool reaches(const std::vector<Stop>& stops, std::size_t index, Setting setting,
+                      const Script& script) {
+    SCOPED_TRACE(testing::Message() << "stop " << index << " of " << stops.size() << ", at "
+                                    << reinterpret_cast<void*>(stops[index].offset));
+    return Trial::run({GetParam(), setting, &stops[index]}, script).was_interrupted;
   }
 };
 
