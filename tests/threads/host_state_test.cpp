@@ -66,8 +66,9 @@ TEST_F(HostState, DescriptorsAreExhausted) {
                          collect_beside(&Bystander::spin));
 }
 
+// The change comes first, since the C library interrupts every thread to change its user.
 TEST_F(HostState, TheProcessIsNotDumpable) {
-  EXPECT_PASSES_IN_CHILD(collect_beside_a_sleeper_after(stop_being_dumpable);
+  EXPECT_PASSES_IN_CHILD(stop_being_dumpable(); collect_beside_a_sleeper_after([] {});
                          collect_beside(&Bystander::spin));
 }
 
