@@ -198,6 +198,7 @@ class Trial {
   void collect_at_stop() {
     has_arrived_.wait();
     if (!outcome_.was_interrupted) return;
+    if (plan_.stance == Stance::blocked) eventually([this] { return is_asleep(thread_id_); });
     collect_as_planned();
     reuse_memory();
     is_released_ = true;
