@@ -1,6 +1,8 @@
 #include "os/interruption.hpp"
 
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <sys/uio.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -46,9 +48,11 @@ long perform(const SystemCall& call) {
   return result == -1 ? -errno : result;
 }
 
-// For these the kernel remembers the deadline, until the handler returns.
+// For these the kernel remembers the call and its deadline, until the handler returns. If it does not know
+// the unknown one either, that fails again.
 bool can_be_resumed(const SystemCall& call) {
-  return call.number == poll_call || call.number == SYS_nanosleep ||
+  return call.number == SystemCall::unknown || call.number == poll_call || call.number == SYS_futex ||
+         call.number == SYS_nanosleep ||
          (call.number == SYS_clock_nanosleep && (call.arguments[1] & TIMER_ABSTIME) == 0);
 }
 
@@ -58,6 +62,14 @@ bool awaits_all_of_a_stream(std::uintptr_t socket, std::uintptr_t flags) {
   return (flags & (MSG_WAITALL | MSG_PEEK)) == MSG_WAITALL &&
          ::getsockopt(static_cast<int>(socket), SOL_SOCKET, SO_TYPE, &type, &size) == 0 &&
          type == SOCK_STREAM;
+}
+
+// As /dev/zero and /dev/urandom, the devices that only a signal keeps from filling a buffer.
+bool is_endless(std::uintptr_t file) {
+  constexpr unsigned memory_devices = 1;
+  struct stat status{};
+  return ::fstat(static_cast<int>(file), &status) == 0 && S_ISCHR(status.st_mode) &&
+         major(status.st_rdev) == memory_devices;
 }
 
 // Moves what comes after the first `done` bytes, by a call for each piece. Returns the new total.
@@ -79,6 +91,7 @@ long transfer_rest(long number, std::uintptr_t file, std::span<const iovec> piec
 
 long finish_transfer(const SystemCall& call, long done) {
   const auto& [file, data, third, fourth, fifth, sixth] = call.arguments;
+  const auto filled = static_cast<std::uintptr_t>(done);
   const iovec whole{reinterpret_cast<void*>(data), third};
   const auto message = [&] {
     const auto* const header = reinterpret_cast<const msghdr*>(call.arguments[1]);
@@ -92,6 +105,10 @@ long finish_transfer(const SystemCall& call, long done) {
       return transfer_rest(SYS_write, file, {reinterpret_cast<const iovec*>(data), third}, 0, done);
     case SYS_sendmsg:
       return transfer_rest(SYS_sendto, file, message(), third, done);
+    case SYS_read:
+      return is_endless(file) ? transfer_rest(SYS_read, file, {&whole, 1}, 0, done) : done;
+    case SYS_getrandom:
+      return done + std::max(perform({SYS_getrandom, {file + filled, data - filled, third}}), 0L);
     case SYS_recvfrom:
       if (!awaits_all_of_a_stream(file, fourth)) return done;
       return transfer_rest(SYS_recvfrom, file, {&whole, 1}, fourth, done);
@@ -141,7 +158,9 @@ void Interruption::finish_call() {
   auto& place = result_in(context_.uc_mcontext);
   auto result = static_cast<long>(place);
   // A descriptor is gone even if its close() was interrupted.
-  if (call.number == SystemCall::unknown || call.number == SYS_close) return;
+  if (call.number == SYS_close ||
+      (call.number == SystemCall::unknown && !os::is_at_system_call(context_.uc_mcontext)))
+    return;
 
   sigset_t usual_mask = context_.uc_sigmask;
   ::sigaddset(&usual_mask, signal_);

@@ -108,9 +108,10 @@ bool Addressee::blocks(const SuspendSignal& signal) const {
   return signal.number() == 0 || (probe.blocked_signals() >> (signal.number() - 1) & 1) != 0;
 }
 
-void Addressee::interrupt(SuspendSignal& signal, const SystemCall& call) {
+void Addressee::interrupt(SuspendSignal& signal, const SystemCall& call, std::chrono::nanoseconds cpu_time) {
   if (call.number == SYS_rt_sigtimedwait || blocks(signal)) return;
   signal.claim();
+  if (probe.cpu_time() != cpu_time) return;
   aimed_at_ = call;
   ::pthread_sigqueue(handle, signal.number(), sigval{.sival_ptr = &host_actions});
 }

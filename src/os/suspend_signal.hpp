@@ -50,8 +50,8 @@ class Addressee {
  public:
   Addressee();
 
-  // At once, to a thread that was seen in `call`.
-  void interrupt(SuspendSignal& signal, const SystemCall& call);
+  // At once, to a thread that was seen in `call`, unless its clock has moved on from `cpu_time`.
+  void interrupt(SuspendSignal& signal, const SystemCall& call, std::chrono::nanoseconds cpu_time);
 
   // At each tick that finds it running, until cancelled. False if that cannot be done.
   bool set_timer(SuspendSignal& signal);

@@ -104,7 +104,7 @@ bool Lookout::settle(Halting halting, os::SuspendSignal& signal) {
   // Without /proc, a clock that stands still is the only sign of sleep.
   if (sighting.activity == Activity::in_call ||
       (sighting.activity == Activity::unknown && cpu_time_ == earlier))
-    thread_.addressee.interrupt(signal, sighting.call);
+    thread_.addressee.interrupt(signal, sighting.call, cpu_time_);
   return sighting.activity != Activity::in_call && chase(halting, signal);
 }
 

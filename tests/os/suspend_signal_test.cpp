@@ -44,11 +44,11 @@ class Signalling : public testing::Test {
     return thread;
   }
 
-  SystemCall await_call(long number) {
+  void interrupt_in(long number) {
     Sighting sighting;
     while ((sighting = addressee->probe.look()).call.number != number) std::this_thread::yield();
     EXPECT_EQ(sighting.activity, Sighting::Activity::in_call);
-    return sighting.call;
+    addressee->interrupt(signal, sighting.call, addressee->probe.cpu_time());
   }
 
   static void await_arrival() {
@@ -65,7 +65,7 @@ TEST_F(Signalling, ACallThatTheSignalCutsStillGivesItsResult) {
     pollfd watched{.fd = pipe.read_end(), .events = POLLIN, .revents = 0};
     EXPECT_EQ(::ppoll(&watched, 1, nullptr, nullptr), 1);
   });
-  addressee->interrupt(signal, await_call(SYS_ppoll));
+  interrupt_in(SYS_ppoll);
   await_arrival();
   EXPECT_TRUE(arrived_at_call);
   pipe.write("x");
@@ -95,7 +95,7 @@ TEST_F(Signalling, NothingIsSentToAThreadThatBlocksTheSignal) {
     ::sigpending(&signals);
     EXPECT_FALSE(::sigismember(&signals, SIGURG));
   });
-  addressee->interrupt(signal, await_call(SYS_ppoll));
+  interrupt_in(SYS_ppoll);
   EXPECT_FALSE(addressee->set_timer(signal));
   pipe.write("x");
 }
