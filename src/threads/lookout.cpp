@@ -58,6 +58,19 @@ void Lookout::end() {
   thread_.release();
 }
 
+void Lookout::note_scan(std::span<const StackWord> words) {
+  const Stack& stack = thread_.own_stack();
+  if (stance_ != Stance::blocked || stack.is_suspended() || !stack.bounds().contains(standpoint_.top)) return;
+  standpoint_.top = standpoint_.bottom = stack.bounds().high - word_size;
+  Address end = 0;
+  for (const StackWord& word : words) {
+    if (!stack.bounds().contains(word.holder.address())) continue;
+    standpoint_.top = std::min(standpoint_.top, word.holder.address());
+    end = std::max(end, word.holder.address() + sizeof(detail::RootCell));
+  }
+  if (end != 0) standpoint_.bottom = std::min(end, stack.bounds().high);
+}
+
 bool Lookout::is_quiet() const {
   if (stance_ != Stance::blocked) return stance_ == Stance::parked;
   return thread_.addressee.probe.cpu_time() == cpu_time_;

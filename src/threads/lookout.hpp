@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "os/mapped_vector.hpp"
 #include "os/suspend_signal.hpp"
@@ -40,6 +41,10 @@ class Lookout {
 
   // For want of its stack pointer: one that takes in all its sealed Roots.
   [[nodiscard]] Standpoint standpoint_from_seals() const;
+
+  // After a scan of its own stack, which found these words. A blocked thread makes no more Roots, so later
+  // scans can leave out the frames that have none.
+  void note_scan(std::span<const StackWord> words);
 
   // Whether the last confirm() found that it had run.
   [[nodiscard]] bool has_stirred() const { return has_stirred_; }

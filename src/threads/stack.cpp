@@ -150,7 +150,8 @@ void Stack::find_words(Span heap, bool all_own, os::MappedVector<StackWord>& fou
   scanner.scan(standpoint.registers, fake_stack);
   if (top != 0) {
     scanner.scan(suspension_.registers, fake_stack);
-    scanner.scan({align_down(top, word_size), bounds_.high}, fake_stack);
+    scanner.scan({align_down(top, word_size), standpoint.bottom != 0 ? standpoint.bottom : bounds_.high},
+                 fake_stack);
     if (standpoint.registers.high == 0 && !is_suspended()) {
       for (const Address frame : fake_frames_) scanner.scan_fake_frame(fake_stack_, frame);
     }

@@ -39,6 +39,7 @@ struct Standpoint {
   os::StackBounds registers = {};  // where they are saved, if that is known
   os::FakeStack fake_stack = {};
   bool holds = false;  // each word is the claim of that name, in any form that a pointer takes
+  Address bottom = 0;  // if it is set, nothing of interest lies beyond
 };
 
 // For a thread that goes on running: it returns from the frames that saved its registers, and if it is
