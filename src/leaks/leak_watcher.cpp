@@ -1,5 +1,6 @@
 // A full collection finds the paths to the watched objects that it left, and a listener then delivers them.
-#include <cstdio>
+#include <unistd.h>
+
 #include <stdexcept>
 #include <utility>
 
@@ -10,6 +11,7 @@
 #include "inspect/watches.hpp"
 #include "lifecycle/pause.hpp"
 #include "options/text.hpp"
+#include "os/output.hpp"
 
 namespace tenure {
 
@@ -28,8 +30,8 @@ auto with_world_lock(Work work) {
 }
 
 void print_leak(const Leak& leak) {
-  std::fprintf(stderr, "tenure: %s has leaked. %s", internal::in_quotes(leak.name).c_str(),
-               leak.path.c_str());
+  const std::string text = "tenure: " + internal::in_quotes(leak.name) + " has leaked. " + leak.path;
+  os::write_all(STDERR_FILENO, std::as_bytes(std::span(text)));
 }
 
 std::vector<Leak> in_words(const std::vector<FoundLeak>& found) {

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "options/text.hpp"
+#include "os/output.hpp"
 #include "os/report.hpp"
 
 namespace tenure::internal {
@@ -124,16 +125,10 @@ void LogSink::start_new_file() {
 
 // False, with errno set, if only a part was written.
 bool LogSink::write_whole(std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t written = ::write(descriptor_, text.data(), text.size());
-    if (written < 0 && errno == EINTR) continue;
-    if (written <= 0) return false;
-    const auto count = static_cast<std::size_t>(written);
-    bytes_in_file_ += count;
-    is_mid_line_ = text[count - 1] != '\n';
-    text.remove_prefix(count);
-  }
-  return true;
+  const std::size_t count = os::write_all(descriptor_, std::as_bytes(std::span(text)));
+  bytes_in_file_ += count;
+  if (count != 0) is_mid_line_ = text[count - 1] != '\n';
+  return count == text.size();
 }
 
 void LogSink::write(std::string_view text) {

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "os/escape.hpp"
+#include "os/output.hpp"
 
 namespace tenure::os {
 namespace {
@@ -26,7 +27,7 @@ __attribute__((format(printf, 1, 0))) void write_line(const char* format, std::v
     if (length < line.size() - 1) line[length++] = character;
   });
   line[length++] = '\n';
-  [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, line.data(), length);
+  write_all(STDERR_FILENO, std::as_bytes(std::span(line).first(length)));
 }
 
 }  // namespace

@@ -8,16 +8,10 @@
 #include <cstdlib>
 #include <utility>
 
+#include "os/output.hpp"
+
 namespace tenure::os {
 namespace {
-
-// A write past `ulimit -f` raises it, and by default it ends the process.
-sigset_t file_size_signal() {
-  sigset_t signals;
-  ::sigemptyset(&signals);
-  ::sigaddset(&signals, SIGXFSZ);
-  return signals;
-}
 
 // FAT and many shared folders have no hard links, and NFS has no RENAME_NOREPLACE.
 int rename_unless_taken(const char* from, const char* to) noexcept {
@@ -32,19 +26,11 @@ WholeFile::WholeFile(std::filesystem::path path, IfExists if_exists, const char*
   temporary_ = path_.parent_path() / "tenure-partial-XXXXXX";
   descriptor_ = ::mkostemp(temporary_.data(), O_CLOEXEC);
   if (descriptor_ < 0) fail(errno);
-  const sigset_t blocked = file_size_signal();
-  ::pthread_sigmask(SIG_BLOCK, &blocked, &callers_signals_);
 }
 
 WholeFile::~WholeFile() {
   ::close(descriptor_);
   ::unlink(temporary_.c_str());
-  if (error_ == EFBIG) {
-    const sigset_t raised = file_size_signal();
-    const timespec at_once{};
-    ::sigtimedwait(&raised, nullptr, &at_once);
-  }
-  ::pthread_sigmask(SIG_SETMASK, &callers_signals_, nullptr);
 }
 
 void WholeFile::fail(int error, const char* detail) const {
@@ -64,14 +50,7 @@ void WholeFile::check_existing() {
 }
 
 void WholeFile::write(std::span<const std::byte> bytes) noexcept {
-  while (!bytes.empty() && error_ == 0) {
-    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes = bytes.subspan(static_cast<std::size_t>(written));
-    } else if (errno != EINTR) {
-      error_ = errno;
-    }
-  }
+  if (error_ == 0 && write_all(descriptor_, bytes) != bytes.size()) error_ = errno;
 }
 
 void WholeFile::commit() {

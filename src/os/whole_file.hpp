@@ -1,6 +1,5 @@
 #pragma once
 
-#include <csignal>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -9,7 +8,7 @@
 
 namespace tenure::os {
 
-// A file that only its owner can read, and that appears whole or not at all. One thread uses it throughout.
+// A file that only its owner can read, and that appears whole or not at all.
 class WholeFile {
  public:
   enum class IfExists : std::uint8_t { replace, fail };
@@ -35,7 +34,6 @@ class WholeFile {
   std::string temporary_;
   int descriptor_ = -1;
   int error_ = 0;
-  sigset_t callers_signals_{};
 };
 
 }  // namespace tenure::os
