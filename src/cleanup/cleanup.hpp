@@ -52,6 +52,11 @@ class Cleanup final : public PendingRoots {
   }
   void forget_threads_after_fork();
 
+  void rouse_idle_threads() {
+    reference_handler_.rouse_idle_thread();
+    threads_.rouse_idle_threads();
+  }
+
  private:
   static void destroy(Cleanup& self, void* payload);
   static void finalize(Cleanup& self, void* payload);

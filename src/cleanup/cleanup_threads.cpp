@@ -9,8 +9,8 @@
 #include <tenure/threads.hpp>
 
 #include "cleanup/exit_gate.hpp"
+#include "os/program_end.hpp"
 #include "os/report.hpp"
-#include "os/thread.hpp"
 
 namespace tenure::internal {
 namespace {
@@ -40,12 +40,11 @@ void CleanupThreads::add_batch(const CleanupTask::Kind& kind, os::MappedVector<O
 
 bool CleanupThreads::wake() {
   if (const std::lock_guard lock(mutex_); tasks_.empty() || is_stopping_) return true;
-  if (!supervisor_) {
-    exit_gate::arm();
-    supervisor_ = os::start_thread<&CleanupThreads::supervise>("tenure-watch", *this);
-  }
+  exit_gate::arm();
+  const bool exists =
+      supervisor_.ensure<&CleanupThreads::supervise>("tenure-watch", *this, os::small_stack_size);
   work_changed_.notify();
-  return supervisor_.has_value();
+  return exists;
 }
 
 void CleanupThreads::supervise() {
@@ -68,9 +67,21 @@ void CleanupThreads::supervise() {
       new_runner = runner_to_start();
     }
     if (new_runner != nullptr) start(*new_runner);
-    const BlockingScope blocking;
-    work_changed_.wait(ticket, next_tick);
+    if (!wait_or_retire(ticket, next_tick)) return;
   }
+}
+
+// False if the supervisor has retired.
+bool CleanupThreads::wait_or_retire(os::Event::Ticket ticket, os::Deadline next_tick) {
+  {
+    const BlockingScope blocking;
+    if (next_tick != os::no_deadline) {
+      if (!work_changed_.wait(ticket, next_tick) && os::program_has_ended()) os::exit_when_program_ends();
+      return true;
+    }
+    if (supervisor_.await_work(work_changed_, ticket)) return true;
+  }
+  return !dismiss_runners() || !supervisor_.retire();
 }
 
 void CleanupThreads::note_tick() {
@@ -99,37 +110,46 @@ std::uint64_t CleanupThreads::finished() const {
 
 bool CleanupThreads::has_free_runner(const Runner* other_than) const {
   return std::ranges::any_of(runners_, [&](const Runner& runner) {
-    const bool is_alive = runner.state == Runner::State::idle || runner.state == Runner::State::in_task;
-    return &runner != other_than && is_alive && !runner.is_stuck();
+    return &runner != other_than && runner.state != Runner::State::unused && !runner.is_stuck();
   });
 }
 
 CleanupThreads::Runner* CleanupThreads::runner_to_start() {
   if (tasks_.empty() || has_free_runner(nullptr)) return nullptr;
   for (Runner& runner : runners_) {
-    if (runner.state != Runner::State::unused && runner.state != Runner::State::exited) continue;
-    if (runner.state == Runner::State::unused) runner.threads = nullptr;
+    if (runner.state != Runner::State::unused) continue;
     runner.state = Runner::State::idle;
     return &runner;
   }
   return nullptr;
 }
 
-// Only the supervisor starts runners, so it alone uses their handles until stop() has joined it.
 void CleanupThreads::start(Runner& runner) {
-  std::optional<pthread_t> handle;
   {
     const BlockingScope blocking;
-    if (std::exchange(runner.threads, this) != nullptr) ::pthread_join(runner.handle, nullptr);
-    handle = os::start_thread<&Runner::run>("tenure-cleanup", runner);
+    runner.thread.join();  // the one that last had this place
+    runner.threads = this;
+    if (runner.thread.ensure<&Runner::run>("tenure-cleanup", runner)) return;
   }
   const RuntimeCall call;
   const std::lock_guard lock(mutex_);
-  runner.handle = handle.value_or(pthread_t{});
-  if (handle) return;
   runner.state = Runner::State::unused;  // tried again at the next tick
   ++refusals_;
   progress_.wake_all();
+}
+
+// False if there is work after all.
+bool CleanupThreads::dismiss_runners() {
+  {
+    const RuntimeCall call;
+    const std::lock_guard lock(mutex_);
+    if (!is_idle()) return false;
+    for (Runner& runner : runners_) runner.state = Runner::State::unused;
+  }
+  work_changed_.notify();
+  const BlockingScope blocking;
+  for (Runner& runner : runners_) runner.thread.join();
+  return true;
 }
 
 void CleanupThreads::run(Runner& runner) {
@@ -155,9 +175,10 @@ std::optional<CleanupTask> CleanupThreads::next_task(Runner& runner) {
     progress_.reach(started_);
     if (is_idle()) doomed_.drop_taken();
   }
-  while (tasks_.empty() && !is_stopping_ && !is_spare) wait_unlocked(work_changed_, lock);
-  if (is_stopping_ || is_spare) {
-    runner.state = Runner::State::exited;
+  const auto must_end = [&] { return is_stopping_ || is_spare || runner.state == Runner::State::unused; };
+  while (tasks_.empty() && !must_end()) wait_unlocked(work_changed_, lock);
+  if (must_end()) {
+    runner.state = Runner::State::unused;
     return std::nullopt;
   }
 
@@ -254,17 +275,15 @@ bool CleanupThreads::stop(const RuntimeCall& call) {
   const bool all_finished = !any_is_stuck && wait_for_tasks_below(call, started, past_one_stuck_task);
 
   const BlockingScope blocking;
-  if (supervisor_) ::pthread_join(*supervisor_, nullptr);
-  for (const Runner& runner : runners_) {
-    if (runner.handle != pthread_t{})
-      all_finished ? ::pthread_join(runner.handle, nullptr) : ::pthread_detach(runner.handle);
-  }
+  supervisor_.join();
+  for (Runner& runner : runners_) all_finished ? runner.thread.join() : runner.thread.detach();
+  if (!all_finished) os::exit_when_program_ends();  // in the supervisor's place
   return all_finished;
 }
 
 // The tasks that they had begun are lost. The rest run in the child as well as in the parent.
 void CleanupThreads::forget_threads_after_fork() {
-  supervisor_.reset();
+  supervisor_.forget_after_fork();
   for (Runner& runner : runners_) {
     if (&runner != current_runner) std::construct_at(&runner);
   }

@@ -1,15 +1,14 @@
 // The threads that run the program's code on a collection's behalf.
 //
 // One *runner* works through a queue of tasks. A *supervisor* watches it, and if a task takes more than a
-// second, names it and starts another runner for the rest. Both start when first needed.
+// second, names it and starts another runner for the rest. Both start when first needed. Before it retires
+// (see os/own_thread.hpp), the supervisor ends the runners.
 //
 // The destructors that one collection finds are a *batch*, which has one place in the queue and keeps it
 // until its last object is taken. A runner takes an object under the mutex, like any task, and then more of
 // them without it, one at a time. So it never holds work that it has not begun, and whoever replaces it, here
 // or in the child of a fork, finds the rest of the batch at the front of the queue.
 #pragma once
-
-#include <pthread.h>
 
 #include <array>
 #include <atomic>
@@ -23,6 +22,7 @@
 #include "heap/type.hpp"
 #include "os/event.hpp"
 #include "os/mapped_queue.hpp"
+#include "os/own_thread.hpp"
 #include "threads/mutator.hpp"
 #include "threads/progress.hpp"
 
@@ -88,15 +88,17 @@ class CleanupThreads {
 
   std::mutex& mutex() { return mutex_; }
   void forget_threads_after_fork();
+  void rouse_idle_threads() { work_changed_.notify(); }
 
  private:
   using TaskNumber = std::uint64_t;
 
   struct Runner {
-    enum class State : std::uint8_t { unused, idle, in_task, exited };
+    // An unused runner has no thread, or one that is ending.
+    enum class State : std::uint8_t { unused, idle, in_task };
 
     CleanupThreads* threads = nullptr;
-    pthread_t handle{};
+    os::OwnThread thread;  // only the supervisor starts and joins it, until stop() has joined the supervisor
     State state = State::unused;
     TaskNumber task_number = 0;
     const char* task_noun = nullptr;
@@ -119,6 +121,8 @@ class CleanupThreads {
   void note_tick();
   Runner* runner_to_start();
   void start(Runner& runner);
+  bool dismiss_runners();
+  bool wait_or_retire(os::Event::Ticket ticket, os::Deadline next_tick);
 
   void run(Runner& runner);
   std::optional<CleanupTask> next_task(Runner& runner);
@@ -145,8 +149,7 @@ class CleanupThreads {
   std::array<Runner, 64> runners_{};
   std::atomic<bool> is_stopping_{false};
 
-  std::optional<pthread_t> supervisor_;  // under the WorldLock
-
+  os::OwnThread supervisor_;
   os::Event work_changed_;
 };
 

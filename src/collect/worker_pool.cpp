@@ -3,23 +3,32 @@
 #include <utility>
 
 #include "os/race_detector.hpp"
-#include "os/thread.hpp"
+#include "threads/world.hpp"
 
 namespace tenure::internal {
+
+WorkerPool::WorkerPool(unsigned max_workers, bool eager)
+    : max_workers_(max_workers), eager_(eager), helpers_(max_workers - 1) {
+  for (Helper& helper : helpers_) helper.pool = this;
+}
+
 WorkerPool::~WorkerPool() {
   quitting_.store(true);
   opened_.notify();
-  for (const pthread_t helper : helpers_) ::pthread_join(helper, nullptr);
+  for (Helper& helper : helpers_) helper.thread.join();
 }
 
 void WorkerPool::start_helpers() {
-  helpers_.reserve(max_workers_);
-  while (helpers_.size() + 1 < max_workers_) {
-    const std::optional<pthread_t> helper =
-        os::start_thread<&WorkerPool::serve>("tenure-worker", *this, os::small_stack_size);
-    if (!helper) return;
-    helpers_.push_back(*helper);
+  started_helpers_ = 0;
+  for (Helper& helper : helpers_) {
+    if (!helper.thread.ensure<&Helper::run>("tenure-worker", helper, os::small_stack_size)) return;
+    ++started_helpers_;
   }
+}
+
+void WorkerPool::forget_helpers_after_fork() {
+  for (Helper& helper : helpers_) helper.thread.forget_after_fork();
+  started_helpers_ = 0;
 }
 
 void WorkerPool::open(void (*job)(void*, unsigned), void* context) {
@@ -37,7 +46,7 @@ void WorkerPool::dismiss() {
   if (!os::spin_until(all_left)) left_.wait_until(all_left);
 }
 
-void WorkerPool::serve() {
+void WorkerPool::serve(os::OwnThread& self) {
   // Of a library that is not instrumented, ThreadSanitizer sees memmove and memset but not what orders them.
   const os::RacesOverlookedIf<!os::is_checked_for_races> overlooked;
   std::uint64_t last_serial = 0;
@@ -47,8 +56,12 @@ void WorkerPool::serve() {
       gate = gate_.load();
       return quitting_.load() || ((gate & open_bit) != 0 && gate / next_serial != last_serial);
     };
-    // The phases of one collection follow each other closely.
-    if (!os::spin_until(is_called)) opened_.wait_until(is_called);
+    // The phases of one collection follow each other closely, and a long one is no reason to retire.
+    const os::Event::Ticket ticket = opened_.ticket();
+    if (!os::spin_until(is_called)) {
+      if (!self.await_work(opened_, ticket) && !World::get().is_stopping() && self.retire()) return;
+      continue;
+    }
     if (quitting_.load()) return;
     if (!gate_.compare_exchange_strong(gate, gate + 1)) continue;
     last_serial = gate / next_serial;
@@ -58,8 +71,6 @@ void WorkerPool::serve() {
   }
 }
 
-unsigned WorkerPool::take_peak() {
-  return std::exchange(recruited_, false) ? static_cast<unsigned>(helpers_.size()) + 1 : 1;
-}
+unsigned WorkerPool::take_peak() { return std::exchange(recruited_, false) ? started_helpers_ + 1 : 1; }
 
 }  // namespace tenure::internal

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <atomic>
 #include <cstdint>
 #include <vector>
 
 #include "os/event.hpp"
+#include "os/own_thread.hpp"
 
 namespace tenure::internal {
 
@@ -17,7 +16,7 @@ namespace tenure::internal {
 class WorkerPool {
  public:
   // With `eager`, helpers are called for the smallest job, so that small tests run the parallel code.
-  WorkerPool(unsigned max_workers, bool eager) : max_workers_(max_workers), eager_(eager) {}
+  WorkerPool(unsigned max_workers, bool eager);
   ~WorkerPool();
   WorkerPool(const WorkerPool&) = delete;
   WorkerPool& operator=(const WorkerPool&) = delete;
@@ -26,11 +25,12 @@ class WorkerPool {
 
   // Before a pause. If the system refuses threads, collections make do with fewer.
   void start_helpers();
-  void forget_helpers_after_fork() { helpers_.clear(); }
+  void forget_helpers_after_fork();
+  void rouse_idle_helpers() { opened_.notify(); }
 
   // `work` is in units of about one object traced.
   [[nodiscard]] bool is_worth_recruiting(std::size_t work) const {
-    return !helpers_.empty() && (eager_ || work >= 4096);
+    return started_helpers_ != 0 && (eager_ || work >= 4096);
   }
 
   // Lets each helper call job(worker) until dismiss(), which waits for those that did.
@@ -62,13 +62,21 @@ class WorkerPool {
   static constexpr std::uint64_t next_serial = open_bit << 1;
   static constexpr std::uint64_t joined_mask = open_bit - 1;
 
+  struct Helper {
+    void run() { pool->serve(thread); }
+
+    WorkerPool* pool = nullptr;
+    os::OwnThread thread;
+  };
+
   void open(void (*job)(void*, unsigned), void* context);
-  void serve();
+  void serve(os::OwnThread& self);
 
   unsigned max_workers_;
   bool eager_;
   bool recruited_ = false;
-  std::vector<pthread_t> helpers_;
+  std::vector<Helper> helpers_;
+  unsigned started_helpers_ = 0;
 
   void (*job_)(void*, unsigned) = nullptr;
   void* context_ = nullptr;

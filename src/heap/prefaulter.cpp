@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "os/mapping.hpp"
-#include "os/thread.hpp"
 
 namespace tenure::internal {
 namespace {
@@ -16,24 +15,21 @@ constexpr std::size_t least_prefaulted_heap = 16 * mib;
 Prefaulter::~Prefaulter() {
   is_stopping_.store(true);
   changed_.notify();
-  if (thread_) ::pthread_join(*thread_, nullptr);
+  thread_.join();
 }
 
 void Prefaulter::note_frontier(Address frontier) {
   const Address page = align_up(frontier, os::huge_page_size);
   if (page == next_page_.load(std::memory_order_relaxed) || !heap_.contains(page)) return;
   next_page_.store(page, std::memory_order_relaxed);
+  if (page > heap_.begin + least_prefaulted_heap && !thread_.exists())
+    wants_to_start_.store(true, std::memory_order_relaxed);
   changed_.notify();
 }
 
-bool Prefaulter::wants_to_start() const {
-  return !was_started_.load(std::memory_order_relaxed) &&
-         next_page_.load(std::memory_order_relaxed) > heap_.begin + least_prefaulted_heap;
-}
-
 void Prefaulter::start() {
-  if (was_started_.exchange(true)) return;
-  thread_ = os::start_thread<&Prefaulter::run>("tenure-touch", *this, os::small_stack_size);
+  wants_to_start_.store(false, std::memory_order_relaxed);
+  thread_.ensure<&Prefaulter::run>("tenure-touch", *this, os::small_stack_size);
 }
 
 void Prefaulter::run() {
@@ -47,8 +43,8 @@ void Prefaulter::run() {
     if (page < std::min(next + prefault_distance, heap_.end)) {
       os::populate(page, os::huge_page_size);
       page += os::huge_page_size;
-    } else if (!is_stopping_.load()) {
-      changed_.wait(ticket);
+    } else if (!is_stopping_.load() && !thread_.await_work(changed_, ticket) && thread_.retire()) {
+      return;
     }
   }
 }

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <atomic>
-#include <optional>
 
 #include "heap/address.hpp"
 #include "os/event.hpp"
+#include "os/own_thread.hpp"
 
 namespace tenure::internal {
 
@@ -24,20 +22,21 @@ class Prefaulter {
   void note_frontier(Address frontier);
 
   // Only a heap that has grown past its first few megabytes is worth a thread. Start it outside a pause.
-  [[nodiscard]] bool wants_to_start() const;
+  [[nodiscard]] bool wants_to_start() const { return wants_to_start_.load(std::memory_order_relaxed); }
   void start();
 
-  void forget_thread_after_fork() { thread_.reset(); }
+  void forget_thread_after_fork() { thread_.forget_after_fork(); }
+  void rouse_idle_thread() { changed_.notify(); }
 
  private:
   void run();
 
   const Span heap_;
   std::atomic<Address> next_page_{0};  // the first huge page above the frontier
-  std::atomic<bool> was_started_{false};
+  std::atomic<bool> wants_to_start_{false};
   std::atomic<bool> is_stopping_{false};
   os::Event changed_;
-  std::optional<pthread_t> thread_;
+  os::OwnThread thread_;
 };
 
 }  // namespace tenure::internal

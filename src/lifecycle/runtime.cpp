@@ -10,7 +10,7 @@
 #include <tenure/heap.hpp>
 
 #include "heap/build_kinds.hpp"
-#include "lifecycle/fork.hpp"
+#include "lifecycle/process_hooks.hpp"
 #include "os/spare_memory.hpp"
 #include "roots/root_set.hpp"
 
@@ -28,7 +28,7 @@ namespace internal {
 namespace {
 
 // Before main, since Roots and threads can exist without a heap.
-[[maybe_unused]] const bool fork_is_handled = install_fork_handlers();
+[[maybe_unused]] const bool process_is_hooked = install_process_hooks();
 
 }  // namespace
 

@@ -1,7 +1,6 @@
 #include "os/limits.hpp"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -10,6 +9,8 @@
 #include <charconv>
 #include <optional>
 #include <string_view>
+
+#include "os/scheduling.hpp"
 
 namespace tenure::os {
 namespace {
@@ -122,12 +123,6 @@ std::size_t physical_memory() {
   return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
 }
 
-std::size_t cpus_in_affinity_mask() {
-  std::array<cpu_set_t, 8> mask{};  // room for the kernel's most, 8192 CPUs
-  sched_getaffinity(0, sizeof mask, mask.data());
-  return static_cast<std::size_t>(CPU_COUNT_S(sizeof mask, mask.data()));
-}
-
 std::size_t address_space_limit() {
   static_assert(RLIM_INFINITY == unlimited);
   rlimit limit{.rlim_cur = RLIM_INFINITY, .rlim_max = RLIM_INFINITY};
@@ -155,7 +150,7 @@ Limits process_limits(CgroupQuery query) {
   const Limits group = cgroup_limits(query);
   return {.memory = std::min(physical_memory(), group.memory),
           .address_space = address_space_limit(),
-          .cpus = std::min(cpus_in_affinity_mask(), group.cpus)};
+          .cpus = std::min(Scheduling::of_process().cpu_count(), group.cpus)};
 }
 
 }  // namespace tenure::os

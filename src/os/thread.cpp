@@ -10,6 +10,7 @@
 #include <csignal>
 
 #include "os/report.hpp"
+#include "os/scheduling.hpp"
 
 namespace tenure::os {
 
@@ -59,13 +60,21 @@ std::optional<pthread_t> start_thread(const char* name, std::size_t stack_size, 
   pthread_attr_t attributes;
   ::pthread_attr_init(&attributes);
   if (stack_size != 0) ::pthread_attr_setstacksize(&attributes, stack_size);
+  Scheduling::of_process().give_cpus_to(attributes);
 
   sigset_t own_mask;
   ::pthread_sigmask(SIG_SETMASK, &blocked, &own_mask);
   pthread_t thread{};
   int error = ::pthread_create(&thread, &attributes, body, argument);
-  // The program's thread_local data does not fit. glibc's default size always has room for it.
-  if (error == EINVAL) error = ::pthread_create(&thread, nullptr, body, argument);
+  if (error == EINVAL && stack_size != 0) {
+    // The program's thread_local data does not fit. glibc's default size always has room for it.
+    ::pthread_attr_destroy(&attributes);
+    ::pthread_attr_init(&attributes);
+    Scheduling::of_process().give_cpus_to(attributes);
+    error = ::pthread_create(&thread, &attributes, body, argument);
+  }
+  // The process has lost all its CPUs to a change of cpuset, or a sandbox forbids choosing any.
+  if (error != 0 && error != EAGAIN) error = ::pthread_create(&thread, nullptr, body, argument);
   ::pthread_sigmask(SIG_SETMASK, &own_mask, nullptr);
   ::pthread_attr_destroy(&attributes);
 

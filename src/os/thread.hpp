@@ -35,20 +35,10 @@ std::array<char, 16> thread_name(pthread_t thread);
 // mapping.
 inline constexpr std::size_t small_stack_size = std::size_t{1} << 20;
 
-// Starts one of Tenure's own threads, with asynchronous signals blocked so that the host's go to the host's
-// threads. A `stack_size` of zero means the default. Empty, with one warning for a run of
+// For OwnThread. The thread has the process's CPUs, and asynchronous signals blocked so that the host's go to
+// the host's threads. A `stack_size` of zero means the default. Empty, with one warning for a run of
 // refusals, if the system refuses.
 std::optional<pthread_t> start_thread(const char* name, std::size_t stack_size, void* (*body)(void*),
                                       void* argument);
-
-// The same for `owner.*member()`.
-template <auto member, class Owner>
-std::optional<pthread_t> start_thread(const char* name, Owner& owner, std::size_t stack_size = 0) {
-  const auto body = [](void* object) -> void* {
-    (static_cast<Owner*>(object)->*member)();
-    return nullptr;
-  };
-  return start_thread(name, stack_size, body, &owner);
-}
 
 }  // namespace tenure::os

@@ -7,7 +7,6 @@
 
 #include "collect/prefetch.hpp"
 #include "heap/reference_access.hpp"
-#include "os/thread.hpp"
 #include "references/queue_locks.hpp"
 #include "threads/world.hpp"
 
@@ -31,9 +30,9 @@ void ReferenceHandler::trace_roots(Tracer& tracer) {
 bool ReferenceHandler::wake() {
   TENURE_ASSERT(World::get().is_locked_here() && !World::get().is_stopped());
   if (const std::lock_guard lock(mutex_); pending_.empty() || is_stopping_) return true;
-  if (!thread_) thread_ = os::start_thread<&ReferenceHandler::run>("tenure-refs", *this);
+  const bool exists = thread_.ensure<&ReferenceHandler::run>("tenure-refs", *this, os::small_stack_size);
   work_changed_.notify();
-  return thread_.has_value();
+  return exists;
 }
 
 void ReferenceHandler::run() {
@@ -44,7 +43,7 @@ void ReferenceHandler::run() {
     while (deliver_batch()) call.mutator().poll();
     if (const std::lock_guard lock(mutex_); is_stopping_) return;
     const BlockingScope blocking;
-    work_changed_.wait(ticket);
+    if (!thread_.await_work(work_changed_, ticket) && thread_.retire()) return;
   }
 }
 
@@ -91,12 +90,12 @@ void ReferenceHandler::stop(const RuntimeCall& /*call*/) {
   }
   work_changed_.notify();
   const BlockingScope blocking;
-  if (thread_) ::pthread_join(*thread_, nullptr);
+  thread_.join();
 }
 
 // Only a collection starts another, and the child may wait on a queue before it has had one.
 void ReferenceHandler::forget_thread_after_fork() {
-  thread_.reset();
+  thread_.forget_after_fork();
   while (deliver_batch()) {
   }
 }

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <pthread.h>
-
 #include <cstdint>
 #include <mutex>
-#include <optional>
 #include <span>
 
 #include <tenure/tracer.hpp>
 
 #include "os/event.hpp"
 #include "os/mapped_queue.hpp"
+#include "os/own_thread.hpp"
 #include "threads/mutator.hpp"
 #include "threads/progress.hpp"
 
@@ -35,6 +33,7 @@ class ReferenceHandler {
 
   std::mutex& mutex() { return mutex_; }
   void forget_thread_after_fork();
+  void rouse_idle_thread() { work_changed_.notify(); }
 
  private:
   void run();
@@ -47,7 +46,7 @@ class ReferenceHandler {
   Progress progress_;
   bool is_stopping_ = false;
 
-  std::optional<pthread_t> thread_;  // under the WorldLock
+  os::OwnThread thread_;
   os::Event work_changed_;
 };
 

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace tenure::internal {
+
+// Arranges for the library to hear of a fork and of the main thread's end. Only the first call counts.
+bool install_process_hooks() noexcept;
+
+}  // namespace tenure::internal
