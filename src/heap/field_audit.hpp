@@ -18,7 +18,7 @@ namespace tenure::internal {
 
 class FieldAudit {
  public:
-  explicit FieldAudit(const Regions& regions) : regions_(regions), notes_(regions.reservation()) {}
+  explicit FieldAudit(Regions& regions) : regions_(regions), notes_(regions.commitment()) {}
 
   TENURE_INLINE void note(Address field) {
     notes_.add(field);

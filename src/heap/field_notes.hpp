@@ -11,7 +11,7 @@ namespace tenure::internal {
 // Where Fields have been constructed lately: a bit for every 4 bytes of the heap.
 class FieldNotes {
  public:
-  explicit FieldNotes(Span heap) : table(heap) {}
+  explicit FieldNotes(Commitment& heap) : table(heap) {}
 
   // Threads that add to one byte at once may lose a note, which accuses nobody.
   void add(Address field) const {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <new>
 
+#include "os/mapping.hpp"
+
 namespace tenure::internal {
 namespace {
 
@@ -26,20 +28,20 @@ FieldWindow::FieldWindow(std::size_t wanted, std::optional<WindowRest> rest) {
   }
   const auto try_base = [&](Address base) {
     base_ = align_up(base, os::huge_page_size);
-    return guard_.map_at(base_, guard_size, os::Access::none) && try_heap_at(base_ + heap_offset, wanted);
+    return guard_.reserve_at(base_, guard_size) && try_heap_at(base_ + heap_offset, wanted);
   };
-  const Address crowded = os::Mapping(guard_size).address();
+  const Address crowded = os::Reservation(guard_size).address();
   for (std::size_t distance = 32 * gib; distance <= 512 * gib; distance += 32 * gib) {
     if (try_base(distance < crowded ? crowded - distance : crowded + distance)) return;
   }
   // The program has vast mappings of its own, so the system has to find the room.
-  const Address room = os::Mapping(os::huge_page_size + heap_offset + wanted).address();
+  const Address room = os::Reservation(os::huge_page_size + heap_offset + wanted).address();
   if (!try_base(room)) throw std::bad_alloc();
 }
 
 bool FieldWindow::try_heap_at(Address begin, std::size_t wanted) {
   const std::size_t size = std::min(wanted, subtract_or_zero(base_ + window_size, begin));
-  return heap_.map_at(begin, size, os::Access::read_write);
+  return heap_.reserve_at(begin, size);
 }
 
 WindowRest FieldWindow::give_up_from(Address used_end) {

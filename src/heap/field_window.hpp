@@ -7,7 +7,7 @@
 #include <tenure/detail/field_word.hpp>
 
 #include "heap/address.hpp"
-#include "os/mapping.hpp"
+#include "os/reservation.hpp"
 
 namespace tenure::internal {
 
@@ -26,7 +26,7 @@ class FieldWindow {
   [[nodiscard]] Address base() const { return base_; }
   [[nodiscard]] Span heap() const { return {heap_.address(), heap_.address() + heap_.size()}; }
 
-  void prefer_huge_pages() { heap_.prefer_huge_pages(); }
+  os::Reservation& memory() { return heap_; }
 
   // Releases the heap's address space from about `used_end` on.
   WindowRest give_up_from(Address used_end);
@@ -35,8 +35,8 @@ class FieldWindow {
   bool try_heap_at(Address begin, std::size_t wanted);
 
   Address base_ = 0;
-  os::Mapping guard_;
-  os::Mapping heap_;
+  os::Reservation guard_;
+  os::Reservation heap_;
 };
 
 }  // namespace tenure::internal

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "heap/commitment.hpp"
 #include "os/mapping.hpp"
 
 namespace tenure::internal {
@@ -9,6 +10,7 @@ namespace {
 
 constexpr std::size_t prefault_distance = 4 * os::huge_page_size;
 constexpr std::size_t least_prefaulted_heap = 16 * mib;
+static_assert(prefault_distance + os::huge_page_size <= Commitment::lead);
 
 }  // namespace
 

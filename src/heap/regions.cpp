@@ -28,10 +28,9 @@ Regions::Regions(std::size_t max_heap, bool address_space_is_limited, std::optio
       most_bytes_(bytes_to_hold(max_heap)),
       leak_check_root_(reservation_.begin),
       flags_(count_),
-      states_(count_ * sizeof(RegionState)),
-      touched_(count_) {
-  window_.prefer_huge_pages();
-}
+      states_(
+          reinterpret_cast<RegionState*>(commitment_.add_table(sizeof(RegionState), region_shift).address())),
+      touched_(count_) {}
 
 // Whatever is mapped here next must not inherit the poison.
 Regions::~Regions() { os::allow_access(used_span().begin, used_span().size()); }
@@ -56,14 +55,14 @@ RegionIndex Regions::take(std::size_t count) {
   }
   std::size_t& from = search_from_[std::min(count, search_from_.size()) - 1];
   const std::optional<std::size_t> first = find_free(from, count);
-  if (!first) return RegionIndex::none;
+  if (!first || !reach(region_numbered(*first + count - 1))) return RegionIndex::none;
   if (count <= search_from_.size()) from = *first;
   for (std::size_t index = *first; index < *first + count; ++index) take_exactly(region_numbered(index));
   return region_numbered(*first);
 }
 
 void Regions::take_exactly(RegionIndex region) {
-  TENURE_ASSERT(flags(region).bits == 0);
+  TENURE_ASSERT(flags(region).bits == 0 && number(region) * region_size < commitment_.bytes());
   set_flags(region, RegionFlags::in_use);
   state(region) = RegionState{};
   state(region).largest_hole = region_size;
@@ -114,8 +113,16 @@ Span Regions::release_highest_free(std::size_t resident_target) {
     --touched_count_;
   }
   const Span span = span_of({region_numbered(begin), end - begin});
-  if (!span.empty()) discard(span);
+  if (span.empty()) return span;
+  discard(span);
+  uncommit_untouched_top();
   return span;
+}
+
+void Regions::uncommit_untouched_top() {
+  std::size_t end = std::min(high_water_, commitment_.bytes() / region_size);
+  while (end > 0 && !touched()[end - 1]) --end;
+  commitment_.shrink_to(end * region_size);
 }
 
 WindowRest Regions::abandon() {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "heap/commitment.hpp"
 #include "heap/field_window.hpp"
 #include "heap/region.hpp"
 #include "os/mapping.hpp"
@@ -31,6 +32,7 @@ class Regions {
   Regions& operator=(const Regions&) = delete;
 
   [[nodiscard]] Span reservation() const { return reservation_; }
+  [[nodiscard]] Commitment& commitment() { return commitment_; }
   [[nodiscard]] Address field_base() const { return window_.base(); }
   [[nodiscard]] bool contains(Address address) const { return reservation_.contains(address); }
   [[nodiscard]] std::size_t count() const { return count_; }
@@ -59,9 +61,7 @@ class Regions {
     store_relaxed(flag_table()[number(region)], static_cast<std::uint8_t>(flags));
   }
 
-  [[nodiscard]] RegionState& state(RegionIndex region) const {
-    return states_.as<RegionState>()[number(region)];
-  }
+  [[nodiscard]] RegionState& state(RegionIndex region) const { return states_[number(region)]; }
   [[nodiscard]] RegionState& state_at(Address address) const { return state(index_of(address)); }
 
   // Calls visit(region, flags) for each region in use, in address order.
@@ -75,7 +75,12 @@ class Regions {
 
   // The first of `count` consecutive regions, or RegionIndex::none.
   RegionIndex take(std::size_t count);
+  // For a region that has been reached, or lies below one in use.
   void take_exactly(RegionIndex region);
+  // Commits memory up to the region's end. False if the system refuses.
+  [[nodiscard]] bool reach(RegionIndex region) {
+    return commitment_.cover((number(region) + 1) * region_size);
+  }
   void free(RegionRun run);
 
   // ---- Memory ----
@@ -104,15 +109,17 @@ class Regions {
  private:
   [[nodiscard]] std::uint8_t* flag_table() const { return flags_.as<std::uint8_t>(); }
   [[nodiscard]] bool* touched() const { return touched_.as<bool>(); }
+  void uncommit_untouched_top();
   [[nodiscard]] std::optional<std::size_t> find_free(std::size_t from, std::size_t length) const;
 
   FieldWindow window_;
+  Commitment commitment_{window_.memory()};
   Span reservation_;
   std::size_t count_;
   std::size_t most_bytes_;
   os::LeakCheckRoot leak_check_root_;
-  os::Mapping flags_;
-  os::Mapping states_;
+  os::Mapping flags_;  // whole, since any address may be looked up
+  RegionState* states_;
   os::Mapping touched_;
 
   std::size_t in_use_ = 0;

@@ -5,27 +5,28 @@
 #include <utility>
 
 #include "heap/address.hpp"
+#include "heap/commitment.hpp"
 #include "os/mapping.hpp"
 
 namespace tenure::internal {
 
-// One Entry, initially zero, for every 2^shift bytes of the heap.
+// One Entry, initially zero, for every 2^shift bytes of the heap, as far as that has ever been used.
 template <class Entry, unsigned shift>
 class SideTable {
  public:
   static constexpr std::size_t granule = std::size_t{1} << shift;
 
-  explicit SideTable(Span heap)
-      : entries_((heap.size() >> shift) * sizeof(Entry)),
-        origin_(entries_.address() - (heap.begin >> shift) * sizeof(Entry)) {
-    entries_.prefer_huge_pages();
-  }
+  explicit SideTable(Commitment& commitment)
+      : entries_(&commitment.add_table(sizeof(Entry), shift)),
+        origin_(entries_->address() - (commitment.heap().begin >> shift) * sizeof(Entry)) {}
+  SideTable(const SideTable&) = delete;
+  SideTable& operator=(const SideTable&) = delete;
 
   Entry& operator[](Address address) const {
     return *reinterpret_cast<Entry*>(origin_ + (address >> shift) * sizeof(Entry));
   }
 
-  [[nodiscard]] Entry* entries() const { return entries_.as<Entry>(); }
+  [[nodiscard]] Entry* entries() const { return reinterpret_cast<Entry*>(entries_->address()); }
 
   // `span` is a whole number of granules.
   void clear(Span span) const {
@@ -42,15 +43,15 @@ class SideTable {
   }
 
   // Clears all, and gives the memory back.
-  void discard() { entries_.discard(); }
+  void discard() { os::discard(entries_->address(), entries_->committed()); }
 
   void swap(SideTable& other) noexcept {
-    entries_.swap(other.entries_);
+    std::swap(entries_, other.entries_);
     std::swap(origin_, other.origin_);
   }
 
  private:
-  os::Mapping entries_;
+  const os::Reservation* entries_;
   Address origin_;  // where the entry for address 0 would be
 };
 

@@ -96,7 +96,7 @@ Address Space::claim_next_in_turn(std::size_t size) {
     const Address from = std::exchange(next_in_turn_, regions.span_of(region).end);
     if (regions.flags(region).has(RegionFlags::in_use)) {
       if (regions.state(region).is_offered && regions.state(region).largest_hole >= size) return from;
-    } else if (make_room(region_size)) {
+    } else if (make_room(region_size) && regions.reach(region)) {
       regions.take_exactly(region);
       return from;
     }

@@ -138,13 +138,13 @@ class Space {
 
   const Poison poison;
   Regions regions;
-  ExtentMap old{regions.reservation()};
-  ExtentMap survivors{regions.reservation()};
-  ExtentMap marks{regions.reservation()};
-  ExtentMap anchors{regions.reservation()};  // of every age: see fast_paths.h
-  CardTable cards{regions.reservation()};
+  ExtentMap old{regions.commitment()};
+  ExtentMap survivors{regions.commitment()};
+  ExtentMap marks{regions.commitment()};
+  ExtentMap anchors{regions.commitment()};  // of every age: see fast_paths.h
+  CardTable cards{regions.commitment()};
   bool keeps_cards = true;  // or else stores may skip them, and the next collection takes all as dirty
-  SideTable<std::uint32_t, block_shift> unaligned_entries{regions.reservation()};  // see barrier/
+  SideTable<std::uint32_t, block_shift> unaligned_entries{regions.commitment()};  // see barrier/
   bool has_unaligned_entries = false;
   std::atomic<std::size_t> unaligned_entries_since_full{0};
   FieldAudit audit;

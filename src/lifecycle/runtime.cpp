@@ -67,8 +67,9 @@ Runtime& Runtime::start(const WorldLock& /*lock*/, Options options) {
   try {
     runtime = new Runtime(std::move(settings));
   } catch (const std::bad_alloc&) {
-    throw OutOfMemory("Could not reserve address space for a heap of " + std::to_string(max_heap / mib) +
-                      " MiB, which takes at least 2.5 times that; lower -Xmx or raise `ulimit -v`");
+    throw OutOfMemory(
+        "Could not reserve address space for a heap of " + std::to_string(max_heap / mib) +
+        " MiB, which takes at least 2.5 times that; lower -Xmx or raise `ulimit -v`, `-d` or `-l`");
   }
 
   const std::size_t pretenure_size = runtime->settings.options.pretenure_size_threshold;

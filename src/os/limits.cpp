@@ -123,10 +123,10 @@ std::size_t physical_memory() {
   return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
 }
 
-std::size_t address_space_limit() {
+std::size_t soft_limit(int resource) {
   static_assert(RLIM_INFINITY == unlimited);
   rlimit limit{.rlim_cur = RLIM_INFINITY, .rlim_max = RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &limit);
+  getrlimit(resource, &limit);
   return limit.rlim_cur;
 }
 
@@ -148,8 +148,8 @@ Limits cgroup_limits(CgroupQuery query, const std::string& root) {
 
 Limits process_limits(CgroupQuery query) {
   const Limits group = cgroup_limits(query);
-  return {.memory = std::min(physical_memory(), group.memory),
-          .address_space = address_space_limit(),
+  return {.memory = std::min({physical_memory(), soft_limit(RLIMIT_DATA), group.memory}),
+          .address_space = soft_limit(RLIMIT_AS),
           .cpus = std::min(Scheduling::of_process().cpu_count(), group.cpus)};
 }
 

@@ -21,7 +21,8 @@ struct CgroupQuery {
   bool cpus = true;
 };
 
-// Physical memory, RLIMIT_AS and the process's CPUs, lowered to the limits of the control groups.
+// Physical memory or RLIMIT_DATA, RLIMIT_AS and the process's CPUs, lowered to the limits of the control
+// groups.
 Limits process_limits(CgroupQuery query);
 
 // The tightest limits of the process's control groups and their ancestors, in version 1 or 2. A CPU quota is

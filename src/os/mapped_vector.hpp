@@ -71,7 +71,7 @@ class MappedVector {
     const std::size_t count = size();
     const std::size_t needed = std::max(initial_bytes, (count + count / 8 + extra) * sizeof(T));
     spare_memory::grow(storage_, needed, std::max(needed, 2 * storage_.size()));
-    if (storage_.size() >= 4 * huge_page_size) storage_.prefer_huge_pages(0);
+    if (storage_.size() >= 4 * huge_page_size) prefer_huge_pages(storage_.address(), storage_.size());
     adopt_storage(count);
   }
 

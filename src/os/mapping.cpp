@@ -29,8 +29,8 @@ bool try_discard(std::uintptr_t begin, std::uintptr_t end) {
   return begin == end || ::madvise(reinterpret_cast<void*>(begin), end - begin, MADV_DONTNEED) == 0;
 }
 
-void* map(std::size_t size, void* hint = nullptr, int protection = PROT_READ | PROT_WRITE) {
-  return ::mmap(hint, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+void* map(std::size_t size) {
+  return ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 }
 
 void* remap(void* data, std::size_t size, std::size_t new_size) {
@@ -51,23 +51,6 @@ Mapping::Mapping(std::size_t size) {
 
 void Mapping::unmap() { ::munmap(data_, size_); }
 
-bool Mapping::map_at(std::uintptr_t address, std::size_t size, Access access) {
-  void* const data = map(size, reinterpret_cast<void*>(address),
-                         access == Access::none ? PROT_NONE : PROT_READ | PROT_WRITE);
-  if (data == MAP_FAILED) return false;
-  Mapping mapped;
-  mapped.data_ = data;
-  mapped.size_ = size;
-  if (mapped.address() != address) return false;
-  swap(mapped);
-  return true;
-}
-
-void Mapping::truncate(std::size_t size) {
-  if (size < size_) ::munmap(as<std::byte>() + size, size_ - size);
-  size_ = size;
-}
-
 bool Mapping::resize(std::size_t size) {
   void* const data = data_ == nullptr ? map(size) : remap(data_, size_, size);
   if (data == MAP_FAILED) return false;
@@ -76,16 +59,13 @@ bool Mapping::resize(std::size_t size) {
   return true;
 }
 
-void Mapping::discard() { os::discard(address(), size_); }
-
-void Mapping::prefer_huge_pages(std::size_t offset) {
-  // Only advice: a kernel without transparent huge pages refuses, and nothing else changes.
-  if (offset < size_) ::madvise(as<std::byte>() + offset, size_ - offset, MADV_HUGEPAGE);
-}
-
 void Mapping::swap(Mapping& other) noexcept {
   std::swap(data_, other.data_);
   std::swap(size_, other.size_);
+}
+
+void prefer_huge_pages(std::uintptr_t begin, std::size_t size) {
+  ::madvise(reinterpret_cast<void*>(begin), size, MADV_HUGEPAGE);
 }
 
 void populate(std::uintptr_t begin, std::size_t size) {

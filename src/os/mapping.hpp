@@ -7,8 +7,6 @@ namespace tenure::os {
 
 inline constexpr std::size_t huge_page_size = std::size_t{2} << 20;
 
-enum class Access : bool { none, read_write };
-
 // Anonymous memory that reads as zero and costs nothing until it is touched. It does not come from malloc,
 // whose locks a parked thread may hold during a pause.
 class Mapping {
@@ -28,20 +26,8 @@ class Mapping {
   [[nodiscard]] std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(data_); }
   [[nodiscard]] std::size_t size() const { return size_; }
 
-  // In place of what it had. False if anything else is there, or the system refuses.
-  [[nodiscard]] bool map_at(std::uintptr_t address, std::size_t size, Access access);
-
-  // To a whole number of pages, at the same address.
-  void truncate(std::size_t size);
-
   // Keeps the contents, perhaps at a new address. False if the system refuses.
   [[nodiscard]] bool resize(std::size_t size);
-
-  // Gives all pages back to the system. They read as zero again.
-  void discard();
-
-  // From `offset` on, so that a small heap does not pay for a huge page in each of its tables.
-  void prefer_huge_pages(std::size_t offset = huge_page_size);
 
   void swap(Mapping& other) noexcept;
 
@@ -51,6 +37,9 @@ class Mapping {
   void* data_ = nullptr;
   std::size_t size_ = 0;
 };
+
+// Only advice: a kernel without transparent huge pages refuses, and nothing else changes.
+void prefer_huge_pages(std::uintptr_t begin, std::size_t size);
 
 // Touches whole pages without changing them. Only advice: kernels before 5.14 ignore it.
 void populate(std::uintptr_t begin, std::size_t size);

@@ -1,0 +1,58 @@
+#include "heap/commitment.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <new>
+
+#include "os/mapping.hpp"
+#include "os/spare_memory.hpp"
+
+namespace tenure::internal {
+namespace {
+
+// Steps grow with the heap, since each takes a lock that page faults need too.
+std::size_t with_room_to_grow(std::size_t bytes) {
+  return align_up(bytes + std::min(bytes / 2, Commitment::lead + bytes / 8), os::huge_page_size);
+}
+
+}  // namespace
+
+Commitment::Table::Table(std::size_t heap_bytes, std::size_t size_of_entry, unsigned granule_shift)
+    : entry_size(size_of_entry), shift(granule_shift), memory((heap_bytes >> shift) * entry_size) {
+  memory.prefer_huge_pages();
+}
+
+// With the entry for the end itself. A huge page must be committed whole before its first use.
+bool Commitment::Table::cover(std::size_t heap_bytes) {
+  const std::size_t size = ((heap_bytes >> shift) + 1) * entry_size;
+  return memory.commit_at_least(
+      size <= os::huge_page_size ? std::bit_ceil(size)
+                                 : align_up(memory.address() + size, os::huge_page_size) - memory.address());
+}
+
+Commitment::Commitment(os::Reservation& heap) : heap_(heap) {
+  heap_.prefer_huge_pages();
+  if (!heap_.commit_at_least(os::huge_page_size)) throw std::bad_alloc();
+}
+
+const os::Reservation& Commitment::add_table(std::size_t entry_size, unsigned shift) {
+  Table& table = tables_.emplace_back(heap_.size(), entry_size, shift);
+  if (!table.cover(bytes())) throw std::bad_alloc();
+  return table.memory;
+}
+
+bool Commitment::cover(std::size_t bytes) {
+  const bool is_covered = bytes <= heap_.committed();
+  if (is_covered && bytes + std::min(bytes / 2, lead) <= heap_.committed()) return true;
+  os::spare_memory::restore();  // or the heap might take what a collection's work lists need
+  return commit(with_room_to_grow(bytes)) || is_covered || commit(bytes);
+}
+
+bool Commitment::commit(std::size_t bytes) {
+  return std::ranges::all_of(tables_, [&](Table& table) { return table.cover(bytes); }) &&
+         heap_.commit_at_least(bytes);
+}
+
+void Commitment::shrink_to(std::size_t bytes) { heap_.commit_at_most(with_room_to_grow(bytes)); }
+
+}  // namespace tenure::internal

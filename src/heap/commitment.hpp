@@ -1,0 +1,54 @@
+// How much of the heap's reservation, and of the tables beside it, is memory rather than mere address space.
+//
+// Regions are taken lowest first, so in each it is a prefix. That keeps what `ulimit -d` counts, and what
+// mlockall makes resident, in proportion to the heap's use rather than its maximum. A table may be used for
+// any address below the regions' high water, and for no other.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+
+#include "heap/address.hpp"
+#include "os/reservation.hpp"
+
+namespace tenure::internal {
+
+// Callers serialise all changes.
+class Commitment {
+ public:
+  // In a heap of more than twice this, as much is committed ahead of its use, for the Prefaulter.
+  static constexpr std::size_t lead = 10 * mib;
+
+  // Throws std::bad_alloc, as add_table does.
+  explicit Commitment(os::Reservation& heap);
+
+  [[nodiscard]] Span heap() const { return {heap_.address(), heap_.address() + heap_.size()}; }
+
+  // Zeroed memory with an entry for every 2^shift bytes of the heap. It lasts as long as this object.
+  const os::Reservation& add_table(std::size_t entry_size, unsigned shift);
+
+  // Makes the heap's first `bytes` usable. False if the system refuses.
+  [[nodiscard]] bool cover(std::size_t bytes);
+
+  // The heap has no more use for what lies above its first `bytes`. The tables stay.
+  void shrink_to(std::size_t bytes);
+
+  [[nodiscard]] std::size_t bytes() const { return heap_.committed(); }
+
+ private:
+  struct Table {
+    Table(std::size_t heap_bytes, std::size_t size_of_entry, unsigned granule_shift);
+    [[nodiscard]] bool cover(std::size_t heap_bytes);
+
+    std::size_t entry_size;
+    unsigned shift;
+    os::Reservation memory;
+  };
+
+  bool commit(std::size_t bytes);
+
+  os::Reservation& heap_;
+  std::deque<Table> tables_;
+};
+
+}  // namespace tenure::internal
