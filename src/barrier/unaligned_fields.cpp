@@ -20,7 +20,7 @@ static_assert(NarrowWord::unaligned_block_size == block_size);
 bool is_in_use(const Space& space, std::uint32_t entry) {
   const Address block = NarrowWord::unaligned_blocks[entry] - word_size;
   if (!space.regions.contains(block)) return Space::is_in_abandoned(block);
-  return space.unaligned_entries[block] == entry;
+  return space.regions.used_span().contains(block) && space.unaligned_entries[block] == entry;
 }
 
 std::uint32_t enter(Space& space, Address block) {

@@ -32,7 +32,7 @@ class CompactionPlan {
   };
 
   explicit CompactionPlan(Space& space)
-      : space_(space), groups_(space.regions.reservation()), roles_(space.regions.reservation()) {}
+      : space_(space), groups_(space.regions.commitment()), roles_(space.regions.commitment()) {}
 
   // After marking, and after the move.
   void make(std::span<Object* const> pinned, Thoroughness thoroughness);

@@ -113,7 +113,7 @@ class alignas(64) Compactor::Updater final : public Tracer {
 };
 
 Compactor::Compactor(Space& space, WorkerPool& pool)
-    : space_(space), pool_(pool), occupied_(space.regions.reservation()) {
+    : space_(space), pool_(pool), occupied_(space.regions.commitment()) {
   for (unsigned worker = 0; worker < pool.max_workers(); ++worker)
     updaters_.push_back(std::make_unique<Updater>(space.regions.reservation(), plan_));
 }

@@ -17,7 +17,7 @@ inline constexpr std::size_t card_size = std::size_t{1} << detail::card_shift;
 // records the pointers that remain in the other, so its workers never race to clean and dirty one card.
 class CardTable {
  public:
-  explicit CardTable(Span heap) : current_(heap), previous_(heap) {}
+  explicit CardTable(Commitment& heap) : current_(heap), previous_(heap) {}
 
   [[nodiscard]] std::uint8_t* barrier_table() const { return current_.entries(); }
 
