@@ -34,6 +34,7 @@ file(GLOB_RECURSE tenure_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(tenure ${tenure_sources})
 add_library(tenure::tenure ALIAS tenure)
 tenure_build_by_folder(tenure)
+set_source_files_properties(src/lifecycle/keep_loaded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 set_target_properties(
   tenure PROPERTIES POSITION_INDEPENDENT_CODE ON
@@ -52,6 +53,8 @@ target_compile_definitions(tenure PRIVATE ${tenure_assertions})
 target_compile_definitions(tenure PUBLIC $<$<BOOL:${TENURE_WIDE_FIELDS}>:TENURE_WIDE_FIELDS>)
 # A parent project that names no build type still gets a fast collector.
 target_compile_options(tenure PRIVATE $<$<CONFIG:>:-O2> -fno-semantic-interposition -fvisibility-inlines-hidden)
+# The loader would share gcc's inline variables between plug-ins whose copies of the library are otherwise separate.
+target_compile_options(tenure PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
 target_link_libraries(tenure PUBLIC Threads::Threads)
 if(BUILD_SHARED_LIBS)
   # The library has threads and a signal handler that outlive any dlclose.

@@ -11,15 +11,18 @@ namespace tenure {
 
 // Configures the process's heap for its own lifetime. Without one, the first allocation starts a default
 // heap, which lasts until the process ends. TENURE_OPTIONS overrides `options` in both cases.
+//
+// A Heap that finds a heap running shares it. Its options are checked, but only `conservative_stacks = true`
+// takes effect.
 class Heap {
  public:
-  // Throws std::invalid_argument for bad options, std::logic_error if there already is a heap, and
-  // OutOfMemory if the address space cannot be reserved.
+  // Throws std::invalid_argument for bad options, and OutOfMemory if the address space cannot be reserved.
   explicit Heap(Options options = {});
 
-  // Finishes pending cleanup, sets every Root to null and runs the destructors of all objects. Finalizers
-  // and cleaner actions of objects that were alive do not run. It gives up on cleanup that makes no progress
-  // for a few seconds, and then leaves the heap's memory mapped.
+  // The last Heap ends the heap, unless that is the default one. It finishes pending cleanup, sets every Root
+  // to null and runs the destructors of all objects. Finalizers and cleaner actions of objects that were
+  // alive do not run. It gives up on cleanup that makes no progress for a few seconds, and then leaves the
+  // heap's memory mapped.
   ~Heap();
 
   Heap(const Heap&) = delete;

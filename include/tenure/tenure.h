@@ -29,11 +29,13 @@ extern "C" {
 /* ---- The heap ---- */
 
 /* Starts the process's heap with HotSpot's flags, such as "-Xmx64m -Xlog:gc", or NULL. TENURE_OPTIONS
- * overrides them. Without this call, the first allocation starts a default heap. */
+ * overrides them. Without this call, the first allocation starts a default heap. If a heap is running, the
+ * caller shares it, and its flags are only checked. */
 bool tenure_start(const char* flags);
 
-/* Ends the heap that tenure_start began: clears all roots and handles, and destroys all objects. Types,
- * handles and registrations stay valid, for the next heap or to be released. */
+/* Undoes one tenure_start, on any thread. The last ends the heap, unless that is the default one or a C++
+ * Heap shares it: it clears all roots and handles, and destroys all objects. Types, handles and registrations
+ * stay valid, for the next heap or to be released. */
 void tenure_stop(void);
 
 /* Why this thread's last failed call failed. */

@@ -1,7 +1,12 @@
 // The C interface: errors, the heap's lifetime, collections, threads and statistics.
+#include <pthread.h>
+
 #include <array>
 #include <atomic>
+#include <memory>
+#include <new>
 #include <string_view>
+#include <utility>
 
 #include <tenure/heap.hpp>
 #include <tenure/stats.hpp>
@@ -9,14 +14,35 @@
 
 #include "capi/boundary.hpp"
 #include "lifecycle/runtime.hpp"
+#include "lifecycle/sharing.hpp"
+#include "os/report.hpp"
 
 namespace tenure::capi {
 namespace {
 
-// In place, since the failure may be a lack of memory.
-thread_local std::array<char, 512> last_error{};
+// The text is not thread-local itself: a plug-in's thread-local data must fit the little room that libc
+// keeps.
+thread_local const char* last_error = "";
+using ErrorText = std::array<char, 512>;
 
-constinit std::atomic<Heap*> started_heap{nullptr};
+// Null if there is no memory for it.
+ErrorText* own_error_text() {
+  static const pthread_key_t key = [] {
+    pthread_key_t created{};
+    const auto release = [](void* text) {
+      last_error = "";
+      delete static_cast<ErrorText*>(text);
+    };
+    if (::pthread_key_create(&created, release) != 0) os::fatal("cannot create a thread-specific key");
+    return created;
+  }();
+  if (void* const text = ::pthread_getspecific(key)) return static_cast<ErrorText*>(text);
+  std::unique_ptr<ErrorText> text(new (std::nothrow) ErrorText);
+  return ::pthread_setspecific(key, text.get()) == 0 ? text.release() : nullptr;
+}
+
+// Calls of tenure_start that tenure_stop has yet to undo.
+constinit std::atomic<std::size_t> starts{0};
 
 TENURE_INLINE bool collect_by(void (*collect)()) {
   wipe_dead_frames();
@@ -32,7 +58,9 @@ tenure_reference_counts to_c(const ReferenceCounts& counts) {
 }  // namespace
 
 void set_error(const char* message) noexcept {
-  last_error[std::string_view(message).copy(last_error.data(), last_error.size() - 1)] = '\0';
+  ErrorText* const text = own_error_text();
+  if (text != nullptr) (*text)[std::string_view(message).copy(text->data(), text->size() - 1)] = '\0';
+  last_error = text != nullptr ? text->data() : "out of native memory";
 }
 
 __attribute__((noinline)) TENURE_UNINSTRUMENTED void wipe_dead_frames() {
@@ -53,14 +81,21 @@ using namespace tenure::capi;
 
 bool tenure_start(const char* flags) {
   return guarded([&] {
-    started_heap.store(new Heap(Options::parse(flags != nullptr ? flags : "")));
-    ensure_heap();
+    Options options = Options::parse(flags != nullptr ? flags : "");
+    options.conservative_stacks = options.conservative_stacks.value_or(true);
+    internal::take_heap_share(std::move(options));
+    ++starts;
   });
 }
 
-void tenure_stop() { delete started_heap.exchange(nullptr); }
+void tenure_stop() {
+  std::size_t count = starts.load();
+  while (count != 0 && !starts.compare_exchange_weak(count, count - 1)) {
+  }
+  if (count != 0) internal::drop_heap_share();
+}
 
-const char* tenure_error() { return last_error.data(); }
+const char* tenure_error() { return last_error; }
 
 const char* tenure_version() { return TENURE_VERSION_STRING; }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -23,8 +22,7 @@ void tenure_note_build(tenure_build_kind kind) {
   WorldLock::release();
 }
 
-namespace tenure {
-namespace internal {
+namespace tenure::internal {
 namespace {
 
 // Before main, since Roots and threads can exist without a heap.
@@ -83,20 +81,4 @@ Runtime& Runtime::start(const WorldLock& /*lock*/, Options options) {
   return *runtime;
 }
 
-}  // namespace internal
-
-Heap::Heap(Options options) {
-  const internal::RuntimeCall call;
-  const internal::WorldLock lock(call);
-  if (internal::Runtime::current() != nullptr) {
-    throw std::logic_error(
-        "tenure::Heap: the process already has a heap. Create the Heap before the first "
-        "allocation, which otherwise starts a default one, and only one at a time.");
-  }
-  internal::Runtime::start(lock, std::move(options));
-  call.mutator().accept_suspend_signal();
-}
-
-Heap::~Heap() { internal::Runtime::shut_down(); }
-
-}  // namespace tenure
+}  // namespace tenure::internal

@@ -23,9 +23,16 @@ enum tenure_build_kind { TENURE_BUILT_PLAIN, TENURE_BUILT_WITH_VISIBLE_ADDRESSES
 
 void tenure_note_build(enum tenure_build_kind kind);
 
+/* Makes dlclose leave the shared object that holds `address` in place. */
+void tenure_keep_loaded(const void* address);
+
 /* The library suits every kind of program. Other files speak up before any ordinary initialiser runs. */
 #ifndef TENURE_BUILDING_LIBRARY
 __attribute__((constructor(101))) static void tenure_note_this_file(void) {
+#if defined(__PIC__) && !defined(__PIE__)
+  static const char in_this_file = 0;
+  tenure_keep_loaded(&in_this_file);
+#endif
 #if defined(TENURE_MOVING)
   tenure_note_build(TENURE_BUILT_MOVING);
 #elif defined(TENURE_VISIBLE_ADDRESSES)

@@ -54,7 +54,8 @@ class Sequence {
  private:
   static constexpr std::size_t elements_offset() { return align_up(sizeof(Object), alignof(T)); }
 
-  static TypeInfo& type() {
+  // Hidden, as class_info is.
+  [[gnu::visibility("hidden")]] static TypeInfo& type() {
     static constinit TypeInfo type = describe();
     return type;
   }

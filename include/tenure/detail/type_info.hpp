@@ -102,7 +102,9 @@ constexpr TypeInfo describe_class() {
   return info;
 }
 
+// Each shared object has its own. It holds an index into one library's table of types, and the loader would
+// share it even between plug-ins that have separate copies of the library.
 template <class T>
-constinit inline TypeInfo class_info = describe_class<T>();
+[[gnu::visibility("hidden")]] constinit inline TypeInfo class_info = describe_class<T>();
 
 }  // namespace tenure::detail
