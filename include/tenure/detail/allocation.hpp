@@ -30,7 +30,7 @@ void abandon_construction(void* payload) noexcept;
 // In a moving program, a file built without NDEBUG has objects checked for pointers into themselves.
 bool request_checks() noexcept;
 #if defined(TENURE_MOVING) && !defined(NDEBUG)
-inline const bool checks_requested = request_checks();
+[[gnu::visibility("hidden")]] inline const bool checks_requested = request_checks();
 #endif
 
 template <class T>
