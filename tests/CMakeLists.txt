@@ -14,10 +14,11 @@
 #   races    what ThreadSanitizer reports; only for the presets that use it
 #   moving-faults, moving-races
 #            those two in a program that links tenure::moving
+#   plugins  shared objects that each link the library, in three kinds of host
 #   page     the pages of --html, in headless Chromium
 #   package  the installed library, as another project sees it
 #   fetch    the same by FetchContent, which builds the library once more
-set(TENURE_TEST_SUITES "unit;O0;O2;moving-O0;mixed;exact;oracle;model;faults;moving-faults;tool;page;package;fetch"
+set(TENURE_TEST_SUITES "unit;O0;O2;moving-O0;mixed;exact;oracle;model;faults;moving-faults;plugins;tool;page;package;fetch"
     CACHE STRING "The test suites to build")
 set(TENURE_MODEL_SEEDS "12;23" CACHE STRING "The first and last seed of the model suite")
 set(TENURE_GTEST_SOURCE_DIR "" CACHE PATH "GoogleTest's sources, for a target that has no build of it installed")
@@ -115,6 +116,10 @@ foreach(target faults-tests moving-faults-tests)
     endforeach()
   endif()
 endforeach()
+
+if(plugins IN_LIST TENURE_TEST_SUITES)
+  add_subdirectory(plugins)
+endif()
 
 # Each case of refused.cpp must fail to compile, and with these words.
 function(add_refusal case message)

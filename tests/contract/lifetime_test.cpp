@@ -15,21 +15,13 @@ namespace {
 
 using Lifetime = HeapTest;
 
-TEST_F(Lifetime, ThereIsOneHeapAtATime) {
-  start_heap();
-  const Root list = make_list(3);
-  EXPECT_THROW(const Heap second, std::logic_error);
-  collect_and_reuse();
-  EXPECT_TRUE(is_intact_list(list.get(), 3));
-}
-
 TEST_F(Lifetime, TheFirstAllocationStartsADefaultHeap) {
   EXPECT_PASSES_IN_CHILD({
     EXPECT_EQ(stats().max_bytes, 0U);
     const Root list = make_list(3);
     collect_and_reuse();
     EXPECT_TRUE(is_intact_list(list.get(), 3));
-    EXPECT_THROW(start_heap(), std::logic_error);
+    EXPECT_NE(stats().max_bytes, 0U);
   });
 }
 

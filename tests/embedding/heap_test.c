@@ -28,12 +28,24 @@ C_TEST(CHeap, BadFlagsAreNamedAndLeaveNoHeap) {
   CHECK(tenure_start(NULL));
 }
 
-C_TEST(CHeap, ASecondStartFailsAndLeavesTheFirstHeap) {
+C_TEST(CHeap, ASecondStartSharesTheFirstHeapUntilTheLastStop) {
+  tenure_stop(); /* undoes nothing */
   CHECK(tenure_start("-Xmx8m"));
-  CHECK_FAILS(tenure_start("-Xmx16m"), "already has a heap");
+  CHECK(tenure_start("-Xmx16m"));
+  CHECK_FAILS(tenure_start("-Xms64m -Xmx8m"), "heap size");
+  tenure_stop();
   CHECK(tenure_get_stats().max_bytes == 8 * MIB);
   tenure_stop();
   CHECK(tenure_get_stats().max_bytes == 0);
+}
+
+C_TEST(CHeap, ASecondStartGetsItsConservativeStacks) {
+  CHECK(tenure_start("-Xmx8m -XX:-ConservativeStacks"));
+  CHECK(tenure_start(NULL));
+  tenure_stop();
+  const struct Node* const list = new_list(100);
+  collect_and_reuse();
+  CHECK(is_intact_list(list, 100));
 }
 
 static void start_with_options_in_environment(void) {
@@ -49,7 +61,9 @@ static void use_default_heap(void) {
   const struct Node* const list = new_list(100);
   collect_and_reuse();
   CHECK(is_intact_list(list, 100));
-  CHECK_FAILS(tenure_start(NULL), "already has a heap");
+  CHECK(tenure_start(NULL));
+  tenure_stop();
+  CHECK(is_intact_list(list, 100));
 }
 
 C_TEST(CHeap, TheFirstAllocationStartsAConservativeHeap) { CHECK(passes_in_child(use_default_heap)); }

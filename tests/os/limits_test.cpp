@@ -95,12 +95,14 @@ TEST_F(CgroupLimits, AreReadOnlyWhenAskedFor) {
   EXPECT_EQ(limits({.cpus = false}).cpus, unlimited);
 }
 
-TEST(ProcessLimits, FollowTheAffinityMask) {
-  std::jthread([] {
+TEST(ProcessLimits, FollowTheAffinityOfTheProcessAndNotOfOneThread) {
+  cpu_set_t allowed{};
+  ASSERT_EQ(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+  std::jthread([&] {
     cpu_set_t one_cpu{};
     CPU_SET(sched_getcpu(), &one_cpu);
     ASSERT_EQ(sched_setaffinity(0, sizeof one_cpu, &one_cpu), 0);
-    EXPECT_EQ(process_limits({.cpus = false}).cpus, 1U);
+    EXPECT_EQ(process_limits({.cpus = false}).cpus, CPU_COUNT(&allowed));
   }).join();
 }
 
