@@ -4,6 +4,7 @@
 #include <bit>
 #include <new>
 
+#include "os/limits.hpp"
 #include "os/mapping.hpp"
 #include "os/spare_memory.hpp"
 
@@ -14,6 +15,10 @@ namespace {
 std::size_t with_room_to_grow(std::size_t bytes) {
   return align_up(bytes + std::min(bytes / 2, Commitment::lead + bytes / 8), os::huge_page_size);
 }
+
+// What a heap of this size leaves of `ulimit -d`. To recover from being full it needs the cleanup threads'
+// stacks, and work lists with a word for each object, of which the smallest has two.
+std::size_t room_to_collect(std::size_t bytes) { return 10 * mib + bytes / 2; }
 
 }  // namespace
 
@@ -44,8 +49,10 @@ const os::Reservation& Commitment::add_table(std::size_t entry_size, unsigned sh
 bool Commitment::cover(std::size_t bytes) {
   const bool is_covered = bytes <= heap_.committed();
   if (is_covered && bytes + std::min(bytes / 2, lead) <= heap_.committed()) return true;
-  os::spare_memory::restore();  // or the heap might take what a collection's work lists need
-  return commit(with_room_to_grow(bytes)) || is_covered || commit(bytes);
+  os::spare_memory::restore();  // or the heap might take its place
+  const std::size_t room = subtract_or_zero(os::room_under_data_limit(), room_to_collect(bytes));
+  const auto grow_to = [&](std::size_t size) { return size - heap_.committed() <= room && commit(size); };
+  return grow_to(with_room_to_grow(bytes)) || is_covered || grow_to(bytes);
 }
 
 bool Commitment::commit(std::size_t bytes) {

@@ -10,6 +10,7 @@
 #include <optional>
 #include <string_view>
 
+#include "os/proc_file.hpp"
 #include "os/scheduling.hpp"
 
 namespace tenure::os {
@@ -130,7 +131,23 @@ std::size_t soft_limit(int resource) {
   return limit.rlim_cur;
 }
 
+// Unlike the other limits, it counts static tables and threads' stacks whether or not they are touched.
+std::size_t memory_under_data_limit() {
+  constexpr std::size_t untouched = std::size_t{32} << 20;
+  const std::size_t limit = soft_limit(RLIMIT_DATA);
+  return std::max(limit - std::min(limit, untouched), limit / 4);
+}
+
 }  // namespace
+
+std::size_t room_under_data_limit() {
+  constexpr std::size_t data_pages = 5;
+  const std::size_t limit = soft_limit(RLIMIT_DATA);
+  if (limit == unlimited) return unlimited;
+  const std::size_t used =
+      ProcFile("/proc/thread-self/statm").number(data_pages) * static_cast<std::size_t>(getpagesize());
+  return limit - std::min(limit, used);
+}
 
 Limits cgroup_limits(CgroupQuery query, const std::string& root) {
   Limits limits;
@@ -148,7 +165,7 @@ Limits cgroup_limits(CgroupQuery query, const std::string& root) {
 
 Limits process_limits(CgroupQuery query) {
   const Limits group = cgroup_limits(query);
-  return {.memory = std::min({physical_memory(), soft_limit(RLIMIT_DATA), group.memory}),
+  return {.memory = std::min({physical_memory(), memory_under_data_limit(), group.memory}),
           .address_space = soft_limit(RLIMIT_AS),
           .cpus = std::min(Scheduling::of_process().cpu_count(), group.cpus)};
 }

@@ -25,6 +25,9 @@ struct CgroupQuery {
 // groups.
 Limits process_limits(CgroupQuery query);
 
+// How much more `ulimit -d` lets the process map just now. Safe in a pause.
+std::size_t room_under_data_limit();
+
 // The tightest limits of the process's control groups and their ancestors, in version 1 or 2. A CPU quota is
 // rounded up to whole CPUs. `root` is the directory that holds proc/ and sys/.
 Limits cgroup_limits(CgroupQuery query, const std::string& root = "");

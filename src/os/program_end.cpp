@@ -1,16 +1,10 @@
 #include "os/program_end.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <array>
-#include <charconv>
 #include <cstdlib>
-#include <string_view>
 #include <thread>
 
 #include "os/own_thread.hpp"
+#include "os/proc_file.hpp"
 
 namespace tenure::os {
 namespace {
@@ -35,24 +29,14 @@ constinit ExitWatcher exit_watcher;
 
 }  // namespace
 
-// A main thread that has ended stays as a zombie, and still counts among the threads. Nothing here allocates:
-// cleanup is often slow just when memory is short.
+// A main thread that has ended stays as a zombie, and still counts among the threads.
 bool program_has_ended() {
+  constexpr std::size_t state = 0;
+  constexpr std::size_t threads = 17;
   const OwnThread::Census own = OwnThread::census();
-  std::array<char, 1024> text{};
-  const int file = ::open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
-  if (file < 0) return false;
-  const ssize_t length = ::read(file, text.data(), text.size() - 1);
-  ::close(file);
-
-  // After the name, which may hold any character, come the state and 16 numbers, and then the count.
-  std::string_view fields(text.data(), static_cast<std::size_t>(std::max<ssize_t>(length, 0)));
-  fields.remove_prefix(fields.rfind(')') + 1);
-  if (!fields.starts_with(" Z")) return false;
-  for (int skipped = 0; skipped < 18; ++skipped) fields.remove_prefix(fields.find(' ') + 1);
-  std::size_t threads = 0;
-  std::from_chars(fields.data(), fields.data() + fields.size(), threads);
-  return threads == own.threads + std::size_t{1} && OwnThread::census() == own;
+  const ProcFile process("/proc/self/stat");
+  return process.field(state) == "Z" && process.number(threads) - 1 == own.threads &&
+         OwnThread::census() == own;
 }
 
 void exit_when_program_ends() { exit_watcher.thread.ensure<&ExitWatcher::run>("tenure-exit", exit_watcher); }

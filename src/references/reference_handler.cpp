@@ -30,7 +30,7 @@ void ReferenceHandler::trace_roots(Tracer& tracer) {
 bool ReferenceHandler::wake() {
   TENURE_ASSERT(World::get().is_locked_here() && !World::get().is_stopped());
   if (const std::lock_guard lock(mutex_); pending_.empty() || is_stopping_) return true;
-  const bool exists = thread_.ensure<&ReferenceHandler::run>("tenure-refs", *this, os::small_stack_size);
+  const bool exists = thread_.ensure<&ReferenceHandler::run>("tenure-refs", *this);
   work_changed_.notify();
   return exists;
 }

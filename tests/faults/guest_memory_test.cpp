@@ -51,8 +51,8 @@ class DataLimit : public HeapTest {
 TEST_F(DataLimit, TheDefaultHeapFollowsIt) {
   EXPECT_PASSES_IN_CHILD({
     limit_data(128 * mib);
-    expect_out_of_memory_after(48 * mib);
-    EXPECT_EQ(stats().max_bytes, 64 * mib);
+    expect_out_of_memory_after(40 * mib);
+    EXPECT_EQ(stats().max_bytes, 48 * mib);
   });
 }
 
@@ -61,6 +61,23 @@ TEST_F(DataLimit, AHeapWithAHigherMaximumRunsOutAtItAndRecovers) {
     limit_data(128 * mib);
     start_heap("-Xmx1g -XX:-VerifyHeap -XX:ParallelGCThreads=2");
     make_garbage(512 * mib);
+    expect_out_of_memory_after(32 * mib);
+  });
+}
+
+TEST_F(DataLimit, AHeapFullOfSmallObjectsWithDestructorsCanStillBeEmptied) {
+  const auto fill = [&] {
+    for (Root<Mortal> list;;) {
+      const Root mortal = make<Mortal>(deaths);
+      mortal->next = list;
+      list = mortal;
+    }
+  };
+  EXPECT_PASSES_IN_CHILD({
+    limit_data(128 * mib);
+    start_heap("-Xmx1g -XX:-VerifyHeap -XX:ParallelGCThreads=2");
+    EXPECT_THROW(fill(), OutOfMemory);
+    EXPECT_GT(deaths_after_full(), 1'000'000);
     expect_out_of_memory_after(32 * mib);
   });
 }
