@@ -62,6 +62,8 @@ if(BUILD_SHARED_LIBS)
   set_property(TARGET tenure PROPERTY LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 else()
   target_link_libraries(tenure INTERFACE $<$<LINK_LANGUAGE:C>:stdc++> $<$<LINK_LANGUAGE:C>:m>)
+  # Or a plug-in's calls might be bound to a copy of the library that is loaded later, and its data to its own.
+  target_link_options(tenure INTERFACE LINKER:-z,now)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   # Compaction counts mark bits for every pointer it updates, and workers prefetch what they are about to lock.

@@ -14,7 +14,7 @@ install(FILES cmake/tenure-config.cmake ${PROJECT_BINARY_DIR}/tenure-config-vers
 
 file(RELATIVE_PATH libdir_to_includedir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 if(NOT BUILD_SHARED_LIBS)
-  set(static_dependencies " -lstdc++ -lm") # for a C compiler's link
+  set(static_dependencies " -lstdc++ -lm -Wl,-z,now") # as the target has them
 endif()
 if(TENURE_WIDE_FIELDS)
   set(definitions " -DTENURE_WIDE_FIELDS")

@@ -35,7 +35,7 @@ class Plugins : public testing::TestWithParam<Loading> {
   Loaded load(const std::string& name, Loading how = GetParam()) {
     const std::string path = folder_.path(name);
     std::filesystem::copy_file(how.file, path, std::filesystem::copy_options::skip_existing);
-    void* const handle = ::dlopen(path.c_str(), RTLD_NOW | how.scope);
+    void* const handle = ::dlopen(path.c_str(), RTLD_LAZY | how.scope);
     if (handle == nullptr) throw std::runtime_error(::dlerror());
     return {handle, reinterpret_cast<decltype(&plugin)>(::dlsym(handle, "plugin"))()};
   }
