@@ -142,3 +142,7 @@ INSTANTIATE_TEST_SUITE_P(Each, Plugins, testing::ValuesIn(all_loadings));
 
 }  // namespace
 }  // namespace tenure::test
+
+// That two copies define the same variables is the subject here.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): the sanitizer's own name
+extern "C" const char* __asan_default_options() { return "detect_odr_violation=0"; }
