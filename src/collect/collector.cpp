@@ -148,8 +148,8 @@ void Collector::remember_stores_to_come() const {
   for (const Span held : pins_.held()) space_.cards.dirty(held);
   for (const Mutator* mutator : World::get().mutators()) {
     const Span fields = mutator->allocator.expected_fields();
-    if (space_.regions.contains(fields.begin))
-      space_.cards.dirty({fields.begin, std::min(fields.end, space_.regions.reservation().end)});
+    const Span used = space_.regions.used_span();
+    if (used.contains(fields.begin)) space_.cards.dirty({fields.begin, std::min(fields.end, used.end)});
   }
 }
 

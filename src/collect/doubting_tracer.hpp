@@ -34,8 +34,9 @@ class DoubtingTracer final : public Tracer {
 
   Link read(Slot slot) {
     const Link link = link_in(slot);
-    const bool is_sound = !doubtful_.contains(slot.address()) || !worker_.may_follow(link.target) ||
-                          finder_.is_name(link.target);
+    if (!doubtful_.contains(slot.address())) return link;
+    const bool is_sound = detail::is_in_heap(Object::at(link.target - header_size)) &&
+                          (!worker_.may_follow(link.target) || finder_.is_name(link.target));
     return is_sound ? link : Link{0, slot};
   }
 

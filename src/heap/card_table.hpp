@@ -17,7 +17,7 @@ inline constexpr std::size_t card_size = std::size_t{1} << detail::card_shift;
 // with a value that cleaning spares, and that differs from the barrier's and from the last collection's.
 class CardTable {
  public:
-  explicit CardTable(Span heap) : cards_(heap) {}
+  explicit CardTable(Commitment& heap) : cards_(heap) {}
 
   [[nodiscard]] std::uint8_t* barrier_table() const { return cards_.entries(); }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -10,7 +9,7 @@
 #include <tenure/heap.hpp>
 
 #include "heap/build_kinds.hpp"
-#include "lifecycle/fork.hpp"
+#include "lifecycle/process_hooks.hpp"
 #include "os/spare_memory.hpp"
 #include "roots/root_set.hpp"
 
@@ -23,12 +22,11 @@ void tenure_note_build(tenure_build_kind kind) {
   WorldLock::release();
 }
 
-namespace tenure {
-namespace internal {
+namespace tenure::internal {
 namespace {
 
 // Before main, since Roots and threads can exist without a heap.
-[[maybe_unused]] const bool fork_is_handled = install_fork_handlers();
+[[maybe_unused]] const bool process_is_hooked = install_process_hooks();
 
 }  // namespace
 
@@ -67,8 +65,9 @@ Runtime& Runtime::start(const WorldLock& /*lock*/, Options options) {
   try {
     runtime = new Runtime(std::move(settings));
   } catch (const std::bad_alloc&) {
-    throw OutOfMemory("Could not reserve address space for a heap of " + std::to_string(max_heap / mib) +
-                      " MiB, which takes at least 2.5 times that; lower -Xmx or raise `ulimit -v`");
+    throw OutOfMemory(
+        "Could not reserve address space for a heap of " + std::to_string(max_heap / mib) +
+        " MiB, which takes at least 2.5 times that; lower -Xmx or raise `ulimit -v`, `-d` or `-l`");
   }
 
   const std::size_t pretenure_size = runtime->settings.options.pretenure_size_threshold;
@@ -83,20 +82,4 @@ Runtime& Runtime::start(const WorldLock& /*lock*/, Options options) {
   return *runtime;
 }
 
-}  // namespace internal
-
-Heap::Heap(Options options) {
-  const internal::RuntimeCall call;
-  const internal::WorldLock lock(call);
-  if (internal::Runtime::current() != nullptr) {
-    throw std::logic_error(
-        "tenure::Heap: the process already has a heap. Create the Heap before the first "
-        "allocation, which otherwise starts a default one, and only one at a time.");
-  }
-  internal::Runtime::start(lock, std::move(options));
-  call.mutator().accept_suspend_signal();
-}
-
-Heap::~Heap() { internal::Runtime::shut_down(); }
-
-}  // namespace tenure
+}  // namespace tenure::internal

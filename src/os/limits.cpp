@@ -1,7 +1,6 @@
 #include "os/limits.hpp"
 
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -10,6 +9,9 @@
 #include <charconv>
 #include <optional>
 #include <string_view>
+
+#include "os/proc_file.hpp"
+#include "os/scheduling.hpp"
 
 namespace tenure::os {
 namespace {
@@ -122,20 +124,30 @@ std::size_t physical_memory() {
   return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
 }
 
-std::size_t cpus_in_affinity_mask() {
-  std::array<cpu_set_t, 8> mask{};  // room for the kernel's most, 8192 CPUs
-  sched_getaffinity(0, sizeof mask, mask.data());
-  return static_cast<std::size_t>(CPU_COUNT_S(sizeof mask, mask.data()));
-}
-
-std::size_t address_space_limit() {
+std::size_t soft_limit(int resource) {
   static_assert(RLIM_INFINITY == unlimited);
   rlimit limit{.rlim_cur = RLIM_INFINITY, .rlim_max = RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &limit);
+  getrlimit(resource, &limit);
   return limit.rlim_cur;
 }
 
+// Unlike the other limits, it counts static tables and threads' stacks whether or not they are touched.
+std::size_t memory_under_data_limit() {
+  constexpr std::size_t untouched = std::size_t{32} << 20;
+  const std::size_t limit = soft_limit(RLIMIT_DATA);
+  return std::max(limit - std::min(limit, untouched), limit / 4);
+}
+
 }  // namespace
+
+std::size_t room_under_data_limit() {
+  constexpr std::size_t data_pages = 5;
+  const std::size_t limit = soft_limit(RLIMIT_DATA);
+  if (limit == unlimited) return unlimited;
+  const std::size_t used =
+      ProcFile("/proc/thread-self/statm").number(data_pages) * static_cast<std::size_t>(getpagesize());
+  return limit - std::min(limit, used);
+}
 
 Limits cgroup_limits(CgroupQuery query, const std::string& root) {
   Limits limits;
@@ -153,9 +165,9 @@ Limits cgroup_limits(CgroupQuery query, const std::string& root) {
 
 Limits process_limits(CgroupQuery query) {
   const Limits group = cgroup_limits(query);
-  return {.memory = std::min(physical_memory(), group.memory),
-          .address_space = address_space_limit(),
-          .cpus = std::min(cpus_in_affinity_mask(), group.cpus)};
+  return {.memory = std::min({physical_memory(), memory_under_data_limit(), group.memory}),
+          .address_space = soft_limit(RLIMIT_AS),
+          .cpus = std::min(Scheduling::of_process().cpu_count(), group.cpus)};
 }
 
 }  // namespace tenure::os

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdint>
 #include <ctime>
+#include <utility>
 
 #include "os/race_detector.hpp"
 #include "os/sanitizers.hpp"
@@ -64,6 +65,16 @@ TENURE_UNINSTRUMENTED void handle(int signal, siginfo_t* info, void* context) {
   if (!may_have_interrupted_detector(place, was_waiting)) stop_here(signal, interrupted, is_from_timer);
 }
 
+// Returns the mask as it was.
+sigset_t change_mask(int how, int signal) {
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  if (signal != 0) ::sigaddset(&signals, signal);
+  sigset_t before;
+  ::pthread_sigmask(how, &signals, &before);
+  return before;
+}
+
 }  // namespace
 
 void SuspendSignal::claim() {
@@ -72,7 +83,7 @@ void SuspendSignal::claim() {
   survey_handlers();
   struct sigaction current{};
   undeferred_sigaction(number(), nullptr, &current);
-  if (current.sa_sigaction == handle) return;
+  if (current.sa_sigaction == handle) return buried_.reset();
 
   callback.store(callback_);
   host_actions[number()] = current;
@@ -83,23 +94,30 @@ void SuspendSignal::claim() {
   undeferred_sigaction(number(), &action, nullptr);
 }
 
-void SuspendSignal::release() {
-  if (!is_claimed_) return;
-  is_claimed_ = false;
-  const struct sigaction& hosts = host_actions[number()];
+void SuspendSignal::restore_hosts_action() {
+  struct sigaction& hosts = host_actions[number()];
   // One of ours may still be on its way, and must not end the process.
   if (hosts.sa_handler == SIG_DFL && number() != SIGURG && number() != SIGWINCH) return;
   struct sigaction current{};
   undeferred_sigaction(number(), nullptr, &current);
-  if (current.sa_sigaction == handle) undeferred_sigaction(number(), &hosts, nullptr);
+  if (current.sa_sigaction != handle) {
+    buried_ = buried_.value_or(hosts);
+    return;
+  }
+  undeferred_sigaction(number(), &hosts, nullptr);
+  if (buried_) hosts = *buried_;
 }
 
-void SuspendSignal::accept() const {
-  if (number() == 0) return;
-  sigset_t signals;
-  ::sigemptyset(&signals);
-  ::sigaddset(&signals, number());
-  ::pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+void SuspendSignal::release() {
+  if (std::exchange(is_claimed_, false)) restore_hosts_action();
+  if (mask_before_shield_) ::pthread_sigmask(SIG_SETMASK, &*mask_before_shield_, nullptr);
+  mask_before_shield_.reset();
+}
+
+void SuspendSignal::accept() const { change_mask(SIG_UNBLOCK, number()); }
+
+void SuspendSignal::shield() {
+  if (!mask_before_shield_) mask_before_shield_ = change_mask(SIG_BLOCK, number());
 }
 
 Addressee::Addressee() : aimed_at_(aimed_at) {}

@@ -32,16 +32,25 @@ class SuspendSignal {
   // Unblocks it for the calling thread.
   void accept() const;
 
+  // Blocks it for the calling thread until release(). Another copy of Tenure must not stop a thread that has
+  // stopped that copy's collector.
+  void shield();
+
   void release();
 
  private:
   friend class Addressee;
 
   void claim();
+  void restore_hosts_action();
 
   void (*callback_)(Interruption&);
   std::atomic<int> number_{SIGURG};
   bool is_claimed_ = false;
+  std::optional<sigset_t> mask_before_shield_;
+
+  // The host's action, while our handler lies beneath another that may come to restore it.
+  std::optional<struct sigaction> buried_;
 };
 
 // The thread that constructed it. Nothing is sent while that thread blocks the signal or waits for signals,

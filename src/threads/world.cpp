@@ -81,6 +81,7 @@ bool World::confirm() {
 }
 
 bool World::settle_all(os::Deadline cleanup_deadline) {
+  if (std::ranges::any_of(stragglers_, &Mutator::is_running)) signal.shield();
   os::Deadline naming_time = os::no_deadline;
   for (auto interval = first_interval;; interval = std::min(2 * interval, last_interval)) {
     stragglers_.erase_if([&](Mutator* straggler) { return straggler->lookout.settle(halting(), signal); });
