@@ -56,8 +56,8 @@ test-all:
 soak:
 	@scripts/require-packages $(test_packages)
 	$(call build,$(PRESET)) --target model-test moving-model-test
-	build/$(PRESET)/tests/model-test $(SOAK_ARGS) soak $(SOAK_MINUTES)
-	build/$(PRESET)/tests/moving-model-test $(SOAK_ARGS) soak $(SOAK_MINUTES)
+	printf '%s\n' model-test moving-model-test | \
+	  xargs -P 2 -I {} build/$(PRESET)/tests/{} $(SOAK_ARGS) soak $(SOAK_MINUTES)
 
 teeth:
 	@scripts/require-packages $(test_packages)

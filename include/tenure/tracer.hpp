@@ -167,6 +167,17 @@ class Tracer {
 
   [[nodiscard]] bool studies_layout() const { return studies_layout_; }
 
+  // Has a hook of the program's trace the part of `holder` that ends at `end`.
+  using Hook = void (*)(void* part, Tracer& tracer);
+  TENURE_INLINE void call_hook(Hook hook, void* part, const void* end) {
+    if (!enter_opaque(part, end)) return;
+    holder != nullptr&& detail::load_relaxed(tenure_heap.may_be_in_mid_change)
+        ? call_hook_warily(hook, part, end)
+        : hook(part, *this);
+  }
+
+  const void* holder = nullptr;  // the managed object that is being traced
+
  protected:
   // Only a tracer that studies layouts gets the next two calls.
   explicit Tracer(bool studies_layout = false) : studies_layout_(studies_layout) {}
@@ -187,6 +198,8 @@ class Tracer {
     if constexpr (detail::HoldsFields<T>) detail::Tracing<std::remove_cv_t<T>>::trace(member, *this);
   }
 
+  void call_hook_warily(Hook hook, void* part, const void* end);
+
   bool studies_layout_;
 };
 
@@ -205,9 +218,9 @@ template <class T>
 struct Tracing<T> {
   static constexpr bool holds_fields = true;
   static void trace(const T& object, Tracer& tracer) {
-    if (!tracer.enter_opaque(std::addressof(object), std::addressof(object) + 1)) return;
     // Not a virtual call: an override would come back here through tenure::base.
-    const_cast<T&>(object).T::trace(tracer);
+    constexpr Tracer::Hook hook = [](void* part, Tracer& given) { static_cast<T*>(part)->T::trace(given); };
+    tracer.call_hook(hook, const_cast<T*>(std::addressof(object)), std::addressof(object) + 1);
   }
 };
 

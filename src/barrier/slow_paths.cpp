@@ -52,8 +52,9 @@ void note_new_field(Slot slot, Origin origin, std::uint64_t value) noexcept {
 void follow_temporary(Slot slot) noexcept {
   const RuntimeCall call;
   internal::Stack& stack = call.mutator().current_stack();
-  stack.admit(reinterpret_cast<const void*>(slot.address())) ? stack.track_field(slot)
-                                                             : refuse_field_outside_heap(slot);
+  if (!stack.admit(reinterpret_cast<const void*>(slot.address()))) return refuse_field_outside_heap(slot);
+  call.mutator().seal_roots_on(stack);  // so that a scan from outside goes this deep
+  stack.track_field(slot);
 }
 
 void* read_weak_slowly(Slot slot) noexcept {

@@ -73,6 +73,7 @@ TraceResult Collector::run(const Plan& plan, PhaseTimes& phases) {
 
   pins_.release();
   space_.audit.expire_notes(pins_.unfinished());
+  remember_hidden_fields();
   sweeper_.doom(swept_);
   finder_.end(swept_);
   if (kind == CollectionKind::full) TypeTable::unload_unseen();
@@ -141,11 +142,23 @@ void Collector::process_references(CollectionKind kind) {
   references_.finish(trace_, kind);
 }
 
+// With a new note, so that the next collection looks again. Most are mere leftovers, and may hold any bits.
+void Collector::remember_hidden_fields() const {
+  space_.audit.take_hidden([&](const Object* holder, Slot slot) {
+    const void* const target = slot.load();
+    if (!space_.marks.has(holder->start()) || !space_.regions.contains(untagged(target) - header_size) ||
+        !space_.names_survivor(target))
+      return;
+    space_.cards.dirty(slot.address());
+    space_.audit.note(slot.address());
+  });
+}
+
 // No trace has recorded where the Fields of unfinished objects point. And a constructor goes on to set more
 // without the barrier, as does a thread that was stopped just after it.
 void Collector::remember_stores_to_come() const {
   for (const Object* object : pins_.unfinished()) space_.cards.dirty(object->extent());
-  for (const Span held : pins_.held()) space_.cards.dirty(held);
+  for (const Pins::Held& held : pins_.held()) space_.cards.dirty(held.range);
   for (const Mutator* mutator : World::get().mutators()) {
     const Span fields = mutator->allocator.expected_fields();
     const Span used = space_.regions.used_span();

@@ -53,6 +53,7 @@ class Collector {
   void trace_from_roots(CollectionKind kind, bool moves);
   bool trace_from_stirred_threads();
   void process_references(CollectionKind kind);
+  void remember_hidden_fields() const;
   void remember_stores_to_come() const;
   bool account_for_young(const TraceResult& result, CollectionEvent& event);
   void account_for_full(const TraceResult& result, const Plan& plan, CollectionCause cause);

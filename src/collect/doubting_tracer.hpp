@@ -12,10 +12,7 @@ class DoubtingTracer final : public Tracer {
  public:
   // A runtime's own slots are all in doubt, since their tags are read apart.
   DoubtingTracer(TraceWorker& worker, ObjectFinder& finder, const Object* object)
-      : Tracer(true),
-        worker_(worker),
-        finder_(finder),
-        doubtful_(object->type().info->is_described ? object->extent() : Span()) {}
+      : Tracer(true), worker_(worker), finder_(finder), doubts_(object->type().info->is_described) {}
 
   void visit(Slot slot) override { worker_.keep(read(slot)); }
   void visit_weak(Slot slot) override { worker_.keep_weakly(read(slot)); }
@@ -27,14 +24,11 @@ class DoubtingTracer final : public Tracer {
   }
 
  private:
-  bool on_variable_layout(Address begin, Address end) override {
-    if (!doubtful_.contains(begin)) doubtful_ = {begin, end};
-    return true;
-  }
+  bool on_variable_layout(Address /*begin*/, Address /*end*/) override { return doubts_ = true; }
 
   Link read(Slot slot) {
     const Link link = link_in(slot);
-    if (!doubtful_.contains(slot.address())) return link;
+    if (!doubts_) return link;
     const bool is_sound = detail::is_in_heap(Object::at(link.target - header_size)) &&
                           (!worker_.may_follow(link.target) || finder_.is_name(link.target));
     return is_sound ? link : Link{0, slot};
@@ -42,7 +36,7 @@ class DoubtingTracer final : public Tracer {
 
   TraceWorker& worker_;
   ObjectFinder& finder_;
-  Span doubtful_;
+  bool doubts_;  // the rest of the object
 };
 
 }  // namespace tenure::internal

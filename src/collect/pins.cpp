@@ -1,6 +1,7 @@
 #include "collect/pins.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "heap/scan.hpp"
 #include "roots/root_set.hpp"
@@ -20,10 +21,7 @@ class VariableParts final : public Tracer {
 
  private:
   bool on_variable_layout(Address begin, Address end) override {
-    for (Address place = align_up(begin, field_size); place + field_size <= end; place += field_size) {
-      if (has_narrow_fields) visit_(Slot::at<FieldWord>(place));
-      if (place % word_size == 0) visit_(Slot::at<WideWord>(place));
-    }
+    for_each_place({begin, end}, visit_);
     return false;
   }
 
@@ -60,8 +58,19 @@ void Pins::release() {
   for (Object* object : pinned_) object->set_age_and_pin(object->header().with_pin(false));
 }
 
-// One word can lead to more.
+// One word can lead to more. A variant or a hook may hide a Field that has just been set, so in an object
+// that is held, whatever could be one counts.
 void Pins::resolve_words() {
+  const std::size_t earlier = held_.size();
+  while (!words_.empty()) resolve(words_.pop_back());
+
+  const std::span fresh = std::span(held_).subspan(earlier);
+  const auto bounds = [](const Held& held) { return std::pair(held.range.begin, held.range.end); };
+  std::ranges::sort(fresh, {}, bounds);
+  held_.truncate(held_.size() - std::ranges::unique(fresh, {}, bounds).size());
+  VariableParts parts([&](Slot slot) { add_word(slot); });
+  for (const Held& held : std::span(held_).subspan(earlier))
+    scan_range(held.object, held.object->header(), held.range, parts);
   while (!words_.empty()) resolve(words_.pop_back());
 }
 
@@ -99,8 +108,7 @@ void Pins::pin(Object* object, bool owns) {
   if (owns) owned_.push_back(object);
 }
 
-// A variant or a hook may hide a Field that has just been set. Of a long array, only the elements near the
-// address count.
+// Of a long array, only the elements near the address.
 void Pins::hold(const Object* object, Address address) {
   Span range = object->extent();
   if (!object->type().traced_by_code) {
@@ -109,10 +117,7 @@ void Pins::hold(const Object* object, Address address) {
     const Address card = align_down(address, card_size);
     range = {std::max(range.begin, card - card_size), std::min(range.end, card + 2 * card_size)};
   }
-  if (!held_.empty() && held_.back().begin == range.begin && held_.back().end == range.end) return;
-  held_.push_back(range);
-  VariableParts parts([&](Slot slot) { add_word(slot); });
-  scan_range(object, object->header(), range, parts);
+  held_.push_back({object, range});
 }
 
 void Pins::add_slots_of_built(const Object* object) {

@@ -41,7 +41,11 @@ class Pins {
   [[nodiscard]] std::span<Object* const> unfinished() const { return unfinished_; }
 
   // Where a thread may be about to store, having passed the barrier before this collection.
-  [[nodiscard]] std::span<const Span> held() const { return held_; }
+  struct Held {
+    const Object* object;
+    Span range;
+  };
+  [[nodiscard]] std::span<const Held> held() const { return held_; }
 
   // The WeakRoots on stacks. Their objects are pinned, so they need clearing but never updating.
   [[nodiscard]] std::span<const StackWord> weak_roots() const { return weak_roots_; }
@@ -62,7 +66,7 @@ class Pins {
   os::MappedVector<Object*> pinned_;
   os::MappedVector<Object*> owned_;
   os::MappedVector<Object*> unfinished_;
-  os::MappedVector<Span> held_;
+  os::MappedVector<Held> held_;
   os::MappedVector<StackWord> weak_roots_;
 };
 

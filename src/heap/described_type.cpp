@@ -83,7 +83,7 @@ void trace_fixed_part(void* object, Tracer& tracer) {
   trace_slots(address_of(object), type.slots, tracer);
   if (!type.trace) return;
   const auto* const end = reinterpret_cast<const void*>(Object::of_payload(object)->extent().end);
-  if (tracer.enter_opaque(object, end)) type.trace(object, tracer);
+  tracer.call_hook([](void* self, Tracer& given) { description_of(self).trace(self, given); }, object, end);
 }
 
 void trace_trailing(void* object, std::size_t first, std::size_t last, Tracer& tracer) {

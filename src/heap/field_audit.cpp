@@ -3,25 +3,24 @@
 #include <algorithm>
 
 #include "heap/scan.hpp"
-#include "os/mapped_vector.hpp"
 #include "os/report.hpp"
 
 namespace tenure::internal {
 namespace {
 
-// Reports the memory that tracing accounts for.
+// Calls account(span, is_traced) for the memory that tracing accounts for.
 template <class Account>
 class Coverage final : public Tracer {
  public:
   Coverage(bool trusts_variable_layouts, Account account)
       : Tracer(true), trusts_(trusts_variable_layouts), account_(account) {}
 
-  void visit(Slot slot) override { account_(Span{slot.address(), slot.address() + slot.size()}); }
+  void visit(Slot slot) override { account_(Span{slot.address(), slot.address() + slot.size()}, true); }
 
  private:
-  void on_leftovers(Address begin, Address end) override { account_(Span{begin, end}); }
+  void on_leftovers(Address begin, Address end) override { account_(Span{begin, end}, false); }
   bool on_variable_layout(Address begin, Address end) override {
-    if (trusts_) account_(Span{begin, end});
+    if (trusts_) account_(Span{begin, end}, false);
     return !trusts_;
   }
 
@@ -44,7 +43,17 @@ Address FieldAudit::first_note_in(Span span) const {
   return span.end;
 }
 
-void FieldAudit::check(const Object* object, Span range) const {
+void FieldAudit::find_hidden(const Object* holder, Span untraced) {
+  for (; (untraced.begin = first_note_in(untraced)) < untraced.end; untraced.begin += field_size) {
+    for_each_place({untraced.begin, untraced.begin + field_size}, [&](Slot slot) {
+      if (!regions_.flags_at(untagged(slot.load())).has(RegionFlags::young)) return;
+      const std::lock_guard lock(hidden_mutex_);
+      hidden_.push_back({holder, slot});
+    });
+  }
+}
+
+void FieldAudit::check(const Object* object, Span range) {
   const Header header = object->header();
   if (header.phase() != Phase::whole || header.type().info->elements_are_slots) return;
   const Span payload = payload_of(object);
@@ -52,7 +61,10 @@ void FieldAudit::check(const Object* object, Span range) const {
   range.begin = first_note_in({std::max(range.begin, payload.begin), range.end});
   if (range.begin >= range.end) return;
 
-  Coverage coverage(false, [&](Span covered) { notes_.remove(covered); });
+  Coverage coverage(false, [&](Span covered, bool is_traced) {
+    if (!is_traced) find_hidden(object, covered);
+    notes_.remove(covered);
+  });
   scan_range(object, header, range, coverage);
   if (const Address note = first_note_in(range); note != range.end) {
     os::fatal(
@@ -88,7 +100,7 @@ void check_for_pointers_into_itself(const Object* object) {
     const Address value = *reinterpret_cast<const Address*>(word);
     if (value < payload.begin || value > payload.end) continue;
     bool is_traced = false;
-    Coverage coverage(true, [&](Span covered) { is_traced |= covered.contains(word); });
+    Coverage coverage(true, [&](Span covered, bool /*is_slot*/) { is_traced |= covered.contains(word); });
     scan(object, header, coverage);
     if (is_traced) continue;
     os::fatal(

@@ -5,14 +5,20 @@
 // note, and tracing the object must account for every note in it. A type's first instance is checked as soon
 // as it is built. The Fields that passed then leave no note in later instances, so notes are few: they come
 // from optionals, variants and the elements of containers.
+//
+// The notes also show a Field that is *hidden*: it is set, but its optional or variant does not admit to it
+// yet, since the rest of the value is still being built. No trace records where it points, so its card has to
+// stay dirty.
 #pragma once
 
 #include <atomic>
+#include <mutex>
 #include <span>
 
 #include "heap/field_notes.hpp"
 #include "heap/object.hpp"
 #include "heap/regions.hpp"
+#include "os/mapped_vector.hpp"
 
 namespace tenure::internal {
 
@@ -28,21 +34,36 @@ class FieldAudit {
   }
 
   // Stops the program with the type and the offset. `range` is as in scan_range.
-  void check(const Object* object, Span range) const;
+  void check(const Object* object, Span range);
 
   // After a collection has traced. Notes expire, since their memory may be reused, except in the unfinished
   // objects.
   void expire_notes(std::span<Object* const> unfinished);
 
+  // After that. Calls visit(holder, slot) for each Field that may be hidden, and pointed into a young region.
+  template <class Visit>
+  void take_hidden(Visit visit) {
+    for (const Hidden& field : hidden_) visit(field.holder, field.slot);
+    hidden_.reset();
+  }
+
   // For free regions.
   void release(Span span) const { notes_.table.release(span); }
 
  private:
+  struct Hidden {
+    const Object* holder;
+    Slot slot;
+  };
+
   [[nodiscard]] Address first_note_in(Span span) const;
+  void find_hidden(const Object* holder, Span untraced);
 
   const Regions& regions_;
   FieldNotes notes_;
   std::atomic<bool> has_notes_{false};
+  std::mutex hidden_mutex_;
+  os::MappedVector<Hidden> hidden_;
 };
 
 // For a moving program. Stops it if the object would be left pointing at its old self.

@@ -35,6 +35,16 @@ void scan_elements(const Object* object, const Type& type, Span range, Visitor& 
   }
 }
 
+// Calls visit(slot) for each place in `part` where a slot of either width could be.
+template <class Visit>
+void for_each_place(Span part, Visit visit) {
+  for (Address place = align_up(part.begin, field_size); place + field_size <= part.end;
+       place += field_size) {
+    if (has_narrow_fields) visit(Slot::at<FieldWord>(place));
+    if (place % word_size == 0) visit(Slot::at<WideWord>(place));
+  }
+}
+
 // For an object that cannot be traced: calls visit(slot) for each word in `range`, and for whatever may be a
 // narrow Field. Plain data looks like one of those far more often, so a mask is trusted where there is one.
 template <class Visit>
@@ -77,8 +87,10 @@ void scan_range(const Object* object, Header header, Span range, Visitor& visito
   if (range.begin < address_of(object->payload()) + detail::mask_length * word_size)
     type.for_each_masked(object->payload(), [&](Slot slot) { visitor.visit(slot); });
   if (!type.traced_by_code) return;
+  visitor.holder = object->payload();
   if (type.info->trace != nullptr) type.info->trace(object->payload(), visitor);
   if (type.has_elements) scan_elements(object, type, range, visitor);
+  visitor.holder = nullptr;
 }
 
 inline constexpr Span whole_object{.begin = 0, .end = ~Address{0}};

@@ -41,7 +41,8 @@ void Space::install(std::size_t inline_array_limit) {
                  .cards = cards.barrier_table(),
                  .region_flags = regions.flag_map().flags,
                  .anchors = anchors.table.entries(),
-                 .inline_array_limit = inline_array_limit};
+                 .inline_array_limit = inline_array_limit,
+                 .may_be_in_mid_change = false};
 }
 
 void Space::uninstall() {

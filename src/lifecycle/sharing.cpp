@@ -26,9 +26,9 @@ constinit os::Event heap_ended;
 bool heap_is_ending() { return ending_in.load() == ::getpid(); }
 
 // A request for conservative stacks is the one option that counts: without them its maker would lose objects.
-void join(Runtime& runtime, Options options) {
+void join(Options options) {
   if (resolve(std::move(options)).options.conservative_stacks.value_or(false))
-    runtime.collector.pins().let_stack_words_own();
+    World::get().stack_words_own.store(true);
 }
 
 }  // namespace
@@ -38,8 +38,8 @@ void take_heap_share(Options options) {
   for (;;) {
     // An ending heap has lost its Roots, so wait for the next. Its own destructors cannot: it waits for them.
     if (const WorldLock lock(call); !heap_is_ending() || call.mutator().runs_cleanup()) {
-      if (Runtime* const runtime = Runtime::current()) {
-        join(*runtime, std::move(options));
+      if (Runtime::current() != nullptr) {
+        join(std::move(options));
       } else {
         Runtime::start(lock, std::move(options));
         ends_with_last_share = true;

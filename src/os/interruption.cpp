@@ -22,7 +22,14 @@
 namespace tenure::os {
 namespace {
 
+// As of the last survey. Bit n - 1 stands for signal n.
+constinit std::atomic<std::uint64_t> handled_signals{0};
 constinit std::atomic<bool> some_handler_does_not_block{false};
+
+// A handler runs with its signal blocked, unless it has asked not to.
+bool may_be_in_handler(std::uint64_t blocked_signals) {
+  return (blocked_signals & handled_signals.load()) != 0 || some_handler_does_not_block.load();
+}
 
 // The unwinder takes no lock since glibc 2.35.
 bool is_in_two_handlers() {
@@ -175,21 +182,42 @@ void Interruption::finish_call() {
   place = static_cast<std::remove_reference_t<decltype(place)>>(result);
 }
 
-bool may_be_in_handler(std::uint64_t blocked_signals) {
-  return blocked_signals != 0 || some_handler_does_not_block.load();
-}
-
-// The flag outlasts a one-shot handler's entry. A fault does not arise in an allocation or a barrier, so the
+// The flags outlast a one-shot handler's entry. A fault does not arise in an allocation or a barrier, so the
 // handlers of crash reporters are left out.
 void survey_handlers() {
-  bool found = false;
+  std::uint64_t handled = 0;
+  bool does_not_block = false;
   for (int signal = 1; signal < NSIG; ++signal) {
     if (std::ranges::find(fault_signals, signal) != fault_signals.end()) continue;
     struct sigaction action{};
     undeferred_sigaction(signal, nullptr, &action);
-    found |= (action.sa_flags & SA_NODEFER) != 0;
+    const bool is_one_shot = (static_cast<unsigned>(action.sa_flags) & SA_RESETHAND) != 0;
+    if (is_one_shot || (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN))
+      handled |= std::uint64_t{1} << (signal - 1);
+    does_not_block |= (action.sa_flags & SA_NODEFER) != 0;
   }
-  some_handler_does_not_block.store(found);
+  handled_signals.store(handled);
+  some_handler_does_not_block.store(does_not_block);
+}
+
+// The frame of a handler that has returned may survive in a buffer that was never written. The mask that it
+// saved tells it from a live one.
+TENURE_UNINSTRUMENTED bool may_have_live_signal_frame(StackBounds frames, const ThreadProbe& thread) {
+  bool is_first = true;
+  std::uint64_t blocked = 0;
+  for (std::uintptr_t word = frames.low; word < frames.high; word += sizeof word) {
+    if (*reinterpret_cast<const volatile std::uint64_t*>(word) != signal_frame_mark) continue;
+    const std::uintptr_t saved_mask = word - signal_frame_mark_offset + offsetof(ucontext_t, uc_sigmask);
+    if (!frames.contains(saved_mask)) continue;
+    if (is_first) {
+      is_first = false;
+      survey_handlers();
+      blocked = thread.blocked_signals();
+    }
+    if (may_be_in_handler(blocked & ~*reinterpret_cast<const volatile std::uint64_t*>(saved_mask)))
+      return true;
+  }
+  return false;
 }
 
 }  // namespace tenure::os

@@ -7,6 +7,7 @@
 
 #include "os/processor.hpp"
 #include "os/thread.hpp"
+#include "os/thread_probe.hpp"
 
 namespace tenure::os {
 
@@ -39,9 +40,10 @@ class Interruption {
   const SystemCall* aimed_at_;
 };
 
-// A handler runs with its signal blocked, unless it has asked not to. So this is false for most threads. It
-// goes by the handlers that the last survey found. Bit n - 1 stands for signal n.
-bool may_be_in_handler(std::uint64_t blocked_signals);
+// Notes which signals have handlers, for is_at_system_call.
 void survey_handlers();
+
+// Whether a sleeping thread, whose frames these are, may be inside a signal handler.
+bool may_have_live_signal_frame(StackBounds frames, const ThreadProbe& thread);
 
 }  // namespace tenure::os

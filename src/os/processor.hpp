@@ -5,6 +5,7 @@
 #include <ucontext.h>
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 
@@ -29,7 +30,7 @@ inline bool has_code_before(std::uintptr_t program_counter, std::size_t bytes) {
 // For each processor:
 //
 //   red_zone           what a function may use below its stack pointer
-//   signal_frame_mark  a word that the kernel writes in every signal frame
+//   signal_frame_mark  a word that the kernel writes in every signal frame, at this offset of the ucontext_t
 //   call_in            the call that has just returned, if one has, as far as the registers still tell
 //   result_in          where its result is
 //   is_at_system_call  just after one, or on one that the kernel will restart
@@ -39,6 +40,7 @@ inline bool has_code_before(std::uintptr_t program_counter, std::size_t bytes) {
 inline constexpr std::size_t red_zone = 128;
 inline constexpr std::size_t system_call_size = 2;
 inline constexpr std::uint64_t signal_frame_mark = 0x002b000000000033;  // the segment registers
+inline constexpr std::size_t signal_frame_mark_offset = offsetof(ucontext_t, uc_mcontext.gregs[REG_CSGSFS]);
 inline constexpr long poll_call = SYS_poll;
 
 inline void relax_in_spin() { __builtin_ia32_pause(); }
@@ -81,6 +83,7 @@ inline SystemCall call_in(const mcontext_t& context) {
 inline constexpr std::size_t red_zone = 0;
 inline constexpr std::size_t system_call_size = 4;
 inline constexpr std::uint64_t signal_frame_mark = 0x0000021046508001;  // heads the vector registers
+inline constexpr std::size_t signal_frame_mark_offset = offsetof(ucontext_t, uc_mcontext.__reserved);
 inline constexpr long poll_call = SystemCall::unknown;
 
 inline void relax_in_spin() { asm volatile("yield"); }

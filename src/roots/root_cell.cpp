@@ -29,7 +29,9 @@ void* RootCell::attach_and_load() const noexcept {
 }
 
 void RootCell::enlist(RootKind kind, void* object) {
+  const bool was_managed = is_in_heap(object);
   const internal::RuntimeCall call;
+  if (was_managed && !is_in_heap(object)) object_ = nullptr;  // the heap ended while it waited
   // The thread may have met its door, gone deeper than before, or come to this fiber.
   internal::Stack& stack = call.mutator().current_stack();
   if (stack.admit(this)) {
@@ -52,7 +54,9 @@ void RootCell::delist(std::intptr_t link) {
 }
 
 void RootCell::store_slowly(RootKind kind, void* object) {
+  const bool was_managed = is_in_heap(object);
   const internal::RuntimeCall call;
+  if (was_managed && !is_in_heap(object)) object = nullptr;
   barrier::store_root(object_, object);
   if (link_ > 0) remember(link_, object);
   if (link_ == 0) enlist(kind, object);

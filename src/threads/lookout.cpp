@@ -34,7 +34,11 @@ bool Lookout::begin(Halting halting) {
   if (take_if_halted(halting)) return true;
   const bool is_still_outside = halting == Halting::loosely && is_outside(halting);
   was_absent_ = is_still_outside && last == Stance::absent;
-  if (is_still_outside && last == Stance::blocked) return take(last, standpoint_);
+  if (is_still_outside && last == Stance::blocked) {
+    stance_ = last;
+    os::note_acquire(&thread_.context_);
+    return true;
+  }
   thread_.allocator.close_buffer();
   return false;
 }
@@ -62,6 +66,7 @@ void Lookout::note_scan(std::span<const StackWord> words) {
   const Stack& stack = thread_.own_stack();
   if (stance_ != Stance::blocked || stack.is_suspended() || !stack.bounds().contains(standpoint_.top)) return;
   standpoint_.top = standpoint_.bottom = stack.bounds().high - word_size;
+  standpoint_.floor = 0;
   Address end = 0;
   for (const StackWord& word : words) {
     if (!stack.bounds().contains(word.holder.address())) continue;
@@ -80,6 +85,12 @@ bool Lookout::take(Stance stance, const Standpoint& standpoint) {
   stance_ = stance;
   standpoint_ = standpoint;
   standpoint_.holds = holds_words();
+  const Address lowest_seal = load_relaxed(thread_.context_.stack_low);
+  const os::StackBounds& own = thread_.own_stack().bounds();
+  const bool may_be_anywhere = stance != Stance::parked && stance != Stance::at_door;
+  if (may_be_anywhere && own.contains(standpoint.top) && !thread_.own_stack().is_suspended() &&
+      own.contains(lowest_seal))
+    standpoint_.floor = lowest_seal;
   start_.reset();
   os::note_acquire(&thread_.context_);
   return true;
@@ -146,11 +157,8 @@ bool Lookout::take_as_blocked(const os::SystemCall& call) {
     stack = thread_.stack_at(standpoint.top);
     if (stack != nullptr) frames = {standpoint.top, stack->bounds().high};
   }
-  if (!has_word(frames, os::signal_frame_mark)) return take(Stance::blocked, standpoint);
-  os::survey_handlers();  // the frame may be a stale one
-  return take(
-      os::may_be_in_handler(thread_.addressee.probe.blocked_signals()) ? Stance::in_handler : Stance::blocked,
-      standpoint);
+  const bool is_in_handler = os::may_have_live_signal_frame(frames, thread_.addressee.probe);
+  return take(is_in_handler ? Stance::in_handler : Stance::blocked, standpoint);
 }
 
 bool Lookout::chase(Halting halting, os::SuspendSignal& signal) {

@@ -35,6 +35,8 @@ void add_if_in(Span heap, Address word, Slot holder, os::MappedVector<StackWord>
   if (points_into(heap, word)) found.push_back({without_high_tag(word), holder, Claim::owns});
 }
 
+bool borrows(const StackWord& word) { return word.claim == Claim::borrows; }
+
 struct Scanner {
   void add(Address word, Address value, Claim claim) const {
     const Slot holder = claim != Claim::borrows ? Slot::at<WideWord>(word) : Slot();
@@ -75,13 +77,6 @@ struct Scanner {
 };
 
 }  // namespace
-
-TENURE_UNINSTRUMENTED bool has_word(os::StackBounds memory, Address value) {
-  for (Address word = memory.low; word < memory.high; word += word_size) {
-    if (*reinterpret_cast<const volatile Address*>(word) == value) return true;
-  }
-  return false;
-}
 
 bool StackWord::clear_holder() const { return clear_if_names(holder, value & TENURE_ADDRESS_MASK); }
 
@@ -147,6 +142,10 @@ void Stack::find_words(Span heap, bool all_own, os::MappedVector<StackWord>& fou
   const Address top = standpoint.top != 0 ? standpoint.top : suspension_.top;
   // AddressSanitizer hides the fake stack from a thread that is in the middle of a switch.
   const os::FakeStack& fake_stack = standpoint.fake_stack ? standpoint.fake_stack : suspension_.fake_stack;
+  const Address floor = standpoint.floor != 0 ? std::min(standpoint.floor, top) : top;
+  Scanner{heap, false, found}.scan({align_down(floor, word_size), align_down(top, word_size)}, {});
+  found.truncate(
+      static_cast<std::size_t>(std::remove_if(found.begin() + first, found.end(), borrows) - found.begin()));
   scanner.scan(standpoint.registers, fake_stack);
   if (top != 0) {
     scanner.scan(suspension_.registers, fake_stack);
@@ -155,12 +154,11 @@ void Stack::find_words(Span heap, bool all_own, os::MappedVector<StackWord>& fou
     if (standpoint.registers.high == 0 && !is_suspended()) {
       for (const Address frame : fake_frames_) scanner.scan_fake_frame(fake_stack_, frame);
     }
-    forget_stale_fields(top);
+    forget_stale_fields(floor);
   } else if (load_relaxed(has_been_used)) {
     // A fiber that has returned, most likely. But it may have been left without a FiberSwitch.
     scanner.scan(bounds_, {});
-    const auto is_root = [](const StackWord& word) { return word.claim != Claim::borrows; };
-    if (!locals.empty() || std::any_of(found.begin() + first, found.end(), is_root))
+    if (!locals.empty() || !std::all_of(found.begin() + first, found.end(), borrows))
       warn_of_unannounced_exit();
   }
   for (std::size_t index = first; all_own && index < found.size(); ++index) {

@@ -30,15 +30,14 @@ struct StackWord {
   bool clear_holder() const;  // NOLINT(modernize-use-nodiscard)
 };
 
-// On any stack, whatever a sanitizer thinks of that.
-bool has_word(os::StackBounds memory, Address value);
-
 // Where a thread stands on a stack.
 struct Standpoint {
   Address top = 0;                 // zero if none does
   os::StackBounds registers = {};  // where they are saved, if that is known
   os::FakeStack fake_stack = {};
   bool holds = false;  // each word is the claim of that name, in any form that a pointer takes
+  // If it is set, Roots down to here count too. The thread may be running on an array in one of its frames.
+  Address floor = 0;
   Address bottom = 0;  // if it is set, nothing of interest lies beyond
 };
 

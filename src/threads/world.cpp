@@ -64,6 +64,7 @@ bool World::stop(Mutator& self, os::Deadline cleanup_deadline) {
   const bool all_have_stopped = settle_all(cleanup_deadline);
   all_are_parked_ = std::ranges::all_of(
       mutators_, [](const Mutator* mutator) { return mutator->lookout.stance() == Stance::parked; });
+  store_relaxed(tenure_heap.may_be_in_mid_change, !all_are_parked_);
   is_stopped_.store(true, std::memory_order_relaxed);
   if (next_halting() == halting) return all_have_stopped;
   resume();  // a thread has changed the rules on its way to stopping
@@ -105,7 +106,7 @@ bool World::settle_all(os::Deadline cleanup_deadline) {
 }
 
 void World::name_stragglers() const {
-  const char* advice = "It is stopped, or waits for memory to be paged in.";
+  const char* advice = "It is stopped, waits for a page, or is in a signal handler that interrupted Tenure.";
   if (halting() != Halting::loosely) {
     advice =
         "With a root callback or conservative stacks, a loop that neither allocates nor blocks must call "
@@ -126,6 +127,7 @@ bool World::is_quiet() const {
 void World::resume() {
   TENURE_ASSERT(is_locked_here() && is_stopped());
   is_stopped_.store(false, std::memory_order_relaxed);
+  store_relaxed(tenure_heap.may_be_in_mid_change, false);
   for (Mutator* mutator : mutators_) mutator->lookout.end();
   signal.release();
   halting_.store(Halting::none);

@@ -93,8 +93,7 @@ inline void mask_every_signal() {
 class BystanderTest : public HeapTest {
  protected:
   void SetUp() override {
-    if (under_thread_sanitizer || under_emulation())
-      GTEST_SKIP() << "The sanitizer and the emulator come between a thread and its signals";
+    if (under_emulation()) GTEST_SKIP() << "The emulator comes between a thread and its signals";
     start_heap(poisoning);
   }
 

@@ -71,6 +71,7 @@ struct tenure_heap_layout {
   uint8_t* region_flags;
   uint64_t* anchors;         /* a bit for each word */
   size_t inline_array_limit; /* objects with elements take the slow path from this size on */
+  bool may_be_in_mid_change; /* throughout a pause in which some thread has not parked */
 };
 
 extern __thread struct tenure_thread_context tenure_this_thread __attribute__((tls_model("initial-exec")));
