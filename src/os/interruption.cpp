@@ -182,19 +182,18 @@ void Interruption::finish_call() {
   place = static_cast<std::remove_reference_t<decltype(place)>>(result);
 }
 
-// The flags outlast a one-shot handler's entry. A fault does not arise in an allocation or a barrier, so the
-// handlers of crash reporters are left out.
+// The flags outlast a one-shot handler's entry. Crash reporters often ask for SA_NODEFER, and must not cast
+// suspicion on every thread.
 void survey_handlers() {
   std::uint64_t handled = 0;
   bool does_not_block = false;
   for (int signal = 1; signal < NSIG; ++signal) {
-    if (std::ranges::find(fault_signals, signal) != fault_signals.end()) continue;
     struct sigaction action{};
     undeferred_sigaction(signal, nullptr, &action);
     const bool is_one_shot = (static_cast<unsigned>(action.sa_flags) & SA_RESETHAND) != 0;
     if (is_one_shot || (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN))
       handled |= std::uint64_t{1} << (signal - 1);
-    does_not_block |= (action.sa_flags & SA_NODEFER) != 0;
+    does_not_block |= (action.sa_flags & SA_NODEFER) != 0 && std::ranges::count(fault_signals, signal) == 0;
   }
   handled_signals.store(handled);
   some_handler_does_not_block.store(does_not_block);

@@ -60,8 +60,9 @@ void give_up() {
 }
 
 void grow(Mapping& mapping, std::size_t needed, std::size_t wanted) {
-  if (mapping.resize(wanted)) return;
   const std::lock_guard lock(spare_mutex);
+  // Once the spare is being used up, one list must not take room to grow that another needs.
+  if (mapping.resize(spare_size < wanted_size ? needed : wanted)) return;
   unmap_spare();
   if (mapping.resize(needed)) return;
   fatal(

@@ -97,10 +97,10 @@ void SuspendSignal::claim() {
 void SuspendSignal::restore_hosts_action() {
   struct sigaction& hosts = host_actions[number()];
   // One of ours may still be on its way, and must not end the process.
-  if (hosts.sa_handler == SIG_DFL && number() != SIGURG && number() != SIGWINCH) return;
+  const bool must_stay = hosts.sa_handler == SIG_DFL && number() != SIGURG && number() != SIGWINCH;
   struct sigaction current{};
   undeferred_sigaction(number(), nullptr, &current);
-  if (current.sa_sigaction != handle) {
+  if (must_stay || current.sa_sigaction != handle) {
     buried_ = buried_.value_or(hosts);
     return;
   }

@@ -49,7 +49,7 @@ class SuspendSignal {
   bool is_claimed_ = false;
   std::optional<sigset_t> mask_before_shield_;
 
-  // The host's action, while our handler lies beneath another that may come to restore it.
+  // The host's action, once our handler has outlasted a pause. Another may then chain to ours, or restore it.
   std::optional<struct sigaction> buried_;
 };
 

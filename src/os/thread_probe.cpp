@@ -77,6 +77,15 @@ Sighting parse_system_call(const char* text) {
   return {Sighting::Activity::in_call, call};
 }
 
+// Valgrind and emulators make calls of their own, on stacks of their own, while the program is anywhere.
+bool proc_shows_the_program() {
+  const TaskFile file(::gettid(), "syscall");
+  const std::uintptr_t stack_pointer = parse_system_call(file.text()).call.stack_pointer;
+  constexpr std::uintptr_t own_frames = 64 << 10;
+  return stack_pointer == 0 ||
+         reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - stack_pointer < own_frames;
+}
+
 std::chrono::nanoseconds duration_of(const timespec& time) {
   return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
@@ -90,6 +99,8 @@ std::chrono::nanoseconds read_clock(clockid_t clock) {
 }  // namespace
 
 Sighting ThreadProbe::look() const {
+  static const bool can_see = proc_shows_the_program();
+  if (!can_see) return {};
   if (const TaskFile file(id_, "syscall"); file.text()[0] != '\0') return parse_system_call(file.text());
   switch (TaskFile(id_, "status").after("\nState:\t")[0]) {
     case '\0':

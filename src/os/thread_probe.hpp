@@ -12,7 +12,7 @@ namespace tenure::os {
 
 struct Sighting {
   enum class Activity : std::uint8_t {
-    unknown,  // there is no /proc
+    unknown,  // there is no /proc, or it shows an emulator
     running,  // or ready to, in the program or in the kernel
     in_call,  // asleep in a system call
     stalled,  // asleep for another reason, such as a page fault

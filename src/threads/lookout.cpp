@@ -34,11 +34,7 @@ bool Lookout::begin(Halting halting) {
   if (take_if_halted(halting)) return true;
   const bool is_still_outside = halting == Halting::loosely && is_outside(halting);
   was_absent_ = is_still_outside && last == Stance::absent;
-  if (is_still_outside && last == Stance::blocked) {
-    stance_ = last;
-    os::note_acquire(&thread_.context_);
-    return true;
-  }
+  if (is_still_outside && last == Stance::blocked) return stay_blocked();
   thread_.allocator.close_buffer();
   return false;
 }
@@ -62,20 +58,6 @@ void Lookout::end() {
   thread_.release();
 }
 
-void Lookout::note_scan(std::span<const StackWord> words) {
-  const Stack& stack = thread_.own_stack();
-  if (stance_ != Stance::blocked || stack.is_suspended() || !stack.bounds().contains(standpoint_.top)) return;
-  standpoint_.top = standpoint_.bottom = stack.bounds().high - word_size;
-  standpoint_.floor = 0;
-  Address end = 0;
-  for (const StackWord& word : words) {
-    if (!stack.bounds().contains(word.holder.address())) continue;
-    standpoint_.top = std::min(standpoint_.top, word.holder.address());
-    end = std::max(end, word.holder.address() + sizeof(detail::RootCell));
-  }
-  if (end != 0) standpoint_.bottom = std::min(end, stack.bounds().high);
-}
-
 bool Lookout::is_quiet() const {
   if (stance_ != Stance::blocked) return stance_ == Stance::parked;
   return thread_.addressee.probe.cpu_time() == cpu_time_;
@@ -92,6 +74,18 @@ bool Lookout::take(Stance stance, const Standpoint& standpoint) {
       own.contains(lowest_seal))
     standpoint_.floor = lowest_seal;
   start_.reset();
+  os::note_acquire(&thread_.context_);
+  return true;
+}
+
+// It can have made no more Roots, so from now on scans leave out the frames that have none.
+bool Lookout::stay_blocked() {
+  if (standpoint_.floor != 0) {
+    const os::StackBounds part =
+        thread_.own_stack().part_with_owners(std::min(standpoint_.floor, standpoint_.top));
+    standpoint_ = {.top = part.low, .fake_stack = standpoint_.fake_stack, .bottom = part.high};
+  }
+  stance_ = Stance::blocked;
   os::note_acquire(&thread_.context_);
   return true;
 }

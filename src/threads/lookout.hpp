@@ -4,7 +4,6 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
-#include <span>
 
 #include "os/mapped_vector.hpp"
 #include "os/suspend_signal.hpp"
@@ -42,10 +41,6 @@ class Lookout {
   // For want of its stack pointer: one that takes in all its sealed Roots.
   [[nodiscard]] Standpoint standpoint_from_seals() const;
 
-  // After a scan of its own stack, which found these words. A blocked thread makes no more Roots, so later
-  // scans can leave out the frames that have none.
-  void note_scan(std::span<const StackWord> words);
-
   // Whether the last confirm() found that it had run.
   [[nodiscard]] bool has_stirred() const { return has_stirred_; }
 
@@ -69,6 +64,7 @@ class Lookout {
   bool take(Stance stance, const Standpoint& standpoint);
   bool take_if_halted(Halting halting);
   [[nodiscard]] bool is_outside(Halting halting) const;
+  bool stay_blocked();
   bool may_yet_park();
   bool take_as_blocked(const os::SystemCall& call);
   bool chase(Halting halting, os::SuspendSignal& signal);

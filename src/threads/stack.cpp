@@ -136,6 +136,20 @@ void Stack::warn_of_unannounced_exit() {
       bounds_.low);
 }
 
+os::StackBounds Stack::part_with_owners(Address top) const {
+  os::StackBounds part{bounds_.high - word_size, 0};
+  const auto take_in = [&](Address owner) {
+    part = {std::min(part.low, owner), std::max(part.high, owner + sizeof(detail::RootCell))};
+  };
+  for (Address word = align_down(top, word_size); word + word_size < bounds_.high; word += word_size) {
+    if (claim_of(word) != Claim::borrows) take_in(word);
+  }
+  for (const StackWord& field : fields_) {
+    if (bounds_.contains(field.holder.address())) take_in(field.holder.address());
+  }
+  return {part.low, std::clamp(part.high, part.low, bounds_.high)};
+}
+
 void Stack::find_words(Span heap, bool all_own, os::MappedVector<StackWord>& found) {
   const std::size_t first = found.size();
   const Scanner scanner{heap, standpoint.holds, found};

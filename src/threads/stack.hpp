@@ -77,6 +77,9 @@ class Stack {
   // until it is moved from, overwritten or popped.
   void track_field(Slot slot);
 
+  // In a pause. From `top` up, the least that takes in every Root, null or not, and every tracked Field.
+  [[nodiscard]] os::StackBounds part_with_owners(Address top) const;
+
   // In a pause. Appends the words that point into `heap`.
   void find_words(Span heap, bool all_own, os::MappedVector<StackWord>& found);
 

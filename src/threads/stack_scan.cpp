@@ -63,13 +63,12 @@ void StackScan::run(Of which) {
   const auto scan = [&](Stack& stack, const Mutator* thread) {
     const Mutator::Role role = thread != nullptr ? thread->role() : Mutator::Role::program;
     const bool is_task = role == Mutator::Role::cleanup_task;
-    if (is_task && which == Of::program) return false;
+    if (is_task && which == Of::program) return;
     if (which == Of::ending_program && !is_task) stack.standpoint.holds = false;
     const bool all_own = world.stack_words_own.load() &&
                          (is_task || (role == Mutator::Role::program && which != Of::ending_program));
     stack.find_words(heap, all_own, words);
     if (ends != nullptr) ends->push_back({&stack, thread, words.size()});
-    return true;
   };
 
   if (which == Of::stirred_threads) {
@@ -84,10 +83,7 @@ void StackScan::run(Of which) {
     return;
   }
 
-  for (Mutator* thread : world.mutators()) {
-    const std::size_t first = words.size();
-    if (scan(thread->own_stack(), thread)) thread->lookout.note_scan(std::span(words).subspan(first));
-  }
+  for (Mutator* thread : world.mutators()) scan(thread->own_stack(), thread);
   Fibers::get().for_each([&](Stack& fiber) { scan(fiber, nullptr); });
   for (Stack* stack : world.departed) {
     stack->standpoint = {.top = stack->bounds().low};

@@ -56,6 +56,20 @@ TEST_F(HardPlaces, BlockedWhileAnOptionalDoesNotYetAdmitToItsField) {
   EXPECT_FALSE(watched.expired());
 }
 
+TEST_F(HardPlaces, LongBlockedWithANullRootThatAnotherThreadSets) {
+  Root<Node>* lent = nullptr;
+  const Bystander bystander([&](Bystander& self) {
+    Root<Node> empty;
+    lent = &empty;
+    self.block();
+  });
+  for (int round = 0; round < 3; ++round) collect_young();
+  *lent = make<Node>();
+  const WeakRoot<Node> watched = *lent;
+  collect();
+  EXPECT_FALSE(watched.expired());
+}
+
 Bystander* sleeper = nullptr;
 
 [[gnu::noinline]] void own_and_switch(WeakRoot<Node>& watched, ucontext_t& back, const ucontext_t& to) {
