@@ -64,7 +64,7 @@ class Field : public detail::PointerOperations<Field<T>, T> {
 
   [[nodiscard]] TENURE_INLINE T* get() const { return static_cast<T*>(cell_.load()); }
 
-  void reset() { cell_.clear(); }
+  TENURE_INLINE void reset() { cell_.clear(); }
 
   void swap(Field& other) noexcept {
     T* const mine = get();
@@ -81,7 +81,6 @@ class Field : public detail::PointerOperations<Field<T>, T> {
 
   [[nodiscard]] TENURE_INLINE T* get_to_follow() const { return static_cast<T*>(cell_.load_to_follow<T>()); }
   [[nodiscard]] TENURE_INLINE bool is_null() const { return cell_.is_null(); }
-  TENURE_INLINE void vacate() { cell_.vacate(); }
 
   detail::FieldCell<detail::FieldWord> cell_;
 };

@@ -39,7 +39,7 @@ class Root : public detail::PointerOperations<Root<T>, T> {
 
   template <detail::PointsAs<T> U>
   TENURE_INLINE Root(Field<U>&& field) noexcept : Root(field.get()) {
-    field.vacate();
+    field.reset();
   }
 
   TENURE_INLINE constexpr ~Root() = default;
@@ -72,7 +72,7 @@ class Root : public detail::PointerOperations<Root<T>, T> {
   template <detail::PointsAs<T> U>
   TENURE_INLINE Root& operator=(Field<U>&& field) noexcept {
     U* const object = field.get();
-    field.vacate();
+    field.reset();
     *this = object;
     return *this;
   }

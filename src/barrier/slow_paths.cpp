@@ -24,6 +24,14 @@ void refuse_field_outside_heap(Slot slot) {
       "tenure::stable_sort or tenure::stable_partition.");
 }
 
+// One that an algorithm moved to the stack is tracked for as long as it holds something.
+void follow_temporary(const RuntimeCall& call, Slot slot) {
+  internal::Stack& stack = call.mutator().current_stack();
+  if (!stack.admit(reinterpret_cast<const void*>(slot.address()))) return refuse_field_outside_heap(slot);
+  call.mutator().seal_roots_on(stack);  // so that a scan from outside goes this deep
+  stack.track_field(slot);
+}
+
 // False if the slot is not in the heap.
 bool dirty_card(const RuntimeCall& /*call*/, Address slot) {
   tenure_this_thread.known_heap_size = tenure_heap.size;
@@ -35,7 +43,7 @@ bool dirty_card(const RuntimeCall& /*call*/, Address slot) {
 void store_slowly(Slot slot, void* value) noexcept {
   const RuntimeCall call;
   slot.store(value);
-  if (!dirty_card(call, slot.address())) follow_temporary(slot);
+  if (!dirty_card(call, slot.address())) follow_temporary(call, slot);
 }
 
 void note_new_field(Slot slot, Origin origin, std::uint64_t value) noexcept {
@@ -45,16 +53,8 @@ void note_new_field(Slot slot, Origin origin, std::uint64_t value) noexcept {
   if (dirty_card(call, slot.address())) [[likely]] {
     Space::current()->audit.note(slot.address());
   } else {
-    origin == Origin::moved ? follow_temporary(slot) : refuse_field_outside_heap(slot);
+    origin == Origin::moved ? follow_temporary(call, slot) : refuse_field_outside_heap(slot);
   }
-}
-
-void follow_temporary(Slot slot) noexcept {
-  const RuntimeCall call;
-  internal::Stack& stack = call.mutator().current_stack();
-  if (!stack.admit(reinterpret_cast<const void*>(slot.address()))) return refuse_field_outside_heap(slot);
-  call.mutator().seal_roots_on(stack);  // so that a scan from outside goes this deep
-  stack.track_field(slot);
 }
 
 void* read_weak_slowly(Slot slot) noexcept {

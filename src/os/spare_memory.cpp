@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <atomic>
+
 #include "os/report.hpp"
 
 namespace tenure::os::spare_memory {
@@ -12,8 +14,8 @@ constexpr std::size_t least_useful_size = std::size_t{64} << 10;
 
 constinit std::mutex spare_mutex;
 constinit void* spare = nullptr;
-constinit std::size_t spare_size = 0;
-constinit std::size_t wanted_size = 0;
+constinit std::atomic<std::size_t> spare_size = 0;
+constinit std::atomic<std::size_t> wanted_size = 0;
 
 // A private mapping of an empty file counts toward every limit as memory does. But no page of it can ever be
 // resident, not even under mlockall.
@@ -60,9 +62,9 @@ void give_up() {
 }
 
 void grow(Mapping& mapping, std::size_t needed, std::size_t wanted) {
-  const std::lock_guard lock(spare_mutex);
   // Once the spare is being used up, one list must not take room to grow that another needs.
   if (mapping.resize(spare_size < wanted_size ? needed : wanted)) return;
+  const std::lock_guard lock(spare_mutex);
   unmap_spare();
   if (mapping.resize(needed)) return;
   fatal(

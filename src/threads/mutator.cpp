@@ -2,6 +2,7 @@
 #include "threads/mutator.hpp"
 
 #include <algorithm>
+#include <memory>
 
 #include <tenure/threads.hpp>
 
@@ -32,6 +33,7 @@ Mutator& Mutator::attach() {
   const Busy busy(*mutator);
   World::get().add(*mutator);
   attached = mutator;
+  tenure_this_thread.is_attached = true;
   mutator->seal_roots_on(mutator->own_stack_);
   errno = saved_errno;
   return *mutator;
@@ -46,7 +48,7 @@ void Mutator::detach(void* mutator) {
     if (self->before_detaching != nullptr) self->before_detaching();
     World::get().remove(*self);
     attached = nullptr;
-    tenure_this_thread = {};
+    std::construct_at(&tenure_this_thread);
   }
   delete self;
 }

@@ -26,18 +26,20 @@ enum class Origin : std::uint8_t { constructed, moved };
 // The slow paths.
 void store_slowly(Slot slot, void* value) noexcept;
 void note_new_field(Slot slot, Origin origin, std::uint64_t value) noexcept;
-void follow_temporary(Slot slot) noexcept;
 void* read_weak_slowly(Slot slot) noexcept;
 
 template <class Word>
 TENURE_INLINE void store(typename Word::Bits& slot, typename Word::Bits value) {
   tenure_before_drop();
   const Address place = tenure_hold(&slot);
-  if (!tenure_barrier(place)) [[unlikely]]
-    return store_slowly(Slot::at<Word>(place), Word::decode(value));
-  slot = value;
-  commit_to_memory(slot);
-  tenure_keep(place);
+  if (tenure_barrier(place)) [[likely]] {
+    slot = value;
+    commit_to_memory(slot);
+    tenure_keep(place);
+  } else {
+    store_slowly(Slot::at<Word>(place), Word::decode(value));
+  }
+  assume_attached();
 }
 
 // `write()` does the store, to a slot in the heap.
@@ -102,8 +104,12 @@ TENURE_INLINE void initialize(Bits& slot, Origin origin = Origin::constructed) {
 template <class Bits>
 TENURE_INLINE void clear(Bits& slot) {
   tenure_before_drop();
-  pass_door();
-  slot = Bits{};
+  if (address_of(&slot) - tenure_heap.base < tenure_this_thread.known_heap_size) [[likely]] {
+    slot = Bits{};
+  } else {
+    store_slowly(&slot, nullptr);
+  }
+  assume_attached();
 }
 
 TENURE_INLINE void clear_range(void* slots, std::size_t bytes) {

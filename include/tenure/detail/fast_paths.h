@@ -59,7 +59,8 @@ struct tenure_thread_context {
   uint64_t expected_fields;
   /* The part of the stack on which Roots are sealed. */
   uintptr_t stack_low;
-  size_t stack_size;
+  volatile size_t stack_size;
+  bool is_attached;
 };
 
 /* `size` is zero while there is no heap. */
@@ -78,10 +79,6 @@ extern __thread struct tenure_thread_context tenure_this_thread __attribute__((t
 extern struct tenure_heap_layout tenure_heap;
 
 void tenure_anchor_slowly(uintptr_t start, size_t size);
-
-TENURE_INLINE size_t tenure_open_stack_size(void) {
-  return *(volatile size_t*)&tenure_this_thread.stack_size;
-}
 
 /* The result is in a register or on the stack, in this very form, up to its last tenure_keep. */
 TENURE_INLINE uintptr_t tenure_hold(const volatile void* pointer) {

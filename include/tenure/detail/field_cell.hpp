@@ -19,7 +19,7 @@ class FieldCell {
   TENURE_INLINE FieldCell(const FieldCell& other) noexcept
       : FieldCell(other.read(), barrier::Origin::constructed) {}
   TENURE_INLINE FieldCell(FieldCell&& other) noexcept : FieldCell(other.read(), barrier::Origin::moved) {
-    other.vacate();
+    other.clear();
   }
   ~FieldCell() = default;
 
@@ -33,7 +33,6 @@ class FieldCell {
     const Bits bits = other.read();
     other.clear();
     barrier::store<Word>(bits_, bits);
-    other.follow_temporary();
     return *this;
   }
 
@@ -46,12 +45,6 @@ class FieldCell {
 
   TENURE_INLINE void store(const void* object) { barrier::store<Word>(bits_, Word::encode(object)); }
   TENURE_INLINE void clear() { barrier::clear(bits_); }
-
-  // For the source of a move.
-  TENURE_INLINE void vacate() {
-    clear();
-    follow_temporary();
-  }
 
   [[nodiscard]] TENURE_INLINE Slot slot() const { return &bits_; }
 
@@ -68,12 +61,6 @@ class FieldCell {
 #else
     return bits_;
 #endif
-  }
-
-  // One that an algorithm moved to the stack is tracked for as long as it holds something.
-  TENURE_INLINE void follow_temporary() {
-    if (!is_in_heap(this)) [[unlikely]]
-      barrier::follow_temporary(slot());
   }
 
   mutable Bits bits_;  // a collection updates even a const Field

@@ -28,6 +28,7 @@ class RootCell {
     } else {
       enlist(kind, object);
     }
+    if (!std::is_constant_evaluated()) assume_attached();
   }
 
   TENURE_INLINE constexpr ~RootCell() {
@@ -67,6 +68,7 @@ class RootCell {
     } else {
       store_slowly(kind, object);
     }
+    assume_attached();
   }
 
   // The caller has used load(), so it is attached. A null needs neither the door nor an entry in a table.
