@@ -3,7 +3,7 @@
 
 find_package(Threads REQUIRED)
 
-add_library(bench-harness OBJECT harness/arguments.cpp harness/meter.cpp harness/program.cpp)
+add_library(bench-harness OBJECT harness/arguments.cpp harness/meter.cpp harness/program.cpp harness/stalls.cpp)
 target_compile_features(bench-harness PUBLIC cxx_std_20)
 target_include_directories(bench-harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(bench-harness PUBLIC Threads::Threads)
@@ -28,6 +28,7 @@ set(common_workloads
   workloads/persistent.cpp
   workloads/queue.cpp
   workloads/scatter.cpp
+  workloads/service.cpp
   workloads/splay.cpp
   workloads/trees.cpp)
 

@@ -10,12 +10,12 @@ from runner.errors import BenchmarkError
 from runner.record import Record
 
 
-def write_chart(record: Record, file: Path) -> None:
-    sweep = record.results_of(parts.SWEEP)
-    if not sweep:
-        raise BenchmarkError("there is no chart to draw: these samples hold no sweep")
+def write_chart(record: Record, part: parts.Part, file: Path) -> None:
+    results = record.results_of(part)
+    if not results:
+        raise BenchmarkError(f"there is no chart to draw: these samples hold no {part.name}")
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(chart.render(sweep))
+    file.write_text(chart.BY_PART[part.name](results))
 
 
 def main() -> int:
@@ -23,14 +23,17 @@ def main() -> int:
     parser.add_argument("samples", nargs="+", type=Path, metavar="JSON",
                         help="where several hold the same workload of a part, the last one counts")
     parser.add_argument("--chart", type=Path, metavar="SVG", help="also draw time against heap size")
+    parser.add_argument("--stall-chart", type=Path, metavar="SVG", help="also draw stall against live size")
     arguments = parser.parse_args()
-    if arguments.chart and arguments.chart.suffix != ".svg":
-        parser.error("--chart needs a name that ends in .svg")  # or a slip would overwrite samples
+    asked = ((parts.SWEEP, arguments.chart), (parts.SERVICE, arguments.stall_chart))
+    charts = [(part, file) for part, file in asked if file]
+    if any(file.suffix != ".svg" for _, file in charts):
+        parser.error("a chart needs a name that ends in .svg")  # or a slip would overwrite samples
     try:
         record = Record.merge([Record.load(file) for file in arguments.samples])
         print(report.render(record))
-        if arguments.chart:
-            write_chart(record, arguments.chart)
+        for part, file in charts:
+            write_chart(record, part, file)
     except (BenchmarkError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

@@ -44,9 +44,10 @@ def main() -> int:
         with tempfile.TemporaryDirectory(prefix="tenure-bench-") as java_classes:
             record = measure(chosen, Path(java_classes), file)
         print(report.render(record))
-        if sweep := record.results_of(parts.SWEEP):
-            file.with_suffix(".svg").write_text(chart.render(sweep))
-            print(f"The chart is {file.with_suffix('.svg')}", file=sys.stderr)
+        for part, suffix in ((parts.SWEEP, ".svg"), (parts.SERVICE, ".stalls.svg")):
+            if results := record.results_of(part):
+                file.with_suffix(suffix).write_text(chart.BY_PART[part.name](results))
+                print(f"The chart of {part.name} is {file.with_suffix(suffix)}", file=sys.stderr)
     except (BenchmarkError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

@@ -21,12 +21,11 @@ std::size_t parse_positive(std::string_view option, std::string_view text) {
   return value;
 }
 
-std::uint32_t parse_scale(std::string_view text) {
-  const std::size_t scale = parse_positive("--scale", text);
-  if (scale > Arguments::max_scale) {
-    throw std::invalid_argument("--scale is at most " + std::to_string(Arguments::max_scale));
-  }
-  return static_cast<std::uint32_t>(scale);
+template <class Number>
+Number parse_up_to(Number most, std::string_view option, std::string_view text) {
+  const std::size_t value = parse_positive(option, text);
+  if (value > most) throw std::invalid_argument(std::string(option) + " is at most " + std::to_string(most));
+  return static_cast<Number>(value);
 }
 
 }  // namespace
@@ -46,7 +45,9 @@ Arguments Arguments::parse(std::span<char* const> words) {
     } else if (word == "--threads") {
       arguments.threads = parse_positive(word, next_word());
     } else if (word == "--scale") {
-      arguments.scale = parse_scale(next_word());
+      arguments.scale = parse_up_to(max_scale, word, next_word());
+    } else if (word == "--live-mib") {
+      arguments.live_mib = parse_up_to(max_live_mib, word, next_word());
     } else if (word == "--live-size") {
       arguments.live_size = true;
     } else if (word == "--version") {

@@ -1,10 +1,11 @@
 // What the harness asks of the memory manager under test. Each folder of collectors/ defines these.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <optional>
 #include <string>
+
+#include "harness/pauses.hpp"
 
 namespace bench {
 
@@ -13,12 +14,8 @@ std::string collector_version();
 // Fixes the heap at `heap_mib`; without a size, the collector sizes its own heap.
 void start_collector(std::optional<std::size_t> heap_mib);
 
-struct Pauses {
-  std::size_t count = 0;
-  std::chrono::nanoseconds p50{};
-  std::chrono::nanoseconds p99{};
-  std::chrono::nanoseconds longest{};
-};
+// Spares the run the first touch of each page of a fixed heap. Call it before the first allocation.
+void touch_heap(std::size_t heap_bytes);
 
 Pauses pauses_so_far();
 

@@ -5,7 +5,7 @@
 namespace bench {
 
 void Meter::at_peak(std::size_t holders) {
-  if (!wants_live_size_) return;
+  if (!wants_live_size()) return;
   std::unique_lock lock(peak_mutex_);
   if (++arrived_ == holders) {
     live_bytes_ = measure_live_bytes();

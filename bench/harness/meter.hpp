@@ -9,21 +9,35 @@
 #include <optional>
 
 #include "harness/arguments.hpp"
+#include "harness/stalls.hpp"
 
 namespace bench {
 
 class Meter {
  public:
-  explicit Meter(const Arguments& arguments)
-      : threads_(arguments.threads), scale_(arguments.scale), wants_live_size_(arguments.live_size) {}
+  struct Felt {
+    Watched work;
+    Pauses noise;
+  };
 
-  [[nodiscard]] std::size_t threads() const { return threads_; }
-  [[nodiscard]] std::uint32_t scale() const { return scale_; }
+  explicit Meter(const Arguments& arguments) : arguments_(arguments) {}
+
+  [[nodiscard]] std::size_t threads() const { return arguments_.threads; }
+  [[nodiscard]] std::uint32_t scale() const { return arguments_.scale; }
+  [[nodiscard]] std::size_t live_mib() const { return arguments_.live_mib; }
+  [[nodiscard]] std::optional<std::size_t> heap_mib() const { return arguments_.heap_mib; }
+  [[nodiscard]] bool wants_live_size() const { return arguments_.live_size; }
 
   // Stop before the workload's data goes out of scope: reference counting would pay for that teardown
   // and the tracing collectors would not.
   void start() { started_ = Clock::now(); }
   void stop() { elapsed_ = Clock::now() - started_; }
+
+  // In place of start() and stop(), for a workload that watches for stalls.
+  void report(const Watched& work, const Pauses& noise) {
+    elapsed_ = work.elapsed;
+    felt_ = {.work = work, .noise = noise};
+  }
 
   // Does nothing in a timed run. Under --live-size, waits until `holders` threads have called it, each
   // holding its share of the peak, and measures the heap. Each of them calls it once.
@@ -31,15 +45,15 @@ class Meter {
 
   [[nodiscard]] std::chrono::nanoseconds elapsed() const { return elapsed_; }
   [[nodiscard]] std::optional<std::size_t> live_bytes() const { return live_bytes_; }
+  [[nodiscard]] const std::optional<Felt>& felt() const { return felt_; }
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  std::size_t threads_;
-  std::uint32_t scale_;
-  bool wants_live_size_;
+  Arguments arguments_;
   Clock::time_point started_;
   std::chrono::nanoseconds elapsed_{};
+  std::optional<Felt> felt_;
 
   std::mutex peak_mutex_;
   std::condition_variable peak_measured_;

@@ -27,8 +27,8 @@ const Workload& find_workload(std::string_view name, std::span<const Workload> w
 
 double in_seconds(std::chrono::nanoseconds time) { return std::chrono::duration<double>(time).count(); }
 
-void print(const Pauses& pauses) {
-  std::cout << "pauses " << pauses.count << " p50 " << in_seconds(pauses.p50) << " p99 "
+void print(std::string_view name, const Pauses& pauses) {
+  std::cout << name << ' ' << pauses.count << " p50 " << in_seconds(pauses.p50) << " p99 "
             << in_seconds(pauses.p99) << " longest " << in_seconds(pauses.longest) << '\n';
 }
 
@@ -48,7 +48,12 @@ void run_workload(const Workload& workload, const Arguments& arguments) {
     return;
   }
   std::cout << "seconds " << in_seconds(meter.elapsed()) << '\n';
-  print(pauses_so_far());
+  print("pauses", pauses_so_far());
+  if (const auto& felt = meter.felt()) {
+    std::cout << "cpu_seconds " << in_seconds(felt->work.cpu_time) << '\n';
+    print("stalls", felt->work.stalls);
+    print("noise", felt->noise);
+  }
 }
 
 }  // namespace

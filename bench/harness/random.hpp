@@ -18,12 +18,14 @@ constexpr std::uint32_t reduce(std::uint64_t bits, std::uint32_t bound) {
 
 class Random {
  public:
+  explicit Random(std::uint64_t seed = 0) : state_(seed) {}
+
   std::uint64_t next() { return scramble(state_ += 0x9e3779b97f4a7c15); }
 
   std::uint32_t below(std::uint32_t bound) { return reduce(next(), bound); }
 
  private:
-  std::uint64_t state_ = 0;
+  std::uint64_t state_;
 };
 
 }  // namespace bench

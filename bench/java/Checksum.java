@@ -6,6 +6,10 @@ final class Checksum {
     value = value * 31 + observed;
   }
 
+  long value() {
+    return value;
+  }
+
   @Override
   public String toString() {
     return Long.toUnsignedString(value);

@@ -2,6 +2,7 @@
 final class Meter {
   private long startedNanos;
   private long elapsedNanos;
+  private String stallLines = "";
 
   void start() {
     startedNanos = System.nanoTime();
@@ -11,7 +12,12 @@ final class Meter {
     elapsedNanos = System.nanoTime() - startedNanos;
   }
 
-  double seconds() {
-    return elapsedNanos / 1e9;
+  void report(Stalls.Watched work, String noise) {
+    elapsedNanos = work.elapsedNanos();
+    stallLines = "cpu_seconds " + work.cpuNanos() / 1e9 + "\nstalls " + work.stalls() + "\nnoise " + noise + "\n";
+  }
+
+  String lines() {
+    return "seconds " + elapsedNanos / 1e9 + "\n" + stallLines;
   }
 }

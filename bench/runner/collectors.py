@@ -14,11 +14,14 @@ TENURE = "tenure"
 TENURE_C = "tenure-c"
 TENURE_MOVING = "tenure-moving"
 ZGC = "zgc"
+ZGC_COMPACT = "zgc-compact"
+SHENANDOAH_COMPACT = "shenandoah-compact"
 BOEHM = "boehm"
 SHARED_PTR = "shared_ptr"
 
 COMPACT_HEADERS = "-XX:+UseCompactObjectHeaders"
 COMPACT_HEADERS_RELEASE = 25
+ZGC_FLAGS = ["-XX:+UseZGC", "-Xlog:gc+phases"]  # it logs its pauses as phases
 HOTSPOT_FLAGS = {
     "serial": ["-XX:+UseSerialGC"],
     "parallel": ["-XX:+UseParallelGC"],
@@ -26,11 +29,15 @@ HOTSPOT_FLAGS = {
     "serial-compact": ["-XX:+UseSerialGC", COMPACT_HEADERS],
     "parallel-compact": ["-XX:+UseParallelGC", COMPACT_HEADERS],
     "g1-compact": ["-XX:+UseG1GC", COMPACT_HEADERS],
-    ZGC: ["-XX:+UseZGC", "-Xlog:gc+phases"],  # it logs its pauses as phases
+    ZGC: ZGC_FLAGS,
+    ZGC_COMPACT: [*ZGC_FLAGS, COMPACT_HEADERS],
+    SHENANDOAH_COMPACT: ["-XX:+UseShenandoahGC", "-XX:ShenandoahGCMode=generational", COMPACT_HEADERS],
 }
+SERVICE_ONLY = (ZGC_COMPACT, SHENANDOAH_COMPACT)
+SERVICE_HOTSPOT = [name for name, flags in HOTSPOT_FLAGS.items() if COMPACT_HEADERS in flags]
 NATIVE_PACKAGES = {BOEHM: "libgc-dev", SHARED_PTR: "libmimalloc-dev"}
 PEER_NAMES = [*HOTSPOT_FLAGS, *NATIVE_PACKAGES, TENURE_C, TENURE_MOVING]
-TIMED_HOTSPOT = [name for name in HOTSPOT_FLAGS if name != ZGC]
+TIMED_HOTSPOT = [name for name in HOTSPOT_FLAGS if name not in (ZGC, *SERVICE_ONLY)]
 BEST_PEER_CANDIDATES = [*TIMED_HOTSPOT, BOEHM]
 
 
@@ -65,7 +72,7 @@ class Native(Collector):
         return Path(f"{self.program}-references") if workload.uses_references else self.program
 
     def _invocation(self, workload: Workload, threads: int) -> list[str]:
-        return [str(self._program_for(workload)), workload.label, "--threads", str(threads)]
+        return [str(self._program_for(workload)), *workload.arguments(threads)]
 
 
 class Tenure(Native):
@@ -95,12 +102,15 @@ class HotSpot(Collector):
     jdk: Jdk
 
     def runs(self, workload: Workload) -> bool:
+        if self.name in SERVICE_ONLY:
+            return workload.is_service
         return workload in workloads.CORE if self.name == ZGC else not workload.tenure_only
 
     def command(self, workload: Workload, heap_mib: int, threads: int) -> list[str]:
         return [str(self.jdk.java), *HOTSPOT_FLAGS[self.name], f"-Xms{heap_mib}m", f"-Xmx{heap_mib}m",
                 "-XX:+UseTransparentHugePages", "-XX:+ExitOnOutOfMemoryError", "-Xlog:gc",
-                "-cp", str(self.jdk.classes), "Main", workload.label, "--threads", str(threads)]
+                *(["-XX:+AlwaysPreTouch"] if workload.is_service else []),
+                "-cp", str(self.jdk.classes), "Main", *workload.arguments(threads)]
 
     def versions(self) -> list[str]:
         return [self.jdk.description]
@@ -129,4 +139,10 @@ def _find_peer(name: str, programs: Path, jdk: Jdk | None) -> Collector | str:
     if name in NATIVE_PACKAGES:
         return Native(name, program) if program.exists() else f"a build with {NATIVE_PACKAGES[name]}"
     release = COMPACT_HEADERS_RELEASE if COMPACT_HEADERS in HOTSPOT_FLAGS[name] else OLDEST_RELEASE
-    return HotSpot(name, jdk) if jdk and jdk.release >= release else f"JDK {release} or later"
+    if not jdk or jdk.release < release:
+        return f"JDK {release} or later"
+    # Some vendors leave a collector out.
+    trial = [str(jdk.java), *HOTSPOT_FLAGS[name], "-Xmx64m", "-version"]
+    if name in SERVICE_ONLY and process.run(trial).status != 0:
+        return "a JDK that was built with it"
+    return HotSpot(name, jdk)

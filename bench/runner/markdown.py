@@ -1,6 +1,13 @@
-"""Markdown tables that also line up in a terminal."""
+"""Markdown tables that also line up in a terminal, and the cells that they share."""
 
 from collections.abc import Sequence
+
+ABSENT = "-"
+
+
+def milliseconds(seconds: float) -> str:
+    millis = seconds * 1000
+    return f"{millis:.0f}" if millis >= 10 else f"{millis:.2g}"
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

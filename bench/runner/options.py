@@ -12,7 +12,8 @@ from .collectors import PEER_NAMES
 from .parts import Part
 
 PART_NAMES = [*parts.BY_NAME, dump.NAME]
-HOME_PARTS = [parts.CORE.name, parts.FEATURES.name, parts.SHAPES.name, dump.NAME]  # each workload is in one
+# Each workload is in one of these.
+HOME_PARTS = [parts.CORE.name, parts.FEATURES.name, parts.SHAPES.name, parts.SERVICE.name, dump.NAME]
 DUMP_ROUNDS = 5
 
 
@@ -28,9 +29,9 @@ class Options:
 def parse(words: Sequence[str]) -> Options:
     parser = _parser()
     given = parser.parse_args(words)
-    if not all(1 <= number < math.inf for number in (given.repeats, given.threads, given.heap_factor)
-               if number is not None):
-        parser.error("--repeats, --threads and --heap-factor must be at least 1")
+    numbers = (given.repeats, given.threads, given.heap_factor, *given.live_mib)
+    if not all(1 <= number < math.inf for number in numbers if number is not None):
+        parser.error("--repeats, --threads, --heap-factor and --live-mib must be at least 1")
 
     names = given.parts or (HOME_PARTS if given.workloads else PART_NAMES)
     adjusted = [_adjust(part, given) for name, part in parts.BY_NAME.items() if name in names]
@@ -44,8 +45,9 @@ def parse(words: Sequence[str]) -> Options:
 
 def _adjust(part: Part, given: argparse.Namespace) -> Part:
     names = given.workloads or part.usual_workloads
+    offered = workloads.services(given.live_mib) if part is parts.SERVICE else part.workloads
     keeps_factors = given.heap_factor is None or part is parts.SWEEP
-    return replace(part, workloads=[workload for workload in part.workloads if workload.name in names],
+    return replace(part, workloads=[workload for workload in offered if workload.name in names],
                    peers=part.peers if given.peers is None or part is parts.TENFOLD else given.peers,
                    compact_only=part.compact_only and given.peers is None,
                    rounds=given.repeats or part.rounds,
@@ -67,8 +69,11 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--repeats", type=int, metavar="N", help="timed rounds (default: each part's own)")
     parser.add_argument("--heap-factor", type=float, metavar="X",
                         help="heap size over Tenure's peak live size, except in the sweep (default: 3)")
+    parser.add_argument("--live-mib", nargs="+", type=int, default=workloads.SERVICE_SIZES_MIB, metavar="N",
+                        help="the live sizes of `service` (default: %(default)s)")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)), metavar="N",
-                        help="threads of `threads`, and a quarter of `crowd`'s (default: one per core)")
+                        help="threads of `threads` and of the busy `service`, and a quarter of `crowd`'s "
+                             "(default: one per core)")
     parser.add_argument("--java", type=Path, metavar="PROGRAM",
                         help="a JDK's java program (default: from JAVA_HOME, else PATH)")
     return parser

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from . import workloads
-from .collectors import BEST_PEER_CANDIDATES, PEER_NAMES, TENURE_MOVING
+from .collectors import BEST_PEER_CANDIDATES, PEER_NAMES, SERVICE_HOTSPOT, SERVICE_ONLY, TENURE_MOVING
 from .process import TIME_LIMIT_SECONDS
 from .workloads import NAMES, Workload
 
@@ -26,12 +26,14 @@ class Part:
                 and not (self.compact_only and f"{name}-compact" in installed)]
 
 
-CORE = Part("core", workloads.CORE, PEER_NAMES, rounds=5)
+CORE = Part("core", workloads.CORE, [name for name in PEER_NAMES if name not in SERVICE_ONLY], rounds=5)
 FEATURES = Part("features", workloads.FEATURES, [*BEST_PEER_CANDIDATES, TENURE_MOVING], rounds=5)
 SHAPES = Part("shapes", workloads.SHAPES, [*BEST_PEER_CANDIDATES, TENURE_MOVING], rounds=3)
 # Compact headers give HotSpot the most room in a small heap. A collector may still thrash there.
 SWEEP = Part("sweep", workloads.CORE, BEST_PEER_CANDIDATES, rounds=2, heap_factors=(1.5, 2, 3, 6),
              time_limit_seconds=30, usual_workloads=("trees", "splay", "cache"), compact_only=True)
 TENFOLD = Part("tenfold", workloads.CORE, peers=(), rounds=2, scales=(1, 10))
+SERVICE = Part("service", workloads.SERVICE, [*SERVICE_HOTSPOT, TENURE_MOVING], rounds=5,
+               time_limit_seconds=900)
 
-BY_NAME = {part.name: part for part in (CORE, FEATURES, SHAPES, SWEEP, TENFOLD)}
+BY_NAME = {part.name: part for part in (CORE, FEATURES, SHAPES, SWEEP, TENFOLD, SERVICE)}

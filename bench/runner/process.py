@@ -39,6 +39,11 @@ def run(command: Sequence[str], time_limit_seconds: float = TIME_LIMIT_SECONDS) 
     return Finished(child.returncode, output, usage.ru_maxrss * 1024, timed_out)
 
 
+def on_one_core(command: Sequence[str]) -> list[str]:
+    """The last core, since the first tends to take the interrupts."""
+    return ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0))), *command]
+
+
 def output_of(command: Sequence[str]) -> str:
     """For a command that has to succeed."""
     finished = run(command)

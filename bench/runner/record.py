@@ -24,7 +24,7 @@ class Record:
 
     def results_of(self, part: parts.Part) -> list[Result]:
         return sorted((result for result in self.results if result.part == part.name and result.outcomes),
-                      key=lambda result: workloads.ALL.index(result.workload))
+                      key=lambda result: workloads.place_in_reports(result.workload))
 
     def faults(self) -> list[str]:
         return [fault for result in self.results for fault in result.faults()]
@@ -73,7 +73,7 @@ def _result_to_json(result: Result) -> dict[str, object]:
 
 def _result_from_json(data: Any) -> Result:
     outcomes = {_printable(name): _outcome_from_json(saved) for name, saved in data["outcomes"].items()}
-    return Result(parts.BY_NAME[data["part"]].name, workloads.BY_LABEL[data["workload"]],
+    return Result(parts.BY_NAME[data["part"]].name, workloads.from_label(data["workload"]),
                   int(data["live_bytes"]), _positive(data["heap_factor"]), int(data["heap_mib"]),
                   int(data["scale"]), outcomes)
 
@@ -83,10 +83,15 @@ def _outcome_from_json(data: Any) -> list[Sample] | Failure:
 
 
 def _sample_from_json(data: Any) -> Sample:
-    saved = data["pauses"]
-    pauses = Pauses(int(saved["count"]), float(saved["p50_seconds"]), float(saved["p99_seconds"]),
-                    float(saved["longest_seconds"]))
-    return Sample(_positive(data["seconds"]), int(data["peak_rss_bytes"]), pauses)
+    """A file without stalls is still in the format."""
+    stalls, noise = (_pauses_from_json(data[key]) if key in data else Pauses() for key in ("stalls", "noise"))
+    return Sample(_positive(data["seconds"]), int(data["peak_rss_bytes"]), _pauses_from_json(data["pauses"]),
+                  stalls, noise, float(data.get("cpu_seconds", 0)))
+
+
+def _pauses_from_json(data: Any) -> Pauses:
+    return Pauses(int(data["count"]), float(data["p50_seconds"]), float(data["p99_seconds"]),
+                  float(data["longest_seconds"]))
 
 
 def _dumps_from_json(data: Any) -> tuple[Dump, Dump] | None:

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Collection, Sequence
 from statistics import geometric_mean
 
-from . import dump, markdown, parts, targets
+from . import dump, markdown, parts, service_report, targets
 from .collectors import SHARED_PTR, TENURE, ZGC
+from .markdown import ABSENT
 from .record import Record
 from .results import MIB, Ratio, Result, by_workload, collectors_in, growth
 from .sample import Sample, median_pauses, median_peak_rss, median_seconds
 from .workloads import CHAINS
-
-ABSENT = "-"
 
 Figure = Callable[[Sequence[Sample]], str]
 
@@ -27,6 +26,8 @@ def render(record: Record) -> str:
         "The same for single features":
             _ratio_table([result for result in features if result not in chains], with_means=False),
         "The same for other shapes of heap": _ratio_table(shapes, with_means=False),
+        "`service`: time, and stalls above 0.1 ms (in ms), each the median of the rounds":
+            service_report.render(record.results_of(parts.SERVICE)),
         "Ephemerons": _ephemeron_growth(chains),
         "`tenure leaks` on a heap dump": dump.render(*record.dumps) if record.dumps else "",
         "Tenfold workloads in tenfold heaps": _tenfold_table(tenfold),
@@ -136,12 +137,7 @@ def _pauses(samples: Sequence[Sample]) -> str:
     if not pauses.count:
         return "no pause"
     percentiles = (pauses.p50_seconds, pauses.p99_seconds, pauses.longest_seconds)
-    return f"{' / '.join(map(_milliseconds, percentiles))} ({pauses.count})"
-
-
-def _milliseconds(seconds: float) -> str:
-    millis = seconds * 1000
-    return f"{millis:.0f}" if millis >= 10 else f"{millis:.2g}"
+    return f"{' / '.join(map(markdown.milliseconds, percentiles))} ({pauses.count})"
 
 
 def _heap_table(results: Sequence[Result]) -> str:

@@ -3,13 +3,14 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from statistics import median, median_high
 
 from .process import Finished
 
 OUT_OF_MEMORY_STATUS = 3
+SHORTEST_STALL_SECONDS = 0.0001  # as in harness/stalls.hpp
 HOTSPOT_PAUSE = re.compile(r" Pause .* (\d+[.,]\d+)ms$", re.MULTILINE)
 
 
@@ -26,6 +27,10 @@ class Sample:
     seconds: float
     peak_rss_bytes: int
     pauses: Pauses
+    # Only `service` measures the rest.
+    stalls: Pauses = Pauses()  # gaps between the program's own readings of the clock
+    noise: Pauses = Pauses()  # the same in a loop that allocates nothing
+    cpu_seconds: float = 0
 
 
 class Failure(Enum):
@@ -46,7 +51,8 @@ def percentile(values: Sequence[float], percent: int) -> float:
     return sorted(values)[math.ceil(len(values) * percent / 100) - 1]
 
 
-def read_sample(finished: Finished, expected_checksum: str | None) -> Sample | Failure:
+def read_sample(finished: Finished, expected_checksum: str | None,
+                wants_stalls: bool = False) -> Sample | Failure:
     if finished.timed_out:
         return Failure.OUT_OF_TIME
     if finished.status == OUT_OF_MEMORY_STATUS:
@@ -57,13 +63,27 @@ def read_sample(finished: Finished, expected_checksum: str | None) -> Sample | F
         return Failure.CRASHED
     if printed_value(finished.output, "checksum") != expected_checksum:
         return Failure.WRONG_CHECKSUM
-    return Sample(float(seconds), finished.peak_rss_bytes, pauses)
+    sample = Sample(float(seconds), finished.peak_rss_bytes, pauses)
+    return _with_stalls(sample, finished.output) if wants_stalls else sample
+
+
+def _with_stalls(sample: Sample, output: str) -> Sample | Failure:
+    stalls, noise = _printed_pauses(output, "stalls"), _printed_pauses(output, "noise")
+    cpu_seconds = printed_value(output, "cpu_seconds")
+    if stalls is None or noise is None or cpu_seconds is None:
+        return Failure.CRASHED
+    return replace(sample, stalls=stalls, noise=noise, cpu_seconds=float(cpu_seconds))
+
+
+def _printed_pauses(output: str, name: str) -> Pauses | None:
+    line = re.search(rf"^{name} (\d+) p50 (\S+) p99 (\S+) longest (\S+)$", output, re.MULTILINE)
+    return Pauses(int(line[1]), float(line[2]), float(line[3]), float(line[4])) if line else None
 
 
 def _read_pauses(output: str) -> Pauses | None:
     """Output that says nothing of pauses must not pass for a run without any."""
-    if printed := re.search(r"^pauses (\d+) p50 (\S+) p99 (\S+) longest (\S+)$", output, re.MULTILINE):
-        return Pauses(int(printed[1]), float(printed[2]), float(printed[3]), float(printed[4]))
+    if printed := _printed_pauses(output, "pauses"):
+        return printed
     # HotSpot's decimal mark follows the locale.
     logged = [float(millis.replace(",", ".")) / 1000 for millis in HOTSPOT_PAUSE.findall(output)]
     if not logged:
@@ -80,6 +100,9 @@ def median_peak_rss(samples: Sequence[Sample]) -> float:
 
 
 def median_pauses(samples: Sequence[Sample]) -> Pauses:
-    runs = [sample.pauses for sample in samples]
+    return median_of([sample.pauses for sample in samples])
+
+
+def median_of(runs: Sequence[Pauses]) -> Pauses:
     return Pauses(median_high(run.count for run in runs), median(run.p50_seconds for run in runs),
                   median(run.p99_seconds for run in runs), median(run.longest_seconds for run in runs))

@@ -15,7 +15,7 @@ from .record import Record
 from .results import MIB, Result
 from .sample import Failure, Sample, printed_value, read_sample
 from .setup_report import memory_bytes
-from .workloads import Workload
+from .workloads import ONE_CORE, Workload
 
 LARGEST_SHARE_OF_MEMORY = 0.75
 
@@ -69,7 +69,8 @@ class Suite:
             raise BenchmarkError(f"{workload.label} did not report its live size:\n{output}")
         _progress(f"[sizing] {workload.label}: {int(live_bytes) / MIB:.0f} MiB live")
         self._live_bytes[workload] = int(live_bytes)
-        self._checksums[workload, 1] = checksum
+        if not workload.is_service:  # whose sizing run only builds the table
+            self._checksums[workload, 1] = checksum
 
     def _running_order(self, part: Part, result: Result, round_index: int) -> list[Collector]:
         """Rotates from round to round, so that no collector always goes first."""
@@ -85,12 +86,14 @@ class Suite:
         command = collector.command(result.workload, result.heap_mib, self.threads)
         if result.scale != 1:
             command += ["--scale", str(result.scale)]
+        if result.workload.variant == ONE_CORE:
+            command = process.on_one_core(command)
         _progress(f"[{part.name} {stage}] {result} on {collector.name}:", end=" ")
         finished = process.run(command, part.time_limit_seconds)
         key = (result.workload, result.scale)
         if checksum := printed_value(finished.output, "checksum"):
             self._checksums.setdefault(key, checksum)
-        outcome = read_sample(finished, self._checksums.get(key))
+        outcome = read_sample(finished, self._checksums.get(key), wants_stalls=result.workload.is_service)
         _progress(f"{outcome.seconds:.2f} s" if isinstance(outcome, Sample) else outcome.value)
         if outcome in (Failure.CRASHED, Failure.WRONG_CHECKSUM):
             _progress(f"`{shlex.join(command)}` ended with status {finished.status}; "

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import geometric_mean, median
 
 from . import markdown, parts, workloads
-from .collectors import BEST_PEER_CANDIDATES, BOEHM, SHARED_PTR, TENURE, TIMED_HOTSPOT
+from .collectors import BEST_PEER_CANDIDATES, BOEHM, SERVICE_HOTSPOT, SHARED_PTR, TENURE, TIMED_HOTSPOT
 from .dump import MB, Dump
 from .record import Record
 from .results import Result, by_workload, growth
@@ -29,6 +29,7 @@ class Figures:
 def render(record: Record) -> str:
     core = record.results_of(parts.CORE)
     features = record.results_of(parts.FEATURES)
+    service = [result for result in record.results_of(parts.SERVICE) if not result.workload.variant]
     best = _speedups(core, workloads.CORE, BEST_PEER_CANDIDATES)
     speed, memory = _dump_figures(record.dumps[1]) if record.dumps else (Figures({}), Figures({}))
     rows = [
@@ -42,6 +43,11 @@ def render(record: Record) -> str:
           for peer in ("serial", "serial-compact")),
         *(_at_most(1, f"Tenure's p99 pause / {peer}'s, on each workload", _shares(core, peer, _p99_pause))
           for peer in ("g1", "g1-compact")),
+        _at_most(1, "`service`: p99 stall in ms, at each size", _stall_millis(service, _p99_stall)),
+        _at_most(5, "`service`: longest stall less the noise's longest in ms, at each size",
+                 _stall_millis(service, _longest_stall_over_noise)),
+        _at_least(1, "`service`: fastest peer's time / Tenure's, at each size",
+                  _speedups(service, _service_sizes(service), SERVICE_HOTSPOT)),
         _at_most(13, "Time of a tenfold workload in a tenfold heap / base time, on each workload",
                  _growths(record.results_of(parts.TENFOLD))),
         _at_least(1.5, "`full`: best HotSpot collector's pause / Tenure's",
@@ -111,6 +117,28 @@ def _shares(core: Sequence[Result], peer: str, cost: Callable[[Sequence[Sample]]
 
 def _p99_pause(samples: Sequence[Sample]) -> float:
     return median_pauses(samples).p99_seconds
+
+
+def _service_sizes(service: Sequence[Result]) -> set[Workload]:
+    """Any size that was run is judged, but the target's own are still wanted."""
+    return {workload for workload in (*workloads.SERVICE, *(result.workload for result in service))
+            if not workload.variant}
+
+
+def _stall_millis(service: Sequence[Result], seconds: Callable[[Sample], float]) -> Figures:
+    def on_tenure(result: Result) -> float | None:
+        samples = result.samples(TENURE)
+        return 1000 * median(map(seconds, samples)) if samples else None
+
+    return _compare(service, _service_sizes(service), [], on_tenure)
+
+
+def _p99_stall(sample: Sample) -> float:
+    return sample.stalls.p99_seconds
+
+
+def _longest_stall_over_noise(sample: Sample) -> float:
+    return max(0, sample.stalls.longest_seconds - sample.noise.longest_seconds)
 
 
 def _growths(tenfold: Sequence[Result]) -> Figures:

@@ -1,6 +1,12 @@
 """The workloads that the benchmark programs run."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
+
+SERVICE_NAME = "service"
+ONE_CORE, BUSY_CORES = "one-core", "busy"  # its variants
+SERVICE_SIZES_MIB = (256, 1024, 2048)
 
 
 @dataclass(frozen=True)
@@ -9,11 +15,29 @@ class Workload:
     uses_references: bool = False
     tenure_only: bool = False
     variant: str = ""
+    live_mib: int = 0  # chosen only for `service`
 
     @property
     def label(self) -> str:
-        """The name that the benchmark programs know it by."""
-        return f"{self.name}-{self.variant}" if self.variant else self.name
+        return "-".join(str(word) for word in (self.name, self.live_mib, self.variant) if word)
+
+    @property
+    def is_service(self) -> bool:
+        return self.name == SERVICE_NAME
+
+    def arguments(self, threads: int) -> list[str]:
+        """What asks a benchmark program for it."""
+        if not self.is_service:
+            return [self.label, "--threads", str(threads)]
+        busy_threads = threads if self.variant == BUSY_CORES else 1
+        return [self.name, "--threads", str(busy_threads), "--live-mib", str(self.live_mib)]
+
+
+def services(sizes_mib: Collection[int]) -> tuple[Workload, ...]:
+    """`service` at each size, and its variants at the smallest."""
+    return (*(Workload(SERVICE_NAME, live_mib=size) for size in sorted(set(sizes_mib))),
+            *(Workload(SERVICE_NAME, variant=variant, live_mib=min(sizes_mib))
+              for variant in (ONE_CORE, BUSY_CORES)))
 
 
 CORE = tuple(map(Workload, ("trees", "gcbench", "splay", "cache", "graph", "threads")))
@@ -26,6 +50,19 @@ LONG_CHAIN = Workload("ephemerons", uses_references=True, tenure_only=True, vari
 CHAINS = (SHORT_CHAIN, LONG_CHAIN)
 FEATURES = (FULL, REFERENCES, *CHAINS)
 
-ALL = (*CORE, *FEATURES, *SHAPES)
-BY_LABEL = {workload.label: workload for workload in ALL}
+SERVICE = services(SERVICE_SIZES_MIB)
+
+ALL = (*CORE, *FEATURES, *SHAPES, *SERVICE)
 NAMES = list(dict.fromkeys(workload.name for workload in ALL))
+
+
+def from_label(label: str) -> Workload:
+    """Raises KeyError if there is none."""
+    size = re.match(rf"{SERVICE_NAME}-([1-9]\d*)", label)
+    return {workload.label: workload for workload in (services([int(size[1])]) if size else ALL)}[label]
+
+
+def place_in_reports(workload: Workload) -> tuple[int, str, int]:
+    if workload.is_service:
+        return len(ALL), workload.variant, workload.live_mib
+    return ALL.index(workload), "", 0

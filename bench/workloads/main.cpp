@@ -16,6 +16,7 @@ int main(int argc, char** argv) {
       {.name = "bytes", .run = bench::run_bytes},
       {.name = "queue", .run = bench::run_queue},
       {.name = "crowd", .run = bench::run_crowd},
+      {.name = "service", .run = bench::run_service},
 #ifdef BENCH_CAN_COLLECT
       {.name = "full", .run = bench::run_full},
 #endif

@@ -17,6 +17,7 @@ Checksum run_scatter(Meter& meter);
 Checksum run_bytes(Meter& meter);
 Checksum run_queue(Meter& meter);
 Checksum run_crowd(Meter& meter);
+Checksum run_service(Meter& meter);
 Checksum run_full(Meter& meter);
 
 }  // namespace bench

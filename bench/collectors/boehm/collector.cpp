@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <vector>
 
+#include "harness/pages.hpp"
 #include "memory.hpp"
 
 namespace bench {
@@ -28,22 +29,25 @@ void add_free_lists_to_roots() { GC_add_roots(&boehm::free_lists, &boehm::free_l
 
 void remove_free_lists_from_roots() { GC_remove_roots(&boehm::free_lists, &boehm::free_lists + 1); }
 
-// Tenure and HotSpot run on huge pages. This collector has no such option and does not say where its heap
-// is, so borrow nearly all of it as one pointer-free object, which leaves the pages untouched.
-void advise_huge_pages(std::size_t heap_bytes) {
+// This collector does not say where its heap is, so borrow nearly all of it as one pointer-free object, which
+// leaves the pages untouched.
+void borrow_heap(std::size_t heap_bytes, void (*use)(void* block, std::size_t bytes)) {
   const std::size_t bytes = heap_bytes - (heap_bytes / 128);
   if (void* const block = GC_malloc_atomic_ignore_off_page(bytes)) {
-    madvise(block, bytes, MADV_HUGEPAGE);
+    use(block, bytes);
     GC_free(block);
   }
 }
+
+// Tenure and HotSpot run on huge pages. This collector has no such option.
+void advise_huge_pages(void* block, std::size_t bytes) { madvise(block, bytes, MADV_HUGEPAGE); }
 
 void fix_heap_size(std::size_t heap_bytes) {
   const std::size_t growth = heap_bytes - std::min(heap_bytes, GC_get_heap_size());
   if (GC_expand_hp(growth) == 0) throw std::bad_alloc();
   GC_set_max_heap_size(GC_get_heap_size());
   GC_set_max_retries(2);  // at the limit, collect before giving up
-  advise_huge_pages(growth);
+  borrow_heap(growth, advise_huge_pages);
 }
 
 }  // namespace
@@ -80,17 +84,9 @@ void start_collector(std::optional<std::size_t> heap_mib) {
   GC_set_on_collection_event(record_pause);
 }
 
-Pauses pauses_so_far() {
-  if (pauses.empty()) return {};
-  std::ranges::sort(pauses);
-  const auto by_nearest_rank = [](std::size_t percent) {
-    return pauses[((pauses.size() * percent) - 1) / 100];
-  };
-  return {.count = pauses.size(),
-          .p50 = by_nearest_rank(50),
-          .p99 = by_nearest_rank(99),
-          .longest = pauses.back()};
-}
+void touch_heap(std::size_t heap_bytes) { borrow_heap(heap_bytes, touch_pages); }
+
+Pauses pauses_so_far() { return Pauses::of(pauses); }
 
 std::optional<std::size_t> measure_live_bytes() { return std::nullopt; }
 

@@ -2,6 +2,8 @@
 
 #include <tenure/tenure.hpp>
 
+#include "harness/pages.hpp"
+
 namespace bench {
 namespace {
 
@@ -18,6 +20,10 @@ std::string collector_version() { return "Tenure " BENCH_TENURE_VERSION; }
 void start_collector(std::optional<std::size_t> heap_mib) {
   static const tenure::Heap heap(options_for(heap_mib));
 }
+
+// Tenure has no option for this. It fills its reservation from the bottom, where the first object lies.
+// Filling the heap with objects instead would teach its policy a workload that is not the one to be timed.
+void touch_heap(std::size_t heap_bytes) { touch_pages(tenure::make<std::size_t>().get(), heap_bytes); }
 
 Pauses pauses_so_far() {
   const tenure::Stats stats = tenure::stats();

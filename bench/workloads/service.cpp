@@ -1,0 +1,173 @@
+// A table of long-lived records, five objects each, that fill --live-mib. A request reads two records at
+// random and builds a response of eight short-lived objects. One request in eight also replaces a record.
+// The timed requests replace twice the table, so a heap of three times its size must collect old objects.
+// Each thread serves its own share of the table, which keeps the checksum independent of their timing.
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "harness/collector.hpp"
+#include "harness/random.hpp"
+#include "harness/stalls.hpp"
+#include "memory.hpp"
+#include "workloads/workloads.hpp"
+
+namespace bench {
+namespace {
+
+constexpr std::size_t bytes_per_record = 132;  // on Tenure, with its place in the table
+constexpr std::uint32_t name_length = 16;
+constexpr std::uint32_t items_per_record = 3;
+constexpr std::uint32_t reads_per_request = 2;
+constexpr std::uint32_t requests_per_replacement = 8;
+constexpr std::uint32_t requests_per_batch = 16;  // a few microseconds, between readings of the clock
+constexpr std::uint32_t warm_up_divisor = 32;     // a share of the work, untimed, for HotSpot's compilers
+constexpr std::chrono::milliseconds noise_per_mib{4};
+
+using Text = Array<std::uint8_t>;
+
+struct Item {
+  Item(Root<Item>&& rest, std::uint32_t new_quantity, std::uint64_t new_price)
+      : next(std::move(rest)), quantity(new_quantity), price(new_price) {}
+
+  Field<Item> next;
+  std::uint32_t quantity;
+  std::uint64_t price;
+  TENURE_FIELDS(next)
+};
+
+struct Record {
+  Record(Root<Text>&& new_name, Root<Item>&& new_items, std::uint64_t new_key)
+      : name(std::move(new_name)), items(std::move(new_items)), key(new_key) {}
+
+  Field<Text> name;
+  Field<Item> items;
+  std::uint64_t key;
+  TENURE_FIELDS(name, items)
+};
+
+struct Line {
+  Line(Root<Line>&& rest, const Field<Item>& source, std::uint64_t new_amount)
+      : next(std::move(rest)), item(source), amount(new_amount) {}
+
+  Field<Line> next;
+  Field<Item> item;
+  std::uint64_t amount;
+  TENURE_FIELDS(next, item)
+};
+
+struct Response {
+  Field<Line> lines;
+  Field<Text> names;
+  std::uint64_t tag = 0;
+  TENURE_FIELDS(lines, names)
+};
+
+using Table = Array<Field<Record>>;
+
+// One thread's part of the table.
+struct Share {
+  std::uint32_t pick(Random& random) const { return first + random.below(size); }
+
+  Root<Table> table;
+  std::uint32_t first;
+  std::uint32_t size;
+};
+
+Root<Record> make_record(Random& random) {
+  const std::uint64_t key = random.next();
+  Root<Text> name = make_array<std::uint8_t>(name_length);
+  std::fill_n(&name[0], name_length, static_cast<std::uint8_t>('a' + reduce(key, 26)));
+  Root<Item> items;
+  for (std::uint32_t i = 0; i < items_per_record; ++i) {
+    items = make<Item>(std::move(items), i + 1, random.below(10'000));
+  }
+  return make<Record>(std::move(name), std::move(items), key);
+}
+
+Root<Response> respond(const Share& share, Random& random) {
+  Root<Response> response = make<Response>();
+  Root<Text> names = make_array<std::uint8_t>(reads_per_request * name_length);
+  Root<Line> lines;
+  for (std::uint32_t read = 0; read < reads_per_request; ++read) {
+    const Record& record = *share.table[share.pick(random)];
+    response->tag += record.key;
+    std::copy_n(&record.name[0], name_length, &names[read * name_length]);
+    for (const Field<Item>* item = &record.items; *item; item = &(*item)->next) {
+      lines = make<Line>(std::move(lines), *item, (*item)->quantity * (*item)->price);
+    }
+  }
+  response->lines = std::move(lines);
+  response->names = std::move(names);
+  return response;
+}
+
+std::uint64_t digest(const Response& response) {
+  std::uint64_t sum = response.tag + response.names[0] + response.names[name_length];
+  for (const Line* line = response.lines.get(); line != nullptr; line = line->next.get()) {
+    sum += line->amount + line->item->quantity;
+  }
+  return sum;
+}
+
+std::uint64_t serve_batch(const Share& share, std::uint64_t seed) {
+  Random random(seed);
+  std::uint64_t sum = 0;
+  for (std::uint32_t request = 0; request < requests_per_batch; ++request) {
+    sum += digest(*respond(share, random));
+    if (request % requests_per_replacement == 0) {
+      const std::uint32_t place = share.pick(random);
+      share.table[place] = make_record(random);
+    }
+  }
+  return sum;
+}
+
+std::uint64_t serve(const Share& share, std::uint32_t batches, std::uint64_t seed, StallLog& log) {
+  Checksum checksum;
+  for (std::uint32_t batch = 0; batch < batches; ++batch) {
+    checksum.add(serve_batch(share, scramble(seed + batch)));
+    log.tick();
+  }
+  return checksum.value();
+}
+
+}  // namespace
+
+Checksum run_service(Meter& meter) {
+  const auto records = static_cast<std::uint32_t>((meter.live_mib() << 20U) / bytes_per_record);
+  const auto share_size = static_cast<std::uint32_t>(records / meter.threads());
+  if (const auto heap_mib = meter.heap_mib()) touch_heap(*heap_mib << 20U);
+  // Before there is anything to collect, so that no collector is at work in the background.
+  const Pauses noise =
+      meter.wants_live_size() ? Pauses{} : measure_noise(meter.threads(), meter.live_mib() * noise_per_mib);
+
+  const Root<Table> table = make_array<Field<Record>>(records);
+  Random random;
+  for (std::uint32_t place = 0; place < records; ++place) table[place] = make_record(random);
+  meter.at_peak();
+  Checksum checksum;
+  if (meter.wants_live_size()) return checksum;
+
+  const auto serve_on_threads = [&](std::uint32_t batches) {
+    std::vector<std::uint64_t> sums(meter.threads());
+    const std::uint64_t seed = random.next();
+    const Watched watched = watch(meter.threads(), [&](std::size_t thread, StallLog& log) {
+      const auto first = static_cast<std::uint32_t>(thread * share_size);
+      std::optional<ThreadScope> scope;
+      if (thread != 0) scope.emplace();
+      sums[thread] = serve({.table = table, .first = first, .size = share_size}, batches, seed + first, log);
+    });
+    for (const std::uint64_t sum : sums) checksum.add(sum);
+    return watched;
+  };
+  serve_on_threads(share_size / warm_up_divisor);
+  meter.report(serve_on_threads(share_size), noise);
+  return checksum;
+}
+
+}  // namespace bench
