@@ -2,12 +2,11 @@ import java.util.Arrays;
 
 /** The twin of workloads/service.cpp. The runner has the heap touched, with -XX:+AlwaysPreTouch. */
 final class Service {
-  private static final int BYTES_PER_RECORD = 132;
+  private static final int BYTES_PER_RECORD = 252;
   private static final int NAME_LENGTH = 16;
-  private static final int ITEMS_PER_RECORD = 3;
-  private static final int READS_PER_REQUEST = 2;
-  private static final int REQUESTS_PER_REPLACEMENT = 8;
-  private static final int REQUESTS_PER_BATCH = 16;
+  private static final int ITEMS_PER_RECORD = 8;
+  private static final int REQUESTS_PER_BATCH = 8;
+  private static final int BATCHES_PER_RECORD = 2;
   private static final int WARM_UP_DIVISOR = 32;
   private static final long NOISE_NANOS_PER_MIB = 4_000_000;
 
@@ -17,11 +16,7 @@ final class Service {
 
   private record Line(Line next, Item item, long amount) {}
 
-  private static final class Response {
-    Line lines;
-    byte[] names;
-    long tag;
-  }
+  private record Response(Line lines, byte[] name, long key) {}
 
   private record Share(Record[] table, int first, int size) {
     int pick(Random random) {
@@ -38,25 +33,17 @@ final class Service {
     return new Record(name, items, key);
   }
 
-  private static Response respond(Share share, Random random) {
-    Response response = new Response();
-    byte[] names = new byte[READS_PER_REQUEST * NAME_LENGTH];
+  private static Response respond(Record record) {
+    byte[] name = record.name.clone();
     Line lines = null;
-    for (int read = 0; read < READS_PER_REQUEST; read++) {
-      Record record = share.table[share.pick(random)];
-      response.tag += record.key;
-      System.arraycopy(record.name, 0, names, read * NAME_LENGTH, NAME_LENGTH);
-      for (Item item = record.items; item != null; item = item.next) {
-        lines = new Line(lines, item, item.quantity * item.price);
-      }
+    for (Item item = record.items; item != null; item = item.next) {
+      lines = new Line(lines, item, item.quantity * item.price);
     }
-    response.lines = lines;
-    response.names = names;
-    return response;
+    return new Response(lines, name, record.key);
   }
 
   private static long digest(Response response) {
-    long sum = response.tag + response.names[0] + response.names[NAME_LENGTH];
+    long sum = response.key + response.name[0];
     for (Line line = response.lines; line != null; line = line.next) sum += line.amount + line.item.quantity;
     return sum;
   }
@@ -65,12 +52,10 @@ final class Service {
     Random random = new Random(seed);
     long sum = 0;
     for (int request = 0; request < REQUESTS_PER_BATCH; request++) {
-      sum += digest(respond(share, random));
-      if (request % REQUESTS_PER_REPLACEMENT == 0) {
-        int place = share.pick(random);
-        share.table[place] = makeRecord(random);
-      }
+      sum += digest(respond(share.table[share.pick(random)]));
     }
+    int place = share.pick(random);
+    share.table[place] = makeRecord(random);
     return sum;
   }
 
@@ -98,7 +83,7 @@ final class Service {
 
   static Checksum run(Meter meter, int threads, int liveMib) throws Exception {
     int records = (int) (((long) liveMib << 20) / BYTES_PER_RECORD);
-    int shareSize = records / threads;
+    int timedBatches = BATCHES_PER_RECORD * (records / threads);
     String noise = Stalls.measureNoise(threads, liveMib * NOISE_NANOS_PER_MIB);
 
     Record[] table = new Record[records];
@@ -106,8 +91,8 @@ final class Service {
     for (int place = 0; place < records; place++) table[place] = makeRecord(random);
 
     Checksum checksum = new Checksum();
-    serveOnThreads(table, threads, shareSize / WARM_UP_DIVISOR, random.next(), checksum);
-    meter.report(serveOnThreads(table, threads, shareSize, random.next(), checksum), noise);
+    serveOnThreads(table, threads, timedBatches / WARM_UP_DIVISOR, random.next(), checksum);
+    meter.report(serveOnThreads(table, threads, timedBatches, random.next(), checksum), noise);
     return checksum;
   }
 }

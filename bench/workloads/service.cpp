@@ -1,6 +1,7 @@
-// A table of long-lived records, five objects each, that fill --live-mib. A request reads two records at
-// random and builds a response of eight short-lived objects. One request in eight also replaces a record.
-// The timed requests replace twice the table, so a heap of three times its size must collect old objects.
+// A table of long-lived records, ten objects each, that fill --live-mib. A request reads a record at random
+// and builds a response of ten short-lived objects. After every eight requests, a record is replaced.
+// The timed part allocates 17 times the table and replaces it twice over, so a heap of three times its size
+// fills more than five times and must collect old objects too.
 // Each thread serves its own share of the table, which keeps the checksum independent of their timing.
 #include <algorithm>
 #include <chrono>
@@ -19,13 +20,12 @@
 namespace bench {
 namespace {
 
-constexpr std::size_t bytes_per_record = 132;  // on Tenure, with its place in the table
+constexpr std::size_t bytes_per_record = 252;  // on Tenure, with its place in the table
 constexpr std::uint32_t name_length = 16;
-constexpr std::uint32_t items_per_record = 3;
-constexpr std::uint32_t reads_per_request = 2;
-constexpr std::uint32_t requests_per_replacement = 8;
-constexpr std::uint32_t requests_per_batch = 16;  // a few microseconds, between readings of the clock
-constexpr std::uint32_t warm_up_divisor = 32;     // a share of the work, untimed, for HotSpot's compilers
+constexpr std::uint32_t items_per_record = 8;
+constexpr std::uint32_t requests_per_batch = 8;  // a few microseconds, between readings of the clock
+constexpr std::uint32_t batches_per_record = 2;
+constexpr std::uint32_t warm_up_divisor = 32;  // a share of the work, untimed, for HotSpot's compilers
 constexpr std::chrono::milliseconds noise_per_mib{4};
 
 using Text = Array<std::uint8_t>;
@@ -61,10 +61,13 @@ struct Line {
 };
 
 struct Response {
+  Response(Root<Line>&& new_lines, Root<Text>&& new_name, std::uint64_t new_key)
+      : lines(std::move(new_lines)), name(std::move(new_name)), key(new_key) {}
+
   Field<Line> lines;
-  Field<Text> names;
-  std::uint64_t tag = 0;
-  TENURE_FIELDS(lines, names)
+  Field<Text> name;
+  std::uint64_t key;
+  TENURE_FIELDS(lines, name)
 };
 
 using Table = Array<Field<Record>>;
@@ -89,25 +92,18 @@ Root<Record> make_record(Random& random) {
   return make<Record>(std::move(name), std::move(items), key);
 }
 
-Root<Response> respond(const Share& share, Random& random) {
-  Root<Response> response = make<Response>();
-  Root<Text> names = make_array<std::uint8_t>(reads_per_request * name_length);
+Root<Response> respond(const Record& record) {
+  Root<Text> name = make_array<std::uint8_t>(name_length);
+  std::copy_n(&record.name[0], name_length, &name[0]);
   Root<Line> lines;
-  for (std::uint32_t read = 0; read < reads_per_request; ++read) {
-    const Record& record = *share.table[share.pick(random)];
-    response->tag += record.key;
-    std::copy_n(&record.name[0], name_length, &names[read * name_length]);
-    for (const Field<Item>* item = &record.items; *item; item = &(*item)->next) {
-      lines = make<Line>(std::move(lines), *item, (*item)->quantity * (*item)->price);
-    }
+  for (const Field<Item>* item = &record.items; *item; item = &(*item)->next) {
+    lines = make<Line>(std::move(lines), *item, (*item)->quantity * (*item)->price);
   }
-  response->lines = std::move(lines);
-  response->names = std::move(names);
-  return response;
+  return make<Response>(std::move(lines), std::move(name), record.key);
 }
 
 std::uint64_t digest(const Response& response) {
-  std::uint64_t sum = response.tag + response.names[0] + response.names[name_length];
+  std::uint64_t sum = response.key + response.name[0];
   for (const Line* line = response.lines.get(); line != nullptr; line = line->next.get()) {
     sum += line->amount + line->item->quantity;
   }
@@ -118,12 +114,10 @@ std::uint64_t serve_batch(const Share& share, std::uint64_t seed) {
   Random random(seed);
   std::uint64_t sum = 0;
   for (std::uint32_t request = 0; request < requests_per_batch; ++request) {
-    sum += digest(*respond(share, random));
-    if (request % requests_per_replacement == 0) {
-      const std::uint32_t place = share.pick(random);
-      share.table[place] = make_record(random);
-    }
+    sum += digest(*respond(*share.table[share.pick(random)]));
   }
+  const std::uint32_t place = share.pick(random);
+  share.table[place] = make_record(random);
   return sum;
 }
 
@@ -165,8 +159,9 @@ Checksum run_service(Meter& meter) {
     for (const std::uint64_t sum : sums) checksum.add(sum);
     return watched;
   };
-  serve_on_threads(share_size / warm_up_divisor);
-  meter.report(serve_on_threads(share_size), noise);
+  const std::uint32_t timed_batches = batches_per_record * share_size;
+  serve_on_threads(timed_batches / warm_up_divisor);
+  meter.report(serve_on_threads(timed_batches), noise);
   return checksum;
 }
 
