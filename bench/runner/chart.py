@@ -28,12 +28,13 @@ def render_stalls(service: Sequence[Result]) -> str:
     if not by_size:
         raise BenchmarkError("there is no chart to draw: these samples hold no plain run of `service`")
 
-    def panel(heading: str, figure: Callable[[Sample], float], unit: str) -> Panel:
-        return Panel(heading, by_size, " MiB", "live size on Tenure", figure, unit)
+    def panel(heading: str, figure: Callable[[Sample], float]) -> Panel:
+        # The unit is in the heading, since "2000 ms" does not fit the margin.
+        return Panel(heading, by_size, " MiB", "live size on Tenure", figure, y_unit="")
 
-    panels = [panel("99th-percentile stall", lambda sample: _millis(sample.stalls.p99_seconds), " ms"),
-              panel("Longest stall", lambda sample: _millis(sample.stalls.longest_seconds), " ms"),
-              panel("Time", lambda sample: sample.seconds, " s")]
+    panels = [panel("99th-percentile stall (ms)", lambda sample: _millis(sample.stalls.p99_seconds)),
+              panel("Longest stall (ms)", lambda sample: _millis(sample.stalls.longest_seconds)),
+              panel("Time (s)", lambda sample: sample.seconds)]
     return plot.render("Stall against live size", "lower is better", panels,
                        [name for name in collectors_in(service) if name in STALL_CHART_COLLECTORS])
 
