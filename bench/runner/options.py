@@ -12,6 +12,7 @@ from .collectors import PEER_NAMES
 from .parts import Part
 
 PART_NAMES = [*parts.BY_NAME, dump.NAME]
+USUAL_PARTS = [name for name in PART_NAMES if name != parts.SERVICE.name]  # which takes hours
 # Each workload is in one of these.
 HOME_PARTS = [parts.CORE.name, parts.FEATURES.name, parts.SHAPES.name, parts.SERVICE.name, dump.NAME]
 DUMP_ROUNDS = 5
@@ -33,7 +34,7 @@ def parse(words: Sequence[str]) -> Options:
     if not all(1 <= number < math.inf for number in numbers if number is not None):
         parser.error("--repeats, --threads, --heap-factor and --live-mib must be at least 1")
 
-    names = given.parts or (HOME_PARTS if given.workloads else PART_NAMES)
+    names = given.parts or (HOME_PARTS if given.workloads else USUAL_PARTS)
     adjusted = [_adjust(part, given) for name, part in parts.BY_NAME.items() if name in names]
     chosen = [part for part in adjusted if part.workloads]
     wants_dump = dump.NAME in names and (not given.workloads or dump.NAME in given.workloads)
@@ -61,7 +62,8 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--build", type=Path, required=True, metavar="DIR",
                         help="a CMake build directory configured with TENURE_BUILD_BENCH")
     parser.add_argument("--parts", nargs="+", choices=PART_NAMES, metavar="NAME",
-                        help="any of %(choices)s (default: all; with --workloads, all but sweep and tenfold)")
+                        help="any of %(choices)s (default: all but service; "
+                             "with --workloads, all but sweep and tenfold)")
     parser.add_argument("--workloads", nargs="+", choices=[*workloads.NAMES, dump.NAME], metavar="NAME",
                         help="any of %(choices)s (default: each part's own)")
     parser.add_argument("--peers", nargs="*", choices=PEER_NAMES, metavar="NAME",

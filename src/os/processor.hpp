@@ -31,9 +31,10 @@ inline bool has_code_before(std::uintptr_t program_counter, std::size_t bytes) {
 //
 //   red_zone           what a function may use below its stack pointer
 //   signal_frame_mark  a word that the kernel writes in every signal frame, at this offset of the ucontext_t
-//   call_in            the call that has just returned, if one has, as far as the registers still tell
-//   result_in          where its result is
-//   is_at_system_call  just after one, or on one that the kernel will restart
+//   fence              orders all earlier accesses before all later ones. ThreadSanitizer refuses the
+//   standard's. call_in            the call that has just returned, if one has, as far as the registers still
+//   tell result_in          where its result is is_at_system_call  just after one, or on one that the kernel
+//   will restart
 
 #if defined(__x86_64__)
 
@@ -44,6 +45,7 @@ inline constexpr std::size_t signal_frame_mark_offset = offsetof(ucontext_t, uc_
 inline constexpr long poll_call = SYS_poll;
 
 inline void relax_in_spin() { __builtin_ia32_pause(); }
+inline void fence() { asm volatile("mfence" : : : "memory"); }
 
 TENURE_UNINSTRUMENTED inline std::uintptr_t program_counter_of(const mcontext_t& context) {
   return static_cast<std::uintptr_t>(context.gregs[REG_RIP]);
@@ -87,6 +89,7 @@ inline constexpr std::size_t signal_frame_mark_offset = offsetof(ucontext_t, uc_
 inline constexpr long poll_call = SystemCall::unknown;
 
 inline void relax_in_spin() { asm volatile("yield"); }
+inline void fence() { asm volatile("dmb ish" : : : "memory"); }
 
 TENURE_UNINSTRUMENTED inline std::uintptr_t program_counter_of(const mcontext_t& context) {
   return context.pc;

@@ -24,7 +24,7 @@ void Mutator::close_door() {
   allocator.close_buffer();
   allocator.watch_all_stores();
   store_relaxed(context_.stack_size, 0);
-  std::atomic_thread_fence(std::memory_order_seq_cst);
+  os::fence();
 }
 
 bool Mutator::is_door_closed() const {
@@ -35,7 +35,7 @@ bool Mutator::is_door_closed() const {
 // Its other words are restored by the slow paths that need them.
 __attribute__((noinline)) void Mutator::come_to_door() {
   __builtin_unwind_init();  // saves every callee-saved register in this frame
-  std::atomic_thread_fence(std::memory_order_seq_cst);
+  os::fence();
   const bool is_outermost = busy_depth_.load(std::memory_order_relaxed) == 1;
   if (is_outermost && stops_for(Stance::at_door, World::get().halting()))
     stop_at_door(address_of(__builtin_dwarf_cfa()));

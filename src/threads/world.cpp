@@ -54,7 +54,7 @@ bool World::stop(Mutator& self, os::Deadline cleanup_deadline) {
   TENURE_ASSERT(is_locked_here() && !is_stopping() && self.is_running_in_runtime());
   const Halting halting = next_halting();
   halting_.store(halting);
-  std::atomic_thread_fence(std::memory_order_seq_cst);
+  os::fence();
   self.capture();
   for (Mutator* mutator : mutators_) {
     if (!mutator->lookout.begin(halting)) stragglers_.push_back(mutator);

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include <tenure/detail/fast_paths.h>
 
@@ -39,7 +40,7 @@ TENURE_INLINE constexpr std::size_t align_up(std::size_t value, std::size_t alig
 
 // For state that another thread may be changing.
 template <class T>
-TENURE_INLINE T load_relaxed(const T& source) {
+TENURE_INLINE std::remove_volatile_t<T> load_relaxed(const T& source) {
   return __atomic_load_n(&source, __ATOMIC_RELAXED);
 }
 
