@@ -111,5 +111,43 @@ TEST_F(Races, AreNotReportedWhenOneThreadGetsMemoryThatAnotherUsed) {
   EXPECT_GT(stats().young_collections, 2U);
 }
 
+struct ClosedAccount {
+  ~ClosedAccount() { *last_balance = balance; }
+
+  std::atomic<long>* last_balance;
+  long balance = 0;
+};
+
+// Such a thread does nothing for the collection that the detector could see.
+TEST_F(Races, AreNotReportedWhenAThreadDropsAnObjectAndThenSleepsOrComputes) {
+  for (const bool sleeps : {true, false}) {
+    std::atomic<long> last_balance = 0;
+    Cue has_dropped;
+    std::atomic<bool> is_done = false;
+    std::thread other([&] {
+      make<ClosedAccount>(&last_balance)->balance = 7;
+      ++make<Account>()->balance;
+      has_dropped.give();
+      while (!is_done.load(std::memory_order_relaxed)) {
+        if (sleeps) ::usleep(1000);
+      }
+    });
+    has_dropped.await();
+    for (int round = 0; round < 3; ++round) {
+      collect();
+      for (int count = 0; count < 10'000; ++count) ++make<Account>()->balance;
+    }
+    await_cleanup();
+    if (sleeps) {
+      EXPECT_EQ(last_balance, 7);
+    }
+    is_done = true;
+    other.join();
+    collect();
+    await_cleanup();
+    EXPECT_EQ(last_balance, 7);
+  }
+}
+
 }  // namespace
 }  // namespace tenure::test

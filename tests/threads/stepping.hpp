@@ -24,7 +24,7 @@ class Stepping : public HeapTest, public testing::WithParamInterface<Stance> {
 
   void SetUp() override {
     if (GetParam() == Stance::woken) {
-      if (under_thread_sanitizer || under_emulation()) GTEST_SKIP() << "No thread can be read from outside";
+      if (under_emulation()) GTEST_SKIP() << "No thread can be read from outside";
     } else if (!Stepper::is_available() || !Stepper::install()) {
       GTEST_SKIP() << "Stepping needs x86, writable code and no sanitizer";
     }

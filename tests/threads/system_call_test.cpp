@@ -75,8 +75,7 @@ class CallMix {
 class SystemCalls : public HeapTest {
  protected:
   void SetUp() override {
-    if (under_thread_sanitizer || under_emulation())
-      GTEST_SKIP() << "The sanitizer and the emulator come between a thread and its signals";
+    if (under_emulation()) GTEST_SKIP() << "The emulator comes between a thread and its signals";
   }
 
   void collect_during(unsigned thread_count, const std::function<void(unsigned)>& work) {

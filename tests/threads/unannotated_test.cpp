@@ -172,6 +172,8 @@ struct AllocatesWhileUnwinding {
 };
 
 TEST_F(Unannotated, CancelledInAPause) {
+  if (under_thread_sanitizer)
+    GTEST_SKIP() << "The sanitizer misses the locks of a thread cancelled in a wait";
   Cancellation state;
   const Root hook = make<CancelsInAPause>(&state);
   {
