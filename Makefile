@@ -57,7 +57,7 @@ soak:
 	@scripts/require-packages $(test_packages)
 	$(call build,$(PRESET)) --target model-test moving-model-test
 	printf '%s\n' model-test moving-model-test | \
-	  xargs -P 2 -I {} build/$(PRESET)/tests/{} $(SOAK_ARGS) soak $(SOAK_MINUTES)
+	  xargs -P 2 -I {} env build/$(PRESET)/tests/{} $(SOAK_ARGS) soak $(SOAK_MINUTES)
 
 teeth:
 	@scripts/require-packages $(test_packages)
