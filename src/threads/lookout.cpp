@@ -74,6 +74,7 @@ bool Lookout::take(Stance stance, const Standpoint& standpoint) {
       own.contains(lowest_seal))
     standpoint_.floor = lowest_seal;
   start_.reset();
+  thread_.addressee.cancel_timer();
   os::note_acquire(&thread_.context_);
   return true;
 }
