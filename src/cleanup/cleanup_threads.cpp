@@ -165,6 +165,7 @@ void CleanupThreads::run(Runner& runner) {
 std::optional<CleanupTask> CleanupThreads::next_task(Runner& runner) {
   const RuntimeCall call;
   call.mutator().set_role(Mutator::Role::service);
+  call.mutator().accept_suspend_signal();
   call.mutator().poll();
   std::unique_lock lock(mutex_);
   bool is_spare = false;

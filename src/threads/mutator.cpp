@@ -55,7 +55,8 @@ void Mutator::detach(void* mutator) {
 
 void Mutator::accept_suspend_signal() {
   const World& world = World::get();
-  if (world.next_halting() == Halting::loosely || world.signal.number() == accepted_signal_) return;
+  const bool is_hosts_choice = role() == Role::program && world.next_halting() == Halting::loosely;
+  if (is_hosts_choice || world.signal.number() == accepted_signal_) return;
   accepted_signal_ = world.signal.number();
   world.signal.accept();
 }

@@ -72,7 +72,8 @@ class Mutator {
   // Inside a RuntimeCall, when a stack's memory is about to go.
   void leave(const Stack& stack);
 
-  // If pauses cannot do without the suspend signal, lets it reach this thread, whatever mask it inherited.
+  // Lets the suspend signal reach this thread, whatever mask it inherited. One of the program's keeps its
+  // mask unless pauses cannot do without the signal.
   void accept_suspend_signal();
 
   void set_role(Role role) { role_.store(role, std::memory_order_relaxed); }

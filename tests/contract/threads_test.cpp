@@ -229,6 +229,31 @@ TEST_F(Threads, WithARootCallbackAThreadThatHoldsUpACollectionIsNamed) {
   reader.join();
 }
 
+struct SlowToDestroy {
+  ~SlowToDestroy() {
+    entered->open();
+    may_end->wait();
+  }
+
+  Gate* entered;
+  Gate* may_end;
+};
+
+TEST_F(Threads, ADestructorThatBlockedBeforeTheFirstRootCallbackHoldsUpNothing) {
+  start_heap();
+  Gate entered;
+  Gate may_end;
+  make<SlowToDestroy>(&entered, &may_end);
+  collect();
+  entered.wait();
+  const RootSource source("nothing", [](Tracer& /*tracer*/) {});
+  make<Mortal>(deaths);
+  collect();
+  may_end.open();
+  await_cleanup();
+  EXPECT_EQ(deaths, 1);
+}
+
 void run_on_threads(int count, const std::function<void(int)>& work) {
   std::vector<std::jthread> threads;
   for (int index = 0; index < count; ++index) threads.emplace_back(work, index);
