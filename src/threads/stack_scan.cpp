@@ -60,35 +60,36 @@ void StackScan::run(Of which) {
   World& world = World::get();
   TENURE_ASSERT(world.is_stopped());
   const Standpoints standpoints;
-  const auto scan = [&](Stack& stack, const Mutator* thread) {
-    const Mutator::Role role = thread != nullptr ? thread->role() : Mutator::Role::program;
-    const bool is_task = role == Mutator::Role::cleanup_task;
-    if (is_task && which == Of::program) return;
-    if (which == Of::ending_program && !is_task) stack.standpoint.holds = false;
-    const bool all_own = world.stack_words_own.load() &&
-                         (is_task || (role == Mutator::Role::program && which != Of::ending_program));
-    stack.find_words(heap, all_own, words);
-    if (ends != nullptr) ends->push_back({&stack, thread, words.size()});
-  };
+  if (which == Of::stirred_threads) return add_stirred();
 
-  if (which == Of::stirred_threads) {
-    for (Mutator* thread : world.mutators()) {
-      if (!thread->lookout.has_stirred()) continue;
-      words.push_back({thread->allocator.expected_fields().begin, {}, StackWord::Claim::builds});
-      if (thread->own_stack().standpoint.holds) scan(thread->own_stack(), thread);
-    }
-    Fibers::get().for_each([&](Stack& fiber) {
-      if (fiber.standpoint.holds) scan(fiber, nullptr);
-    });
-    return;
-  }
-
-  for (Mutator* thread : world.mutators()) scan(thread->own_stack(), thread);
-  Fibers::get().for_each([&](Stack& fiber) { scan(fiber, nullptr); });
+  for (Mutator* thread : world.mutators()) add(thread->own_stack(), thread, which);
+  Fibers::get().for_each([&](Stack& fiber) { add(fiber, nullptr, which); });
   for (Stack* stack : world.departed) {
     stack->standpoint = {.top = stack->bounds().low};
-    if (is_mapped(*stack)) scan(*stack, nullptr);
+    if (is_mapped(*stack)) add(*stack, nullptr, which);
   }
+}
+
+void StackScan::add_stirred() {
+  for (Mutator* thread : World::get().mutators()) {
+    if (!thread->lookout.has_stirred()) continue;
+    words_.push_back({thread->allocator.expected_fields().begin, {}, StackWord::Claim::builds});
+    if (thread->own_stack().standpoint.holds) add(thread->own_stack(), thread, Of::stirred_threads);
+  }
+  Fibers::get().for_each([&](Stack& fiber) {
+    if (fiber.standpoint.holds) add(fiber, nullptr, Of::stirred_threads);
+  });
+}
+
+void StackScan::add(Stack& stack, const Mutator* thread, Of which) {
+  const Mutator::Role role = thread != nullptr ? thread->role() : Mutator::Role::program;
+  const bool is_task = role == Mutator::Role::cleanup_task;
+  if (is_task && which == Of::program) return;
+  if (which == Of::ending_program && !is_task) stack.standpoint.holds = false;
+  const bool all_own = World::get().stack_words_own.load() &&
+                       (is_task || (role == Mutator::Role::program && which != Of::ending_program));
+  stack.find_words(heap_, all_own, words_);
+  if (ends_ != nullptr) ends_->push_back({&stack, thread, words_.size()});
 }
 
 }  // namespace tenure::internal

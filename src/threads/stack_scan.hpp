@@ -14,7 +14,8 @@ struct StackEnd {
   std::size_t position;
 };
 
-struct StackScan {
+class StackScan {
+ public:
   enum class Of : std::uint8_t {
     all,
     program,          // all but those of cleanup tasks
@@ -22,12 +23,19 @@ struct StackScan {
     stirred_threads,  // what the last World::confirm has added
   };
 
+  StackScan(Span heap, os::MappedVector<StackWord>& words, os::MappedVector<StackEnd>* ends = nullptr)
+      : heap_(heap), words_(words), ends_(ends) {}
+
   // Appends to `words`, and to `ends` if there are any.
   void run(Of which);
 
-  Span heap;
-  os::MappedVector<StackWord>& words;
-  os::MappedVector<StackEnd>* ends = nullptr;
+ private:
+  void add_stirred();
+  void add(Stack& stack, const Mutator* thread, Of which);
+
+  Span heap_;
+  os::MappedVector<StackWord>& words_;
+  os::MappedVector<StackEnd>* ends_;
 };
 
 }  // namespace tenure::internal
