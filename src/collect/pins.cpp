@@ -67,7 +67,9 @@ void Pins::resolve_words() {
   const std::span fresh = std::span(held_).subspan(earlier);
   const auto bounds = [](const Held& held) { return std::pair(held.range.begin, held.range.end); };
   std::ranges::sort(fresh, {}, bounds);
-  held_.truncate(held_.size() - std::ranges::unique(fresh, {}, bounds).size());
+  const auto is_same = [&](const Held& left, const Held& right) { return bounds(left) == bounds(right); };
+  held_.truncate(earlier +
+                 static_cast<std::size_t>(std::unique(fresh.begin(), fresh.end(), is_same) - fresh.begin()));
   VariableParts parts([&](Slot slot) { add_word(slot); });
   for (const Held& held : std::span(held_).subspan(earlier))
     scan_range(held.object, held.object->header(), held.range, parts);
