@@ -83,7 +83,7 @@ long ThreadProbe::count_ticks(clockid_t clock) {
 std::size_t copy_readable(std::uintptr_t from, std::span<std::uintptr_t> to) {
   const iovec local{to.data(), to.size_bytes()};
   const iovec remote{reinterpret_cast<void*>(from), to.size_bytes()};
-  const long bytes = ::syscall(SYS_process_vm_readv, ::gettid(), &local, 1, &remote, 1, 0);
+  const long bytes = ::syscall(SYS_process_vm_readv, ::gettid(), &local, 1UL, &remote, 1UL, 0UL);
   return bytes > 0 ? static_cast<std::size_t>(bytes) / sizeof from : 0;
 }
 
