@@ -68,8 +68,9 @@ void Pins::resolve_words() {
   const auto bounds = [](const Held& held) { return std::pair(held.range.begin, held.range.end); };
   std::ranges::sort(fresh, {}, bounds);
   const auto is_same = [&](const Held& left, const Held& right) { return bounds(left) == bounds(right); };
-  held_.truncate(earlier +
-                 static_cast<std::size_t>(std::unique(fresh.begin(), fresh.end(), is_same) - fresh.begin()));
+  // NOLINTNEXTLINE(modernize-use-ranges): clang 14 cannot compile the subrange that it returns
+  const auto end = std::unique(fresh.begin(), fresh.end(), is_same);
+  held_.truncate(earlier + static_cast<std::size_t>(end - fresh.begin()));
   VariableParts parts([&](Slot slot) { add_word(slot); });
   for (const Held& held : std::span(held_).subspan(earlier))
     scan_range(held.object, held.object->header(), held.range, parts);
