@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <new>
 #include <string_view>
 
@@ -50,6 +51,10 @@ void collect_young();
 
 // A full collection that also clears every soft reference whose referent is not strongly reachable.
 void collect_clearing_soft();
+
+// Offers the collector about this much of the calling thread's time, as a game can between frames. It works
+// on the concurrent collection that is running or soon due. False if there is nothing more to do for now.
+bool collect_while_idle(std::chrono::nanoseconds time);
 
 // Waits for all that collections have left to do so far: enqueueing references, and running finalizers,
 // cleaner actions, destructors and listeners.

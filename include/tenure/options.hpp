@@ -113,6 +113,14 @@ struct Options {
   std::string heap_dump_path = {};
   // What follows "-Xlog:" in each such flag, in order: {"gc", "gc*:file=gc.log"}.
   std::vector<std::string> log = {};
+
+  // ---- Pauses ----
+
+  // The goal for how long the collector takes from a thread at a time. A higher one gains throughput.
+  double max_gc_pause_millis = 1;
+  // A concurrent collection starts when Old fills this percentage of the heap. With 0 one is always running.
+  // Default: just early enough to end before memory runs out.
+  std::optional<unsigned> initiating_heap_occupancy_percent = std::nullopt;
 };
 
 }  // namespace tenure

@@ -61,10 +61,13 @@ struct PhaseTimes {
   std::chrono::nanoseconds references{};
   std::chrono::nanoseconds compaction{};  // only in a moving program's full collections
   std::chrono::nanoseconds sweeping{};
+  std::chrono::nanoseconds concurrent_work{};  // a young pause's share of a concurrent collection
 };
 
+// A *concurrent* collection is a full one that runs beside the program. Its event comes when it ends, and
+// has no pause or phases: what it takes from threads is in young pauses, and in Stats::slices.
 struct CollectionEvent {
-  std::size_t id = 0;  // counts from 0 across both kinds
+  std::size_t id = 0;  // counts from 0 across both kinds, as they start
   CollectionKind kind = CollectionKind::young;
   CollectionCause cause = CollectionCause::allocation_failure;
   std::chrono::nanoseconds start{};  // since the heap started
@@ -83,13 +86,19 @@ struct CollectionEvent {
   std::array<std::size_t, max_age + 1> survivor_bytes_by_age{};
 
   PhaseTimes phases{};
+
+  bool starts_concurrent = false;  // a young collection, with which a concurrent one begins
+  bool is_concurrent = false;
+  std::chrono::nanoseconds concurrent_time{};  // from `start` to its end
 };
 
 struct Stats {
   std::size_t used_bytes = 0;
   std::size_t committed_bytes = 0;  // the capacity of all spaces
   std::size_t young_collections = 0;
-  std::size_t full_collections = 0;
+  std::size_t full_collections = 0;  // concurrent ones too
+
+  // Of all the time that the collector takes from a thread: pauses and slices.
   std::chrono::nanoseconds total_pause{};
   std::chrono::nanoseconds max_pause{};
 
@@ -112,6 +121,11 @@ struct Stats {
   std::size_t direct_buffers = 0;  // without slices
 
   bool objects_move = false;  // all the code that uses Tenure was built with tenure::moving
+
+  std::size_t concurrent_collections = 0;
+  // How often one thread has helped with a concurrent collection, or has waited for memory.
+  std::size_t slices = 0;
+  std::chrono::nanoseconds total_slice_time{};
 };
 
 // The figures of the heap are zero while there is none.

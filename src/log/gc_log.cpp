@@ -117,6 +117,12 @@ void GcLog::record(const CollectionEvent& event) {
                "M) ", in_milliseconds(event.pause), "ms");
 }
 
+void GcLog::record(const Slice& slice) {
+  print(LogTopic::gc, LogLevel::info, slice.start + slice.length, "GC(", slice.id, ") Pause Remark ",
+        slice.usage.used() / mib, "M->", slice.usage.used() / mib, "M(", slice.usage.capacity() / mib, "M) ",
+        in_milliseconds(slice.length), "ms");
+}
+
 void GcLog::record_ages(const CollectionEvent& event) {
   LineBuffer threshold;
   threshold.append("threshold ", event.tenuring_threshold, " (max threshold ",

@@ -6,6 +6,7 @@
 #include <tenure/stats.hpp>
 
 #include "log/log_output.hpp"
+#include "log/slice.hpp"
 #include "options/settings.hpp"
 
 namespace tenure::internal {
@@ -21,6 +22,7 @@ class GcLog {
 
   // Writes all the lines of one collection, each stamped with the time it describes.
   void record(const CollectionEvent& event);
+  void record(const Slice& slice);
 
  private:
   void add_output(const LogRequest& request);

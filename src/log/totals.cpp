@@ -17,13 +17,27 @@ void Totals::record(const CollectionEvent& event) {
     const ReferenceCounts& counts = event.references.*kind.counts;
     total = {total.discovered + counts.discovered, total.cleared + counts.cleared, total.time + counts.time};
   }
+  if (event.is_concurrent) {
+    ++concurrent_collections_;
+    return;
+  }
   total_pause_ += event.pause;
   pauses_.add(event.pause);
+}
+
+void Totals::record(const Slice& slice) {
+  ++slices_;
+  total_slice_time_ += slice.length;
+  total_pause_ += slice.length;
+  pauses_.add(slice.length);
 }
 
 void Totals::fill(Stats& stats) const {
   stats.young_collections = young_collections_;
   stats.full_collections = full_collections_;
+  stats.concurrent_collections = concurrent_collections_;
+  stats.slices = slices_;
+  stats.total_slice_time = total_slice_time_;
   stats.promoted_bytes = promoted_bytes_;
   stats.promotion_failures = promotion_failures_;
   stats.references = references_;

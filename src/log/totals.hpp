@@ -6,6 +6,7 @@
 #include <tenure/stats.hpp>
 
 #include "log/pause_histogram.hpp"
+#include "log/slice.hpp"
 
 namespace tenure::internal {
 
@@ -13,6 +14,7 @@ namespace tenure::internal {
 class Totals {
  public:
   void record(const CollectionEvent& event);
+  void record(const Slice& slice);
 
   // Sets the counts of collections, promoted bytes promotion failures and references, and the pause times.
   void fill(Stats& stats) const;
@@ -23,6 +25,9 @@ class Totals {
   std::size_t promoted_bytes_ = 0;
   std::size_t promotion_failures_ = 0;
   std::chrono::nanoseconds total_pause_{};
+  std::size_t concurrent_collections_ = 0;
+  std::size_t slices_ = 0;
+  std::chrono::nanoseconds total_slice_time_{};
   ReferenceStats references_;
   PauseHistogram pauses_;
 };

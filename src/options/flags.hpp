@@ -60,6 +60,8 @@ inline constexpr auto flag_table = std::to_array<Flag>({
     {"SoftRefLRUPolicyMSPerMB", &Options::soft_ref_lru_policy_ms_per_mb},
     {"MaxDirectMemorySize", &Options::max_direct_memory_size},
     {"ParallelGCThreads", &Options::parallel_gc_threads, 1, most_workers},
+    {"MaxGCPauseMillis", &Options::max_gc_pause_millis, 0, 3'600'000},
+    {"InitiatingHeapOccupancyPercent", &Options::initiating_heap_occupancy_percent, 0, 100},
     {"ConservativeStacks", &Options::conservative_stacks},
     {"DisableExplicitGC", &Options::disable_explicit_gc},
     {"SuspendSignal", &Options::suspend_signal, 0, NSIG - 1},
