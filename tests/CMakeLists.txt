@@ -125,6 +125,11 @@ foreach(target faults-tests moving-faults-tests)
   endif()
 endforeach()
 
+# Never built here. The linter needs to know how the package test's own project would compile them.
+file(GLOB package_sources CONFIGURE_DEPENDS package/*.c package/*.cpp)
+add_library(package-sources OBJECT EXCLUDE_FROM_ALL ${package_sources})
+target_link_libraries(package-sources PRIVATE tenure::moving)
+
 if(plugins IN_LIST TENURE_TEST_SUITES)
   add_subdirectory(plugins)
 endif()
