@@ -171,9 +171,9 @@ class Tracer {
   using Hook = void (*)(void* part, Tracer& tracer);
   TENURE_INLINE void call_hook(Hook hook, void* part, const void* end) {
     if (!enter_opaque(part, end)) return;
-    holder != nullptr&& detail::load_relaxed(tenure_heap.may_be_in_mid_change)
-        ? call_hook_warily(hook, part, end)
-        : hook(part, *this);
+    if (holder == nullptr || !detail::load_relaxed(tenure_heap.may_be_in_mid_change))
+      return hook(part, *this);
+    call_hook_warily(hook, part, end);
   }
 
   const void* holder = nullptr;  // the managed object that is being traced

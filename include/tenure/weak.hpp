@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 
 #include <tenure/detail/barrier.hpp>
 #include <tenure/detail/pointer.hpp>
@@ -56,10 +57,13 @@ class WeakField {
     requires detail::PointsAs<typename Pointer::element_type, T>
   WeakField(const Pointer& object) noexcept : field_(object.get()) {}
   explicit WeakField(const WeakField& other) noexcept : field_(other.load()) {}
-  WeakField(WeakField&&) noexcept = default;
+  WeakField(WeakField&& other) noexcept : field_(std::move(other.without_dead())) {}
   ~WeakField() = default;
 
-  WeakField& operator=(WeakField&&) noexcept = default;
+  WeakField& operator=(WeakField&& other) noexcept {
+    field_ = std::move(other.without_dead());
+    return *this;
+  }
   WeakField& operator=(const WeakField& other) {
     if (this != &other) field_ = other.load();
     return *this;
@@ -86,6 +90,12 @@ class WeakField {
   [[nodiscard]] detail::Slot slot() const { return detail::Tracing<Field<T>>::slot_of(field_); }
   [[nodiscard]] T* load() const { return static_cast<T*>(detail::barrier::read_weak(slot())); }
 
+  // A pointer to the dead must not move to where the collector has done its clearing.
+  Field<T>& without_dead() {
+    if (load() == nullptr) field_ = nullptr;
+    return field_;
+  }
+
   Field<T> field_;
 };
 
@@ -102,13 +112,31 @@ class Ephemeron {
  public:
   Ephemeron() = default;
   Ephemeron(const Root<K>& key, const Root<V>& value) { set(key.get(), value.get()); }
+  Ephemeron(const Ephemeron& other) noexcept { *this = other; }
+  Ephemeron(Ephemeron&& other) noexcept
+      : key_(std::move(other.without_dead().key_)), value_(std::move(other.value_)) {}
+  ~Ephemeron() = default;
+
+  Ephemeron& operator=(const Ephemeron& other) noexcept {
+    if (this == &other) return *this;
+    const Root<K> key = other.key();
+    set(key.get(), other.borrow_value());
+    return *this;
+  }
+  Ephemeron& operator=(Ephemeron&& other) noexcept {
+    key_ = std::move(other.without_dead().key_);
+    value_ = std::move(other.value_);
+    return *this;
+  }
 
   [[nodiscard]] Root<K> key() const { return borrow_key(); }
   [[nodiscard]] Root<V> value() const { return borrow_value(); }
 
   // Nothing owns what these return, so use it before anything can collect.
   [[nodiscard]] K* borrow_key() const { return static_cast<K*>(detail::barrier::read_weak(key_slot())); }
-  [[nodiscard]] V* borrow_value() const { return static_cast<V*>(detail::barrier::read_weak(value_slot())); }
+  [[nodiscard]] V* borrow_value() const {
+    return borrow_key() != nullptr ? static_cast<V*>(detail::barrier::read_weak(value_slot())) : nullptr;
+  }
 
   // A null key counts as dead already.
   void set(K* key, V* value) {
@@ -128,6 +156,12 @@ class Ephemeron {
 
   [[nodiscard]] detail::Slot key_slot() const { return detail::Tracing<Field<K>>::slot_of(key_); }
   [[nodiscard]] detail::Slot value_slot() const { return detail::Tracing<Field<V>>::slot_of(value_); }
+
+  // As in WeakField.
+  Ephemeron& without_dead() {
+    if (borrow_key() == nullptr) reset();
+    return *this;
+  }
 
   Field<K> key_;
   Field<V> value_;

@@ -5,6 +5,7 @@
 #include "leaks/out_of_memory_dump.hpp"
 #include "lifecycle/pause.hpp"
 #include "lifecycle/runtime.hpp"
+#include "lifecycle/slices.hpp"
 #include "os/report.hpp"
 
 namespace tenure {
@@ -31,14 +32,17 @@ class Allocation {
       runtime_.space.prefaulter.start();
     }
     heed_policy();
-    if (Object* const object = try_allocate()) return object;
+    keep_pace(runtime_, call_, is_pretenured() ? footprint() : 0);
+    do {
+      if (Object* const object = try_allocate()) return object;
+    } while (help_to_sweep(runtime_, call_));
 
     call_.mutator().accept_suspend_signal();
     let_destructors_catch_up();
     for (int waits = 0;; ++waits) {
       if (Object* const object = collect_and_allocate(waits)) return object;
       if (!cleanup_may_free_more_ || waits == max_waits_for_cleanup) return nullptr;
-      if (!runtime_.cleanup.await(call_, CleanupThreads::past_one_stuck_task))
+      if (!wait_for_cleanup(runtime_, call_, CleanupThreads::past_one_stuck_task))
         waits = max_waits_for_cleanup - 1;
     }
   }
@@ -110,7 +114,7 @@ class Allocation {
   void let_destructors_catch_up() {
     const std::size_t backlog = runtime_.cleanup.doomed_bytes();
     if (backlog > runtime_.settings.initial_young / 4 && !call_.mutator().runs_cleanup())
-      runtime_.cleanup.await(call_, CleanupThreads::barely);
+      wait_for_cleanup(runtime_, call_, CleanupThreads::barely);
   }
 
   // Its reasons to collect before Eden is full.

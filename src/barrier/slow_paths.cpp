@@ -59,7 +59,9 @@ void note_new_field(Slot slot, Origin origin, std::uint64_t value) noexcept {
 
 void* read_weak_slowly(Slot slot) noexcept {
   const RuntimeCall call;
-  return slot.load();
+  void* const object = slot.load();
+  return tenure_heap.has_dead_to_clear && Space::current()->is_unreached(internal::untagged(object)) ? nullptr
+                                                                                                     : object;
 }
 
 // Dirties every card rather than look at each word: a young collection will do that once.

@@ -24,7 +24,7 @@ bool is_in_use(const Space& space, std::uint32_t entry) {
 }
 
 std::uint32_t enter(Space& space, Address block) {
-  space.has_unaligned_entries = true;
+  store_relaxed(space.has_unaligned_entries, true);
   ++space.unaligned_entries_since_full;
   static constinit std::uint32_t last_taken = 0;
   constexpr std::uint32_t count = NarrowWord::unaligned_blocks.size() - 1;

@@ -5,6 +5,7 @@
 #include "collect/phase_clock.hpp"
 #include "collect/task_list.hpp"
 #include "collect/verifier.hpp"
+#include "collect/wholesale.hpp"
 #include "heap/build_kinds.hpp"
 #include "roots/root_set.hpp"
 #include "threads/world.hpp"
@@ -23,26 +24,31 @@ void Collector::retire_allocators() {
   }
 }
 
-Outcome Collector::collect(const Plan& plan, CollectionEvent& event) {
+Outcome Collector::collect(const Plan& plan, os::Deadline pause_start, CollectionEvent& event) {
   TENURE_ASSERT(World::get().is_stopped());
   retire_allocators();  // an allocation that failed earlier in this pause may have claimed regions
-  if (!std::exchange(space_.keeps_cards, true)) space_.cards.dirty(space_.regions.used_span());
+  const bool needs_cards =
+      plan.kind() == CollectionKind::young && (!plan.skips_trace || space_.marking == OldMarking::running);
+  if (!std::exchange(space_.keeps_cards, true) && (needs_cards || settings_.options.verify_heap))
+    space_.cards.dirty(space_.regions.used_span());
   if (settings_.options.verify_heap) verify_heap(space_, "before a collection");
   event.kind = plan.kind();
   event.before = space_.usage;
 
-  const TraceResult result = run(plan, event.phases);
+  const std::optional<TraceResult> result = run(plan, pause_start, event.phases);
   Outcome outcome{.effort = plan.effort,
+                  .has_traced = result.has_value(),
                   .kept_rationed_soft = references_.kept_rationed_soft,
                   .refused_rationed_soft = references_.refused_rationed_soft};
-  // A second collection in one pause has no young generation to learn from.
   const std::size_t young_bytes = event.before.eden.used + event.before.survivor.used;
-  if (event.cause == CollectionCause::allocation_failure && event.before.eden.used != 0)
-    sizing_.forecast().note_survival(result.young_survived(), young_bytes, sizing_.total());
-  if (plan.kind() == CollectionKind::young) {
-    outcome.old_has_room = account_for_young(result, event);
+  if (!result) {
+    outcome.old_has_room = account_for_young({.promoted_bytes = young_bytes}, event);
+  } else if (plan.kind() == CollectionKind::young) {
+    if (event.cause == CollectionCause::allocation_failure && !plan.is_early)
+      sizing_.forecast().note_survival(result->young_survived(), young_bytes, sizing_.total());
+    outcome.old_has_room = account_for_young(*result, event);
   } else {
-    account_for_full(result, plan, event.cause);
+    account_for_full(*result, plan, event.cause);
   }
 
   if (settings_.options.verify_heap) verify_heap(space_, "after a collection");
@@ -52,28 +58,29 @@ Outcome Collector::collect(const Plan& plan, CollectionEvent& event) {
   return outcome;
 }
 
-TraceResult Collector::run(const Plan& plan, PhaseTimes& phases) {
+// Empty if all was promoted.
+std::optional<TraceResult> Collector::run(const Plan& plan, os::Deadline pause_start, PhaseTimes& phases) {
   const CollectionKind kind = plan.kind();
-  const bool moves = build_kinds.objects_move() && World::get().all_are_parked();
+  // A trace that has copied cannot be given up.
+  const bool moves = build_kinds.objects_move() && World::get().all_are_parked() && !plan.budget;
   PhaseClock clock;
-  space_.begin_collection(kind, swept_);
-  finder_.begin(swept_);
-  pins_.find(kind);
+  begin(kind);
   clock.end(phases.stacks);
 
   references_.begin(plan.soft);
-  trace_from_roots(kind, moves);
+  const os::Deadline deadline = plan.budget ? plan.budget->deadline(pause_start) : os::no_deadline;
+  const bool has_traced = !plan.skips_trace && trace_from_roots(kind, moves, deadline);
   clock.end(phases.tracing);
 
-  process_references(kind);
+  has_traced ? process_references(kind) : references_.promote_finalizables();
   TraceResult result;
   trace_.for_each_worker([&](Marker& worker) { worker.finish(result); });
-  if (kind == CollectionKind::full) result.young_live_bytes = space_.marked_young_bytes();
   clock.end(phases.references);
 
-  pins_.release();
+  if (!has_traced) promote_wholesale(space_, finder_, swept_, !plan.skips_trace);
   space_.audit.expire_notes(pins_.unfinished());
   remember_hidden_fields();
+  pins_.release();
   sweeper_.doom(swept_);
   finder_.end(swept_);
   if (kind == CollectionKind::full) TypeTable::unload_unseen();
@@ -89,13 +96,31 @@ TraceResult Collector::run(const Plan& plan, PhaseTimes& phases) {
 
   space_.take_claimed(swept_);
   sweeper_.sweep(swept_);
-  remember_stores_to_come();
-  RootSet::get().forget_old_cells([&](const void* word) { return space_.names_survivor(word); });
+  pins_.remember_stores_to_come();
+  has_traced ? RootSet::get().forget_old_cells([&](const void* word) { return space_.names_survivor(word); })
+             : RootSet::get().forget_all_cells();
   clock.end(phases.sweeping);
-  return result;
+  return has_traced ? std::optional(result) : std::nullopt;
 }
 
-void Collector::trace_from_roots(CollectionKind kind, bool moves) {
+void Collector::begin(CollectionKind kind) {
+  space_.begin_collection(kind, swept_);
+  space_.take_dirty_cards(dirty_);
+  finder_.begin(swept_);
+  for (const RegionIndex region : swept_) {
+    if (space_.regions.state(region).has_survivors)
+      space_.survivors.table.clear(space_.regions.span_of(region));
+  }
+  pins_.find(kind);
+}
+
+auto Collector::owned_by_stacks() {
+  return Items{pins_.owned().size(), 64,
+               [this](Marker& worker, std::size_t index) { worker.keep_alive(pins_.owned()[index]); }};
+}
+
+// False if the deadline came first.
+bool Collector::trace_from_roots(CollectionKind kind, bool moves, os::Deadline deadline) {
   rules_.mode = TraceMode::full;
   if (kind == CollectionKind::young) {
     rules_.mode = moves ? TraceMode::young_copying : TraceMode::young;
@@ -108,25 +133,25 @@ void Collector::trace_from_roots(CollectionKind kind, bool moves) {
 
   const RootSet& roots = RootSet::get();
   roots.trace_sources_and_pending(trace_.leader());
-  trace_items(
-      trace_,
-      Items{pins_.owned().size(), 16,
-            [&](Marker& worker, std::size_t index) { worker.keep_alive(pins_.owned()[index]); }},
-      Items{roots.batch_count(RootKind::strong), 1,
-            [&](Marker& worker, std::size_t batch) {
-              roots.for_each_cell_in(RootKind::strong, batch, kind, [&](Slot slot) { worker.visit(slot); });
-            }},
-      Items{kind == CollectionKind::young ? space_.regions.high_water() : 0, 16,
-            [&](Marker& worker, std::size_t index) { worker.scan_dirty_cards(region_numbered(index)); }});
+  trace_.set_deadline(deadline);
+  trace_items(trace_, owned_by_stacks(),
+              Items{roots.batch_count(RootKind::strong), 1,
+                    [&](Marker& worker, std::size_t batch) {
+                      roots.for_each_cell_in(RootKind::strong, batch, kind,
+                                             [&](Slot slot) { worker.visit(slot); });
+                    }},
+              Items{kind == CollectionKind::young ? dirty_.size() : 0, 4,
+                    [&](Marker& worker, std::size_t index) { worker.scan_cards(dirty_[index]); }});
+  const bool is_complete = !trace_.has_expired();
+  trace_.set_deadline(os::no_deadline);
+  return is_complete;
 }
 
 // False if they hold nothing that was not marked.
 bool Collector::trace_from_stirred_threads() {
   if (!World::get().confirm()) return false;
-  pins_.find_again();
-  trace_items(trace_, Items{pins_.owned().size(), 16, [&](Marker& worker, std::size_t index) {
-                              worker.keep_alive(pins_.owned()[index]);
-                            }});
+  pins_.find_again(trace_.leader());
+  trace_items(trace_, owned_by_stacks());
   return !pins_.owned().empty();
 }
 
@@ -143,27 +168,16 @@ void Collector::process_references(CollectionKind kind) {
 }
 
 // With a new note, so that the next collection looks again. Most are mere leftovers, and may hold any bits.
+// One with an old target matters to a concurrent marking, but only while a thread is at work on its holder.
 void Collector::remember_hidden_fields() const {
   space_.audit.take_hidden([&](const Object* holder, Slot slot) {
     const void* const target = slot.load();
-    if (!space_.marks.has(holder->start()) || !space_.regions.contains(untagged(target) - header_size) ||
-        !space_.names_survivor(target))
-      return;
+    const bool names_survivor =
+        space_.regions.contains(untagged(target) - header_size) && space_.names_survivor(target);
+    if (!names_survivor && !holder->header().is_pinned()) return;
     space_.cards.dirty(slot.address());
     space_.audit.note(slot.address());
   });
-}
-
-// No trace has recorded where the Fields of unfinished objects point. And a constructor goes on to set more
-// without the barrier, as does a thread that was stopped just after it.
-void Collector::remember_stores_to_come() const {
-  for (const Object* object : pins_.unfinished()) space_.cards.dirty(object->extent());
-  for (const Pins::Held& held : pins_.held()) space_.cards.dirty(held.range);
-  for (const Mutator* mutator : World::get().mutators()) {
-    const Span fields = mutator->allocator.expected_fields();
-    const Span used = space_.regions.used_span();
-    if (used.contains(fields.begin)) space_.cards.dirty({fields.begin, std::min(fields.end, used.end)});
-  }
 }
 
 // False if a full collection should follow.

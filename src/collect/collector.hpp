@@ -9,8 +9,11 @@
 //
 // After a full collection every survivor is old. In a young one, an object that fits in neither generation
 // simply stays young. The heap is then as sound as ever, and it is up to the Policy to follow with a full
-// one.
+// one. A young collection that has no time for step 2 promotes everything instead (see wholesale.hpp).
 #pragma once
+
+#include <optional>
+#include <span>
 
 #include <tenure/stats.hpp>
 
@@ -37,24 +40,29 @@ class Collector {
   static void retire_allocators();
 
   // The world is stopped. Fills in `event` apart from its id, cause, start and pause.
-  Outcome collect(const Plan& plan, CollectionEvent& event);
+  Outcome collect(const Plan& plan, os::Deadline pause_start, CollectionEvent& event);
 
   // After a fork that may have caught a thread between a store and its barrier.
   void distrust_cards() { space_.keeps_cards = false; }
 
   [[nodiscard]] unsigned tenuring_threshold() const { return rules_.tenuring_threshold; }
+  // Those that the last collection found dirty.
+  [[nodiscard]] std::span<const RegionCards> taken_cards() const { return dirty_; }
+  ObjectFinder& finder() { return finder_; }
+  Sweeper& sweeper() { return sweeper_; }
   Pins& pins() { return pins_; }
   WorkerPool& workers() { return workers_; }
   DoomedObjects& doomed() { return sweeper_.doomed; }
   ReferenceProcessor& references() { return references_; }
 
  private:
-  TraceResult run(const Plan& plan, PhaseTimes& phases);
-  void trace_from_roots(CollectionKind kind, bool moves);
+  std::optional<TraceResult> run(const Plan& plan, os::Deadline pause_start, PhaseTimes& phases);
+  void begin(CollectionKind kind);
+  bool trace_from_roots(CollectionKind kind, bool moves, os::Deadline deadline);
+  auto owned_by_stacks();
   bool trace_from_stirred_threads();
   void process_references(CollectionKind kind);
   void remember_hidden_fields() const;
-  void remember_stores_to_come() const;
   bool account_for_young(const TraceResult& result, CollectionEvent& event);
   void account_for_full(const TraceResult& result, const Plan& plan, CollectionCause cause);
 
@@ -70,6 +78,7 @@ class Collector {
   Sweeper sweeper_{space_, finder_, workers_};
   Compactor compactor_{space_, workers_};
   os::MappedVector<RegionIndex> swept_;
+  os::MappedVector<RegionCards> dirty_;
 };
 
 }  // namespace tenure::internal

@@ -3,15 +3,16 @@
 // read once, and followed only if it names an object. Pins makes up for a slot that is left out.
 #pragma once
 
-#include "collect/trace_worker.hpp"
+#include "collect/link_tracer.hpp"
 #include "heap/object_finder.hpp"
+#include "heap/scan.hpp"
 
 namespace tenure::internal {
 
 class DoubtingTracer final : public Tracer {
  public:
   // A runtime's own slots are all in doubt, since their tags are read apart.
-  DoubtingTracer(TraceWorker& worker, ObjectFinder& finder, const Object* object)
+  DoubtingTracer(LinkTracer& worker, ObjectFinder& finder, const Object* object)
       : Tracer(true), worker_(worker), finder_(finder), doubts_(object->type().info->is_described) {}
 
   void visit(Slot slot) override { worker_.keep(read(slot)); }
@@ -34,9 +35,22 @@ class DoubtingTracer final : public Tracer {
     return is_sound ? link : Link{0, slot};
   }
 
-  TraceWorker& worker_;
+  LinkTracer& worker_;
   ObjectFinder& finder_;
   bool doubts_;  // the rest of the object
 };
+
+// As scan_range, in a pause. `doubts` is null if all threads have parked.
+template <class SomeTracer>
+TENURE_INLINE void scan_with_doubts(const Object* object, Span range, SomeTracer& tracer,
+                                    ObjectFinder* doubts) {
+  const Header header = object->header();
+  const Type& type = header.type();
+  if (doubts == nullptr || !type.traced_by_code || header.phase() != Phase::whole ||
+      (type.info->elements_are_slots && type.traces_in_slices()))
+    return scan_range(object, header, range, tracer);
+  DoubtingTracer doubting(tracer, *doubts, object);
+  scan_range(object, header, range, doubting);
+}
 
 }  // namespace tenure::internal

@@ -3,18 +3,12 @@
 #include <cstdint>
 #include <limits>
 
-#include "collect/link.hpp"
+#include "collect/link_tracer.hpp"
 #include "heap/object.hpp"
 #include "os/mapped_vector.hpp"
 #include "os/report.hpp"
 
 namespace tenure::internal {
-
-struct EphemeronSlots {
-  Link key;
-  Link value;
-  std::size_t* cleared;  // may be null
-};
 
 // The ephemerons whose keys have not been reached yet.
 //

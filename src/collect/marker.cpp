@@ -28,11 +28,11 @@ void Marker::begin() {
   mode_ = rules_.mode;
   collected_ = mode_ == TraceMode::full ? RegionFlags::in_use : RegionFlags::young;
   can_copy_ = true;
-  last_scanned_ = nullptr;
 }
 
 void Marker::finish(TraceResult& result) {
   TENURE_ASSERT(stack.empty());
+  discovered.reset();  // of a trace that ran out of time
   survivor_copies_.filler.leave(space_);
   old_copies_.filler.leave(space_);
   result.live_bytes += std::exchange(reached_bytes, 0);
@@ -113,7 +113,7 @@ TENURE_INLINE Marker::Survivor Marker::decide_fate(Object* object, Header header
 
 // A card stays dirty for as long as it points at a young object.
 TENURE_INLINE void Marker::remember(Slot slot) const {
-  if (flags_.contains(slot.address())) space_.cards.keep_dirty(slot.address());
+  if (flags_.contains(slot.address())) space_.cards.dirty(slot.address());
 }
 
 template <TraceMode mode>
@@ -156,12 +156,7 @@ bool Marker::keep_if_reached(Link link) {
 }
 
 [[gnu::noinline]] void Marker::scan_by_code(const Object* object, Span range) {
-  const Header header = object->header();
-  if (rules_.doubts == nullptr || header.phase() != Phase::whole ||
-      (header.type().info->elements_are_slots && header.type().traces_in_slices()))
-    return scan_range(object, header, range, *this);
-  DoubtingTracer doubting(*this, *rules_.doubts, object);
-  scan_range(object, header, range, doubting);
+  scan_with_doubts(object, range, *this, rules_.doubts);
 }
 
 // The hot loop of every collection. The target is in a shared region, whose lock this worker has.
@@ -272,36 +267,25 @@ std::size_t Marker::trace_batch() {
 // ---- Cards ----
 
 TENURE_INLINE void Marker::scan_old(const Object* object, Span dirty) {
-  const Header header = object->header();
-  if (!header.type().traces_in_slices()) {
-    if (std::exchange(last_scanned_, object) == object) return;
-    dirty = whole_object;
-  }
   if (flags_.at(object->start()).has(RegionFlags::notes | RegionFlags::run)) [[unlikely]]
     space_.audit.check(object, dirty);
-  if (rules_.doubts != nullptr && header.type().traced_by_code) return scan_by_code(object, dirty);
-  scan_range(object, header, dirty, *this);
+  if (space_.marking == OldMarking::complete && !space_.reached.has(object->start())) [[unlikely]]
+    return scan_condemned(object, dirty);
+  scan_with_doubts(object, dirty, *this, rules_.doubts);
 }
 
-void Marker::scan_dirty_cards(RegionIndex region) {
-  Span span = space_.regions.span_of(region);
-  if (!space_.regions.flags(region).has(RegionFlags::run)) {
-    space_.cards.take_dirty(span, [&](Span dirty) {
-      space_.old.for_each_overlapping(dirty, [&](const Object* object) { scan_old(object, dirty); });
-    });
-    return;
-  }
+// A finalizer may yet revive it. But it must not be enqueued if it is a reference, since it may also be
+// freed.
+[[gnu::noinline]] void Marker::scan_condemned(const Object* object, Span dirty) {
+  if (object->header().phase() != Phase::whole) return sever_if_abandoned(object, dirty);
+  SlotVisitor strongly([&](Slot slot) { visit(slot); });
+  scan_range(object, object->header(), dirty, strongly);
+}
 
-  const Object* const object = space_.object_of_run(span.begin);
-  const bool is_old = space_.is_old(object);
-  // One worker takes all the cards of an object that can only be scanned whole.
-  if (is_old && !object->type().traces_in_slices()) {
-    if (!span.contains(object->start())) return;
-    span = space_.regions.span_of({region, space_.regions.state(region).run_length});
-  }
-  space_.cards.take_dirty(span, [&](Span dirty) {
-    if (is_old) scan_old(object, dirty);
-  });
+void Marker::scan_cards(const RegionCards& dirty) {
+  space_.map_promoted(space_.regions.index_of(dirty.region));
+  space_.for_each_on_cards(space_.old, dirty,
+                           [&](const Object* object, Span range) { scan_old(object, range); });
 }
 
 }  // namespace tenure::internal

@@ -1,4 +1,4 @@
-// The one trace of every collection.
+// The one trace of every collection that stops the world.
 //
 // The first worker to reach an object decides its fate, marks it and scans it. A young collection goes no
 // further than the young regions, where it finds the old objects marked already. It makes each object that it
@@ -36,7 +36,6 @@ struct TraceRules {
 struct TraceResult {
   // Of a full collection.
   std::size_t live_bytes = 0;
-  std::size_t young_live_bytes = 0;
 
   // Of a young one.
   std::array<std::size_t, max_age + 1> survivor_bytes_by_age{};
@@ -46,7 +45,7 @@ struct TraceResult {
   std::size_t stranded_bytes = 0;    // fitted in neither generation, and so were left as they were
 
   [[nodiscard]] std::size_t young_survived() const {
-    return young_live_bytes + survivor_bytes + promoted_bytes + stranded_bytes;
+    return survivor_bytes + promoted_bytes + stranded_bytes;
   }
 };
 
@@ -70,7 +69,7 @@ class Marker final : public TraceWorker {
     if (is_collected(object->start())) stack.push_back({address_of(object->payload())});
   }
 
-  void scan_dirty_cards(RegionIndex region);
+  void scan_cards(const RegionCards& dirty);
 
   std::size_t trace_batch() override;
   bool keep_if_reached(Link link) override;
@@ -115,6 +114,7 @@ class Marker final : public TraceWorker {
   bool refill(CopyBuffer& buffer, std::size_t size);
   void scan_by_code(const Object* object, Span range);
   void scan_old(const Object* object, Span dirty);
+  void scan_condemned(const Object* object, Span dirty);
 
   const FlagMap flags_;
   Space& space_;
@@ -124,7 +124,6 @@ class Marker final : public TraceWorker {
 
   HeldRegion held_;  // nothing between calls, so that a worker never waits for one that is idle
   Cluster::Backlog backlog_;
-  const Object* last_scanned_ = nullptr;
 
   Allowance survivor_allowance_;
   Allowance old_allowance_;

@@ -45,17 +45,32 @@ void Pins::find(CollectionKind kind) {
   resolve_words();
 }
 
-void Pins::find_again() {
+void Pins::find_again(LinkTracer& trace) {
+  trace_ = &trace;
   owned_.clear();
   if (stacks_ == StackScan::Of::ending_program) return;
   StackScan{space_.regions.used_span(), words_}.run(StackScan::Of::stirred_threads);
   words_.erase_if([](const StackWord& word) { return word.claim == Claim::watches; });
   resolve_words();
-  owned_.erase_if([&](const Object* object) { return space_.marks.has(object->start()); });
+  owned_.erase_if([&](const Object* object) { return is_reached(object); });
+}
+
+bool Pins::is_reached(const Object* object) const {
+  return trace_->keep_if_reached({address_of(object->payload())});
 }
 
 void Pins::release() {
   for (Object* object : pinned_) object->set_age_and_pin(object->header().with_pin(false));
+}
+
+void Pins::remember_stores_to_come() const {
+  for (const Object* object : unfinished_) space_.cards.dirty(object->extent());
+  for (const Held& held : held_) space_.cards.dirty(held.range);
+  for (const Mutator* mutator : World::get().mutators()) {
+    const Span fields = mutator->allocator.expected_fields();
+    const Span used = space_.regions.used_span();
+    if (used.contains(fields.begin)) space_.cards.dirty({fields.begin, std::min(fields.end, used.end)});
+  }
 }
 
 // One word can lead to more. A variant or a hook may hide a Field that has just been set, so in an object
@@ -80,7 +95,7 @@ void Pins::resolve_words() {
 void Pins::resolve(StackWord word) {
   Object* const object = finder_.containing(word.value);
   if (word.claim == Claim::builds) {
-    if (object != nullptr && space_.marks.has(object->start())) add_slots_of_built(object);
+    if (object != nullptr && is_reached(object)) add_slots_of_built(object);
     return;
   }
 

@@ -10,6 +10,7 @@
 
 #include <tenure/stats.hpp>
 
+#include "collect/link_tracer.hpp"
 #include "heap/object_finder.hpp"
 #include "heap/space.hpp"
 #include "os/mapped_vector.hpp"
@@ -27,9 +28,9 @@ class Pins {
   // Sets `pinned` in the headers. The world is stopped and the heap walkable.
   void find(CollectionKind kind);
 
-  // After World::confirm has found that threads stirred. Leaves in owned() only what they hold and the trace
-  // has not marked.
-  void find_again();
+  // After World::confirm has found that threads stirred. Leaves in owned() only what they hold and `trace`
+  // has not reached.
+  void find_again(LinkTracer& trace);
 
   // Clears `pinned` again. Call it after tracing and before sweeping.
   void release();
@@ -40,17 +41,21 @@ class Pins {
   [[nodiscard]] std::span<Object* const> owned() const { return owned_; }
   [[nodiscard]] std::span<Object* const> unfinished() const { return unfinished_; }
 
-  // Where a thread may be about to store, having passed the barrier before this collection.
-  struct Held {
-    const Object* object;
-    Span range;
-  };
-  [[nodiscard]] std::span<const Held> held() const { return held_; }
+  // At the end of a pause. No trace has recorded where the Fields of unfinished objects point. And a
+  // constructor goes on to set more without the barrier, as does a thread that was stopped just after it.
+  void remember_stores_to_come() const;
 
   // The WeakRoots on stacks. Their objects are pinned, so they need clearing but never updating.
   [[nodiscard]] std::span<const StackWord> weak_roots() const { return weak_roots_; }
 
  private:
+  // Where a thread may be about to store, having passed the barrier before this collection.
+  struct Held {
+    const Object* object;
+    Span range;
+  };
+
+  [[nodiscard]] bool is_reached(const Object* object) const;
   void resolve_words();
   void resolve(StackWord word);
   void pin(Object* object, bool owns);
@@ -62,6 +67,7 @@ class Pins {
   Space& space_;
   ObjectFinder& finder_;
   StackScan::Of stacks_ = StackScan::Of::all;
+  LinkTracer* trace_ = nullptr;  // in find_again()
   os::MappedVector<StackWord> words_;
   os::MappedVector<Object*> pinned_;
   os::MappedVector<Object*> owned_;

@@ -40,16 +40,16 @@ std::size_t reached_bytes(Trace& trace) {
   return bytes;
 }
 
-void clear(Reference& reference, Notifications& notifications) {
+}  // namespace
+
+void Notifications::clear(Reference& reference) {
   ReferenceAccess::referent(reference).store(nullptr);
   const bool is_registered = ReferenceAccess::queue_state(reference) == QueueState::registered;
   ReferenceAccess::activity(reference).store(is_registered ? Activity::pending : Activity::inactive,
                                              std::memory_order_relaxed);
-  if (is_registered) notifications.to_enqueue.push_back(&reference);
-  if (ReferenceAccess::calls_back(reference)) notifications.to_call_back.push_back(&reference);
+  if (is_registered) to_enqueue.push_back(&reference);
+  if (ReferenceAccess::calls_back(reference)) to_call_back.push_back(&reference);
 }
-
-}  // namespace
 
 void ReferenceProcessor::register_finalizable(void* payload) {
   const std::lock_guard lock(space_.mutex);
@@ -58,7 +58,7 @@ void ReferenceProcessor::register_finalizable(void* payload) {
 
 void ReferenceProcessor::forget_finalizables() {
   young_finalizables_.reset();
-  old_finalizables_.reset();
+  old_finalizables.reset();
 }
 
 void ReferenceProcessor::begin(const SoftRetention& retention) {
@@ -157,7 +157,7 @@ void ReferenceProcessor::clear_references(Trace& trace, ReferenceStrength streng
       prefetch_object(address_of(references[index + prefetch_depth]));
     Reference& reference = *references[index];
     if (worker.keep_if_reached(link_in(ReferenceAccess::referent(reference)))) return;
-    clear(reference, tallies_[worker.index].notifications);
+    tallies_[worker.index].notifications.clear(reference);
     ++tallies_[worker.index].cleared;
   };
   trace_items(trace, Items{references.size(), entries_per_task, settle});
@@ -219,7 +219,7 @@ void ReferenceProcessor::clear_ephemerons(Trace& trace) {
 }
 
 void ReferenceProcessor::select_finalizables(Trace& trace, CollectionKind kind) {
-  if (kind == CollectionKind::full) young_finalizables_.take_all(old_finalizables_);
+  if (kind == CollectionKind::full) young_finalizables_.take_all(old_finalizables);
   if (young_finalizables_.empty()) return;
   const Stopwatch stopwatch(stats.finalizable);
   stats.finalizable.discovered = young_finalizables_.size();
@@ -232,7 +232,7 @@ void ReferenceProcessor::select_finalizables(Trace& trace, CollectionKind kind) 
     } else if (space_.names_survivor(object)) {
       young_finalizables_[still_young++] = object;
     } else {
-      old_finalizables_.push_back(object);
+      old_finalizables.push_back(object);
     }
   }
   young_finalizables_.truncate(still_young);

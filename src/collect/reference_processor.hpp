@@ -27,6 +27,9 @@ namespace tenure::internal {
 
 // What a collection has to tell the program. Each entry points at a payload, and is a root until delivered.
 struct Notifications {
+  // Clears a reference whose referent is dead, and notes what has to follow.
+  void clear(Reference& reference);
+
   os::MappedVector<void*> to_enqueue;    // References
   os::MappedVector<void*> to_call_back;  // References
   os::MappedVector<void*> to_finalize;
@@ -55,14 +58,19 @@ class ReferenceProcessor {
   // Steps 3 and 4.
   void finish(Trace& trace, CollectionKind kind);
 
+  // In place of all four, if everything is promoted.
+  void promote_finalizables() { old_finalizables.take_all(young_finalizables_); }
+
   // Calls visit(slot) for each pointer kept here, for compaction to update.
   template <class Visit>
   void for_each_slot(Visit visit) {
-    for (os::MappedVector<void*>* list : {&old_finalizables_, &notifications.to_enqueue,
+    for (os::MappedVector<void*>* list : {&old_finalizables, &notifications.to_enqueue,
                                           &notifications.to_call_back, &notifications.to_finalize}) {
       for (void*& pointer : *list) visit(&pointer);
     }
   }
+
+  os::MappedVector<void*> old_finalizables;  // used only in pauses
 
   // The outcome of the last collection.
   Notifications notifications;
@@ -94,7 +102,6 @@ class ReferenceProcessor {
 
   // Guarded by the space's mutex.
   os::MappedVector<void*> young_finalizables_;
-  os::MappedVector<void*> old_finalizables_;
 };
 
 }  // namespace tenure::internal

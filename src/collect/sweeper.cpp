@@ -15,6 +15,16 @@ constexpr std::size_t work_to_doom_in_a_region = 256;
 constexpr std::size_t work_to_settle_a_region = 4;
 constexpr std::size_t regions_per_task = 64;
 
+bool needs_destructor(Header header) {
+  return !header.is_filler() && header.phase() == Phase::whole && header.type().info->has_destructor;
+}
+
+template <class Visit>
+TENURE_INLINE void for_each_dead_anchored(const Space& space, Span region, Visit visit) {
+  for (Address block = region.begin; block < region.end; block += block_size)
+    ExtentMap::for_each_bit(block, space.anchors.starts(block) & ~space.marks.bits(block), visit);
+}
+
 std::size_t longest_run_of_ones(std::uint64_t bits) {
   std::size_t length = 0;
   for (; bits != 0; bits &= bits << 1) ++length;
@@ -26,6 +36,7 @@ std::size_t longest_run_of_ones(std::uint64_t bits) {
 void Sweeper::doom(std::span<const RegionIndex> regions) {
   anchored_.clear();
   for (const RegionIndex region : regions) {
+    if (space_.regions.state(region).is_unmapped) continue;
     if (space_.regions.state(region).is_kept) {
       doom_in_kept(space_.regions.span_of(region));
     } else if (space_.regions.flags(region).has(RegionFlags::anchors)) {
@@ -46,15 +57,14 @@ void Sweeper::doom(std::span<const RegionIndex> regions) {
 TENURE_INLINE bool Sweeper::try_doom(Object* object, DoomedObjects& found) const {
   const Header header = object->header();
   Type& type = header.type();
-  const bool needs_destructor =
-      !header.is_filler() && header.phase() == Phase::whole && type.info->has_destructor;
-  if (!needs_destructor && header.phase() != Phase::doomed) return false;
+  const bool is_doomed_already = header.phase() == Phase::doomed;
+  if (!is_doomed_already && !needs_destructor(header)) return false;
 
   const std::size_t size = object->size(type);
   space_.survivors.add(object->start(), mapped_size_of(size));
   space_.marks.add(object->start(), mapped_size_of(size));
   type.note_instance();
-  if (!needs_destructor) return true;
+  if (is_doomed_already) return true;
   object->set_header(header.doomed());
   found.objects.push_back(object);
   found.bytes += footprint_of(size);
@@ -70,19 +80,33 @@ void Sweeper::doom_in_kept(Span region) {
 }
 
 void Sweeper::doom_in(Span region, DoomedObjects& found) const {
-  const auto judge = [&](Object* object) {
+  for_each_dead_anchored(space_, region, [&](Object* object) {
     __builtin_prefetch(Object::at(object->start() + stream_prefetch_distance), 1);
     try_doom(object, found);
-  };
-  for (Address block = region.begin; block < region.end; block += block_size)
-    ExtentMap::for_each_bit(block, space_.anchors.starts(block) & ~space_.marks.bits(block), judge);
+  });
+  drop_dead_anchors(region);
+}
 
+bool Sweeper::try_settle_beside_program(RegionIndex region) const {
+  if (space_.regions.flags(region).has(RegionFlags::anchors)) {
+    const Span span = space_.regions.span_of(region);
+    bool has_any = false;
+    for_each_dead_anchored(
+        space_, span, [&](const Object* object) { has_any = has_any || needs_destructor(object->header()); });
+    if (has_any) return false;
+    drop_dead_anchors(span);
+  }
+  settle(region);
+  return true;
+}
+
+void Sweeper::drop_dead_anchors(Span region) const {
   std::uint64_t any = 0;
   for (Address block = region.begin; block < region.end; block += block_size)
     any |= space_.anchors.table[block] &= space_.marks.table[block];
-  const RegionIndex index = space_.regions.index_of(region.begin);
-  if (any == 0) space_.regions.set_flags(index, space_.regions.flags(index).bits - RegionFlags::anchors);
-  if (space_.has_unaligned_entries) forget_unaligned_entries(index);
+  if (any == 0) space_.regions.flag_map().remove(region.begin, RegionFlags::anchors);
+  if (load_relaxed(space_.has_unaligned_entries))
+    forget_unaligned_entries(space_.regions.index_of(region.begin));
 }
 
 // Or the entries of dead objects would count against the limit for as long as their memory is reused.
@@ -101,7 +125,9 @@ void Sweeper::sweep(std::span<const RegionIndex> regions) {
   const std::size_t tasks = (regions.size() + regions_per_task - 1) / regions_per_task;
   pool_.for_each(tasks, regions.size() * work_to_settle_a_region, [&](unsigned /*worker*/, std::size_t task) {
     const std::span rest = regions.subspan(task * regions_per_task);
-    for (const RegionIndex region : rest.first(std::min(regions_per_task, rest.size()))) settle(region);
+    for (const RegionIndex region : rest.first(std::min(regions_per_task, rest.size()))) {
+      if (!space_.regions.state(region).is_unmapped) settle(region);
+    }
   });
   // Backwards, so that of equal regions the one that came first is offered first.
   for (std::size_t index = regions.size(); index-- > 0;) space_.take_back(regions[index]);
@@ -126,6 +152,10 @@ void Sweeper::settle(RegionIndex region) const {
   state.largest_hole = space_.regions.flags(region).has(RegionFlags::run)
                            ? 0
                            : static_cast<std::uint16_t>(largest_hole_in(span));
+  if (space_.marking == OldMarking::complete) {
+    for (std::size_t block = 0; block < blocks; ++block)
+      space_.reached.table[span.begin + block * block_size] |= marks[block] & ~survivors[block] & ~old[block];
+  }
   std::uint64_t any_survivor = 0;
   for (std::size_t block = 0; block < blocks; ++block) {
     any_survivor |= survivors[block];

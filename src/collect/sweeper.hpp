@@ -30,6 +30,10 @@ class Sweeper {
   // Then this hands the regions back to the space.
   void sweep(std::span<const RegionIndex> regions);
 
+  // Outside a pause, for a region that no other thread uses: all but handing it back. False, with nothing
+  // done, if it has dead objects to doom.
+  [[nodiscard]] bool try_settle_beside_program(RegionIndex region) const;
+
   DoomedObjects doomed;
 
  private:
@@ -39,6 +43,7 @@ class Sweeper {
 
   bool try_doom(Object* object, DoomedObjects& found) const;
   void doom_in(Span region, DoomedObjects& found) const;
+  void drop_dead_anchors(Span region) const;
   void doom_in_kept(Span region);
   void forget_unaligned_entries(RegionIndex region) const;
   void settle(RegionIndex region) const;

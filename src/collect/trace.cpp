@@ -36,6 +36,10 @@ class Trace::Run {
       for (;;) {
         // Another worker waits only once the tasks have run out, so no newcomer can join a lone one.
         worker.shared = has_recruited_ && !exchange.has_lone_worker();
+        if (is_late()) {
+          worker.stack.clear();
+          break;
+        }
         if (!worker.stack.empty()) {
           note_progress(worker, worker.trace_batch());
           if (exchange.is_wanted()) exchange.give(worker.stack);
@@ -46,6 +50,12 @@ class Trace::Run {
         note_progress(worker, call_(task_, worker, index));
       }
     } while (has_recruited_ && exchange.take(worker.stack));
+  }
+
+  [[nodiscard]] bool is_late() const {
+    if (trace_.deadline_ == os::no_deadline || os::Clock::now() < trace_.deadline_) return false;
+    trace_.has_expired_.store(true, std::memory_order_relaxed);
+    return true;
   }
 
   void note_progress(const TraceWorker& worker, std::size_t work) {

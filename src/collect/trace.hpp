@@ -1,6 +1,7 @@
 // The parallel loop that young and full collections share.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -34,6 +35,13 @@ class Trace {
     });
   }
 
+  // Runs give up at this time, and drop what is left to do.
+  void set_deadline(os::Deadline deadline) {
+    deadline_ = deadline;
+    has_expired_.store(false, std::memory_order_relaxed);
+  }
+  [[nodiscard]] bool has_expired() const { return has_expired_.load(std::memory_order_relaxed); }
+
   void drain() { run_erased(0, nullptr, nullptr); }
 
  protected:
@@ -48,6 +56,8 @@ class Trace {
   void run_erased(std::size_t task_count, void* task, TaskFunction call);
 
   WorkerPool& pool_;
+  os::Deadline deadline_ = os::no_deadline;
+  std::atomic<bool> has_expired_{false};
   WorkExchange exchange_;
   std::vector<std::unique_ptr<TraceWorker>> workers_;
 };

@@ -35,10 +35,17 @@ struct Discovered {
   os::MappedVector<Reference*>& of(ReferenceStrength strength) {
     return references[static_cast<std::size_t>(strength)];
   }
+
+  void reset() {
+    for (os::MappedVector<Reference*>& list : references) list.reset();
+    wanted_soft.reset();
+    weak_slots.reset();
+    ephemerons.reset();
+  }
 };
 
 // One thread's part in a trace. visit() makes a slot's target live, perhaps later, by way of `stack`.
-class alignas(64) TraceWorker : public Tracer {
+class alignas(64) TraceWorker : public LinkTracer {
  public:
   static constexpr std::size_t batch_size = 512;
   static constexpr bool decides_what_lives = true;  // for scan_range
@@ -49,23 +56,9 @@ class alignas(64) TraceWorker : public Tracer {
   // Works off up to batch_size entries, and returns how many.
   virtual std::size_t trace_batch() = 0;
 
-  // False if the trace has no reason to read an object at `target`.
-  [[nodiscard]] virtual bool may_follow(Address target) const = 0;
-
-  // False if the trace has not reached the target so far. Otherwise the slot is brought up to date. A null,
-  // or a target outside the generations being collected, counts as reached.
-  virtual bool keep_if_reached(Link link) = 0;
-
-  // As the visits, for slots that have been read.
-  virtual void keep(Link link) = 0;
-  void keep_weakly(Link link);
-  void keep_ephemeron(const EphemeronSlots& ephemeron);
-
-  void visit_weak(Slot slot) final { keep_weakly(link_in(slot)); }
+  void keep_weakly(Link link) final;
+  void keep_ephemeron(const EphemeronSlots& ephemeron) final;
   void visit_reference(Reference& reference, Slot referent) final;
-  void visit_ephemeron(Slot key, Slot value, std::size_t* cleared) final {
-    keep_ephemeron({link_in(key), link_in(value), cleared});
-  }
 
   std::size_t index = 0;
   WorkStack stack;

@@ -16,6 +16,12 @@ class Verifier {
   Verifier(Space& space, const char* when) : space_(space), when_(when) {}
 
   void run() {
+    space_.regions.for_each([&](RegionIndex region, RegionFlags flags) {
+      if (flags.has(RegionFlags::young)) return;
+      if (!space_.regions.is_unswept(region) && space_.regions.state(region).is_offered) return;
+      space_.map_promoted(region);
+      space_.marks.table.copy_from(space_.old.table, space_.regions.span_of(region));
+    });
     space_.for_each_object([&](const Object* object) { check_header(object); });
     space_.for_each_object(
         [&](const Object* object) { for_each_slot(object, [&](Slot slot) { check_field(object, slot); }); });
@@ -42,7 +48,7 @@ class Verifier {
     const RegionFlags flags = space_.regions.flags_at(object->start());
     const Span extent = object->extent();
     const Address start = extent.begin;
-    const bool is_old = space_.is_old(object);
+    const bool is_old = space_.old.has(start);
     require(!header.is_pinned() && !header.is_awaited(), object, "is still pinned or awaited");
     require(is_old || flags.has(RegionFlags::young), object, "is young in a region that is not");
     require(space_.marks.has(start) == is_old, object, is_old ? "is old but not marked" : "is still marked");

@@ -1,8 +1,11 @@
-// Where old objects may point at young ones.
+// Where the program has stored pointers since the last young collection, and where old objects may still
+// point at young ones.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
+#include <cstring>
 
 #include "heap/side_table.hpp"
 
@@ -10,42 +13,24 @@ namespace tenure::internal {
 
 inline constexpr std::size_t card_size = std::size_t{1} << detail::card_shift;
 
-// Cards name objects to trace again rather than slots to trust, because a slot of a tagged union may hold
-// a number by the time of the collection. A card that is dirty for no reason is harmless.
-//
-// A young collection cleans cards while its other workers record the pointers that remain. They record them
-// with a value that cleaning spares, and that differs from the barrier's and from the last collection's.
-class CardTable {
- public:
-  explicit CardTable(Commitment& heap) : cards_(heap) {}
+// Some of the cards of one region.
+struct RegionCards {
+  using Bits = std::array<std::uint64_t, region_size / card_size / 64>;
 
-  [[nodiscard]] std::uint8_t* barrier_table() const { return cards_.entries(); }
-
-  void dirty(Address address) const { store_relaxed(cards_[address], TENURE_DIRTY_CARD); }
-  void dirty(Span span) const {
-    for (Address card = align_down(span.begin, card_size); card < span.end; card += card_size) dirty(card);
+  static RegionCards of(Address address) {
+    RegionCards cards{align_down(address, region_size)};
+    const std::size_t card = address % region_size / card_size;
+    cards.bits[card / 64] = std::uint64_t{1} << card % 64;
+    return cards;
   }
-  [[nodiscard]] bool is_dirty(Address address) const { return cards_[address] != 0; }
 
-  void clean_all(Span span) const { cards_.clear(span); }
-  void release(Span span) const { cards_.release(span); }
-
-  // ---- For a young collection, which calls take_dirty for every region ----
-
-  void begin_collection() { spared_ ^= first_spared | second_spared; }
-
-  void keep_dirty(Address address) const { store_relaxed(cards_[address], spared_); }
-
-  // Calls visit(span) for each stretch of dirty cards, once it has cleaned them. `regions` is whole regions.
+  // Calls visit(span) for each stretch of them, in address order.
   template <class Visit>
-  void take_dirty(Span regions, Visit visit) const {
+  TENURE_INLINE void for_each_stretch(Visit visit) const {
     Span stretch;
-    for (Address group = regions.begin; group < regions.end; group += sizeof(Group) * card_size) {
-      auto* const cards = reinterpret_cast<Group*>(&cards_[group]);
-      if (__atomic_load_n(cards, __ATOMIC_RELAXED) == 0) continue;
-      for (Group rest = __atomic_fetch_and(cards, spared_ * each_card, __ATOMIC_RELAXED); rest != 0;
-           rest &= rest - 1) {
-        const Address card = group + static_cast<unsigned>(std::countr_zero(rest)) / 8 * card_size;
+    for (std::size_t word = 0; word < bits.size(); ++word) {
+      for (std::uint64_t rest = bits[word]; rest != 0; rest &= rest - 1) {
+        const Address card = region + (word * 64 + static_cast<unsigned>(std::countr_zero(rest))) * card_size;
         if (card != stretch.end) {
           if (!stretch.empty()) visit(stretch);
           stretch.begin = card;
@@ -56,16 +41,71 @@ class CardTable {
     if (!stretch.empty()) visit(stretch);
   }
 
- private:
-  using Group [[gnu::may_alias]] = std::uint64_t;
-  static constexpr std::uint64_t each_card = 0x0101010101010101;
+  Address region = 0;
+  Bits bits{};
+};
 
-  // A card has at most one bit set.
-  static constexpr std::uint8_t first_spared = TENURE_DIRTY_CARD << 1;
-  static constexpr std::uint8_t second_spared = TENURE_DIRTY_CARD << 2;
+// Cards name objects to trace again rather than slots to trust, because a slot of a tagged union may hold
+// a number by the time of the collection. A card that is dirty for no reason is harmless.
+//
+// A second table has a byte for each region with a dirty card, so that finding them takes next to no time in
+// a heap of any size.
+class CardTable {
+ public:
+  explicit CardTable(Commitment& heap) : cards_(heap), regions_(heap) {}
+
+  [[nodiscard]] std::uint8_t* barrier_cards() const { return cards_.entries(); }
+  [[nodiscard]] std::uint8_t* barrier_regions() const { return regions_.entries(); }
+
+  TENURE_INLINE void dirty(Address address) const {
+    store_relaxed(cards_[address], TENURE_DIRTY_CARD);
+    if (load_relaxed(regions_[address]) == 0) store_relaxed(regions_[address], TENURE_DIRTY_CARD);
+  }
+  void dirty(Span span) const {
+    for (Address card = align_down(span.begin, card_size); card < span.end; card += card_size) dirty(card);
+  }
+  [[nodiscard]] bool is_dirty(Address address) const {
+    return cards_[address] != 0 && regions_[address] != 0;
+  }
+
+  void release(Span span) const { cards_.release(span); }
+
+  // In a pause. Cleans the cards of `heap`, which begins where the heap does, and calls visit(cards) for each
+  // region that had dirty ones, in address order.
+  template <class Visit>
+  void take_dirty(Span heap, Visit visit) const {
+    constexpr std::size_t group_size = sizeof(Group) * region_size;
+    for (Address group = heap.begin; group < heap.end; group += group_size) {
+      for (Group rest = take(regions_[group]); rest != 0; rest &= rest - 1)
+        visit(take_region(group + static_cast<unsigned>(std::countr_zero(rest)) / 8 * region_size));
+    }
+  }
+
+ private:
+  using Group [[gnu::may_alias]] = std::uint64_t;  // of eight entries, each 0 or 1
+  static_assert(TENURE_DIRTY_CARD == 1);
+
+  static Group take(std::uint8_t& first) {
+    auto* const group = reinterpret_cast<Group*>(&first);
+    const Group entries = __atomic_load_n(group, __ATOMIC_RELAXED);
+    if (entries != 0) __atomic_store_n(group, 0, __ATOMIC_RELAXED);
+    return entries;
+  }
+
+  [[nodiscard]] RegionCards take_region(Address region) const {
+    constexpr std::uint64_t gathers_low_bits = 0x0102040810204080;  // of the bytes, into the top one
+    RegionCards found{region};
+    for (std::size_t card = 0; card < region_size / card_size; card += sizeof(Group)) {
+      Group entries = 0;
+      std::memcpy(&entries, &cards_[region + card * card_size], sizeof entries);
+      found.bits[card / 64] |= entries * gathers_low_bits >> 56 << card % 64;
+    }
+    cards_.clear({region, region + region_size});
+    return found;
+  }
 
   SideTable<std::uint8_t, detail::card_shift> cards_;
-  std::uint8_t spared_ = first_spared;
+  SideTable<std::uint8_t, region_shift> regions_;
 };
 
 }  // namespace tenure::internal

@@ -150,6 +150,11 @@ class ExtentMap : public Extents<ExtentMap> {
     });
   }
 
+  void add_all(const ExtentMap& other, Span blocks) const {
+    for (Address block = blocks.begin; block < blocks.end; block += block_size)
+      table[block] |= other.table[block];
+  }
+
   // Calls set(word, bits) for each word of the table that has bits for the object.
   template <class Set>
   TENURE_INLINE void for_each_word(Address start, std::size_t size, Set set) const {

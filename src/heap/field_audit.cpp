@@ -46,7 +46,7 @@ Address FieldAudit::first_note_in(Span span) const {
 void FieldAudit::find_hidden(const Object* holder, Span untraced) {
   for (; (untraced.begin = first_note_in(untraced)) < untraced.end; untraced.begin += field_size) {
     for_each_place({untraced.begin, untraced.begin + field_size}, [&](Slot slot) {
-      if (!regions_.flags_at(untagged(slot.load())).has(RegionFlags::young)) return;
+      if (!regions_.flags_at(untagged(slot.load())).has(RegionFlags::in_use)) return;
       const std::lock_guard lock(hidden_mutex_);
       hidden_.push_back({holder, slot});
     });
@@ -82,10 +82,9 @@ void FieldAudit::expire_notes(std::span<Object* const> unfinished) {
          rest.begin += field_size)
       kept.push_back(rest.begin);
   }
-  regions_.for_each([&](RegionIndex region, RegionFlags flags) {
-    if (!flags.has(RegionFlags::notes)) return;
+  regions_.for_each_with(RegionFlags::notes, [&](RegionIndex region) {
     notes_.table.clear(regions_.span_of(region));
-    regions_.set_flags(region, flags.bits - RegionFlags::notes);
+    regions_.set_flags(region, regions_.flags(region).bits - RegionFlags::notes);
   });
   for (const Address field : kept) note(field);
 }

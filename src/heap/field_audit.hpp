@@ -8,7 +8,7 @@
 //
 // The notes also show a Field that is *hidden*: it is set, but its optional or variant does not admit to it
 // yet, since the rest of the value is still being built. No trace records where it points, so its card has to
-// stay dirty.
+// stay dirty for as long as that may matter.
 #pragma once
 
 #include <atomic>
@@ -36,15 +36,38 @@ class FieldAudit {
   // Stops the program with the type and the offset. `range` is as in scan_range.
   void check(const Object* object, Span range);
 
+  // For a collection that does not trace. find(address) gives the object there, or null.
+  template <class Find>
+  void check_all(Find find) {
+    if (!has_notes_.load(std::memory_order_relaxed)) return;
+    regions_.for_each_with(RegionFlags::notes, [&](RegionIndex region) {
+      for (Span rest = regions_.span_of(region); (rest.begin = first_note_in(rest)) < rest.end;) {
+        const Object* const object = find(rest.begin);
+        if (object != nullptr) check(object, object->type().traces_in_slices() ? rest : whole_object);
+        rest.begin = object != nullptr ? std::min(object->extent().end, rest.end) : rest.begin + field_size;
+      }
+    });
+  }
+
   // After a collection has traced. Notes expire, since their memory may be reused, except in the unfinished
   // objects.
   void expire_notes(std::span<Object* const> unfinished);
 
-  // After that. Calls visit(holder, slot) for each Field that may be hidden, and pointed into a young region.
+  // After that. Calls visit(holder, slot) for each Field that may be hidden, and pointed into the heap.
   template <class Visit>
   void take_hidden(Visit visit) {
     for (const Hidden& field : hidden_) visit(field.holder, field.slot);
     hidden_.reset();
+  }
+
+  template <class IsKept>
+  void drop_notes_unless(IsKept is_kept) {
+    regions_.for_each_with(RegionFlags::notes, [&](RegionIndex region) {
+      for (Span rest = regions_.span_of(region); (rest.begin = first_note_in(rest)) < rest.end;
+           rest.begin += field_size) {
+        if (!is_kept(rest.begin)) notes_.remove({rest.begin, rest.begin + field_size});
+      }
+    });
   }
 
   // For free regions.

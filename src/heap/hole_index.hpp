@@ -42,6 +42,9 @@ class HoleIndex {
     if (heads_[list] == RegionIndex::none) filled_[list / 64] &= ~(std::uint64_t{1} << list % 64);
   }
 
+  // It is up to the caller to reset `is_offered`.
+  void forget_all() { filled_ = {}; }
+
   // Of the regions with a hole of `size` bytes, the one whose largest is smallest, or largest. Either may be
   // RegionIndex::none.
   [[nodiscard]] RegionIndex tightest_fit(std::size_t size) const {

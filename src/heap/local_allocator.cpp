@@ -4,6 +4,8 @@
 #include <mutex>
 #include <utility>
 
+#include "os/processor.hpp"
+
 namespace tenure::internal {
 namespace {
 
@@ -30,6 +32,7 @@ void initialize(const Space& space, Object* object, const Request& request) {
 void pretenure(const Space& space, const Object* object, std::size_t size) {
   space.old.add(object->start(), mapped_size_of(size));
   space.marks.add(object->start(), mapped_size_of(size));
+  if (space.marking == OldMarking::complete) space.reached.add(object->start(), mapped_size_of(size));
   space.cards.dirty({object->start(), object->start() + std::min(size, max_shared_size)});
 }
 
@@ -178,6 +181,7 @@ Object* LocalAllocator::allocate_run(const Request& request, bool is_old) {
   }
   space_->zero_run(object, request.size);
   initialize(*space_, object, request);
+  os::fence();  // a concurrent marking may read it as soon as the program has stored a pointer to it
   return object;
 }
 

@@ -49,6 +49,9 @@ class LocalAllocator {
     return {context_.building, context_.building + detail::mask_length * field_size};
   }
 
+  // Whether its thread has allocated since the last collection.
+  [[nodiscard]] bool is_in_use() const { return claimed_count_ != 0; }
+
   // Charged to Eden but not yet allocated. Any thread may call it.
   [[nodiscard]] std::size_t unused_bytes() const {
     return subtract_or_zero(load_relaxed(buffer_end_), load_relaxed(context_.top)) + load_relaxed(credit_);

@@ -72,6 +72,9 @@ class Object {
   std::uint64_t header_;
 };
 
+// As the part of an object to be scanned.
+inline constexpr Span whole_object{.begin = 0, .end = ~Address{0}};
+
 // The two may overlap. Most objects are small enough that a call to memmove would cost more than the copy.
 TENURE_INLINE void copy_object(const Object* from, Object* to, std::size_t size) {
   using Pair [[gnu::vector_size(16)]] = std::uint64_t;

@@ -10,7 +10,6 @@ void ObjectFinder::begin(std::span<const RegionIndex> regions) {
     if (!state.has_survivors) continue;
     state.has_known_young = true;
     space_.known_young.table.copy_from(space_.survivors.table, space_.regions.span_of(region));
-    space_.survivors.table.clear(space_.regions.span_of(region));
   }
 }
 
@@ -26,12 +25,20 @@ Object* ObjectFinder::containing(Address address) {
   if (!flags.has(RegionFlags::in_use)) return nullptr;
   Object* object = nullptr;
   if (flags.has(RegionFlags::run)) {
-    if (space_.object_of_run(address)->extent().contains(address)) object = space_.object_of_run(address);
+    if (space_.run_has_object(address) && space_.object_of_run(address)->extent().contains(address))
+      object = space_.object_of_run(address);
   } else {
+    space_.map_promoted(space_.regions.index_of(address));
     object = space_.old.covering(address);
     if (object == nullptr && flags.has(RegionFlags::young)) object = find_young(address);
   }
   return object != nullptr && object->header().phase() != Phase::doomed ? object : nullptr;
+}
+
+void ObjectFinder::find_all_young(Span region) {
+  const Address frontier = region.begin + space_.regions.state_at(region.begin).frontier;
+  for (Span rest = region, hole; (hole = known().first_hole(rest)).begin < frontier; rest.begin = hole.end)
+    find_young(std::min(hole.end, frontier) - word_size);
 }
 
 Object* ObjectFinder::find_young(Address address) {

@@ -17,7 +17,7 @@ class ObjectFinder {
  public:
   explicit ObjectFinder(Space& space) : space_(space) {}
 
-  // The regions include all that are young. begin() empties the map of survivors.
+  // The regions include all that are young.
   void begin(std::span<const RegionIndex> regions);
   void end(std::span<const RegionIndex> regions);
 
@@ -36,17 +36,21 @@ class ObjectFinder {
            (object->header().is_anchored() && target > object->start());
   }
 
-  // Calls visit(object) for each in a shared region, dead or alive.
+  // Call visit(object) for each in a shared region, dead or alive.
   template <class Visit>
   void for_each_in(Span region, Visit visit) {
-    const Address frontier = region.begin + space_.regions.state_at(region.begin).frontier;
-    for (Span rest = region, hole; (hole = known().first_hole(rest)).begin < frontier; rest.begin = hole.end)
-      find_young(std::min(hole.end, frontier) - word_size);
+    find_all_young(region);
     known().for_each_starting(region, visit);
+  }
+  template <class Visit>
+  void for_each_young_in(Span region, Visit visit) {
+    find_all_young(region);
+    space_.known_young.for_each_starting(region, visit);
   }
 
  private:
   [[nodiscard]] ExtentUnion known() const { return {space_.old, space_.known_young}; }
+  void find_all_young(Span region);
   Object* find_young(Address address);
 
   Space& space_;

@@ -61,6 +61,10 @@ struct FlagMap {
     if (!at(address).has(flag))
       __atomic_fetch_or(&flags[(address - base) >> region_shift], flag, __ATOMIC_RELAXED);
   }
+  void remove(Address address, RegionFlags::Flag flag) const {
+    __atomic_fetch_and(&flags[(address - base) >> region_shift], static_cast<std::uint8_t>(~flag),
+                       __ATOMIC_RELAXED);
+  }
 };
 
 // The rest. Changed with the space's mutex, by the thread that has claimed the region, or in a pause.
@@ -79,6 +83,8 @@ struct RegionState {
   bool has_known_young;         // see ObjectFinder
   bool is_kept;                 // through collections, by a thread that may be in mid-allocation
   bool was_touched;             // its holes may not read as zero
+  bool is_unmapped;             // all its objects are old, but those below the frontier are not in the map
+  bool epoch;                   // see Regions::is_unswept
 };
 
 }  // namespace tenure::internal

@@ -65,6 +65,7 @@ void Regions::take_exactly(RegionIndex region) {
   TENURE_ASSERT(flags(region).bits == 0 && number(region) * region_size < commitment_.bytes());
   set_flags(region, RegionFlags::in_use);
   state(region) = RegionState{};
+  state(region).epoch = epoch_;
   state(region).largest_hole = region_size;
   state(region).was_touched = std::exchange(touched()[number(region)], true);
   if (!state(region).was_touched) ++touched_count_;
@@ -72,6 +73,14 @@ void Regions::take_exactly(RegionIndex region) {
   high_water_ = std::max(high_water_, number(region) + 1);
   if (used_span().size() > leak_check_root_.size())
     leak_check_root_.resize(std::min(2 * used_span().size(), reservation_.size()));
+}
+
+void Regions::catch_up(RegionIndex region) const {
+  if (!is_unswept(region)) return;
+  RegionState& stale = state(region);
+  stale.epoch = epoch_;
+  stale.is_offered = stale.is_unmapped = false;
+  if (!stale.is_kept) stale.frontier = 0;
 }
 
 void Regions::free(RegionRun run) {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 
 #include "heap/commitment.hpp"
@@ -64,12 +66,29 @@ class Regions {
   [[nodiscard]] RegionState& state(RegionIndex region) const { return states_[number(region)]; }
   [[nodiscard]] RegionState& state_at(Address address) const { return state(index_of(address)); }
 
+  // Old has been marked anew since the region's last sweep, so its state is out of date. That must end for
+  // all before the next epoch begins.
+  [[nodiscard]] bool is_unswept(RegionIndex region) const { return state(region).epoch != epoch_; }
+  void begin_epoch() { epoch_ = !epoch_; }
+  void catch_up(RegionIndex region) const;
+
   // Calls visit(region, flags) for each region in use, in address order.
   template <class Visit>
   void for_each(Visit visit) const {
     for (std::size_t index = 0; index < high_water_; ++index) {
       const RegionIndex region = region_numbered(index);
       if (const RegionFlags found = flags(region); found.has(RegionFlags::in_use)) visit(region, found);
+    }
+  }
+
+  // Calls visit(region) for each with a flag that few have. It looks at eight at a time.
+  template <class Visit>
+  void for_each_with(RegionFlags::Flag flag, Visit visit) const {
+    for (std::size_t first = 0; first < high_water_; first += sizeof(std::uint64_t)) {
+      std::uint64_t group = 0;
+      std::memcpy(&group, flag_table() + first, sizeof group);
+      for (group &= flag * std::uint64_t{0x0101010101010101}; group != 0; group &= group - 1)
+        visit(region_numbered(first + static_cast<unsigned>(std::countr_zero(group)) / 8));
     }
   }
 
@@ -122,6 +141,7 @@ class Regions {
   RegionState* states_;
   os::Mapping touched_;
 
+  bool epoch_ = false;
   std::size_t in_use_ = 0;
   std::size_t touched_count_ = 0;
   std::size_t released_bytes_ = 0;  // in regions that are in use

@@ -93,8 +93,6 @@ void scan_range(const Object* object, Header header, Span range, Visitor& visito
   visitor.holder = nullptr;
 }
 
-inline constexpr Span whole_object{.begin = 0, .end = ~Address{0}};
-
 template <class Visitor>
 TENURE_INLINE void scan(const Object* object, Header header, Visitor& visitor) {
   const Type& type = header.type();

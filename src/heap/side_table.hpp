@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 #include "heap/address.hpp"
 #include "heap/commitment.hpp"
@@ -34,6 +35,11 @@ class SideTable {
 
   void copy_from(const SideTable& other, Span span) const {
     std::copy(&other[span.begin], &other[span.end], &(*this)[span.begin]);
+  }
+
+  void swap(SideTable& other) noexcept {
+    std::swap(entries_, other.entries_);
+    std::swap(origin_, other.origin_);
   }
 
   // Gives back the pages that have entries only for `span`. Those entries do not matter, or are zero.

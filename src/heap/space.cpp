@@ -1,8 +1,9 @@
 #include "heap/space.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <mutex>
+
+#include "os/processor.hpp"
 
 constinit tenure_heap_layout tenure_heap{};
 
@@ -38,15 +39,18 @@ void Space::install(std::size_t inline_array_limit) {
   tenure_heap = {.base = regions.reservation().begin,
                  .size = regions.reservation().size(),
                  .field_base = regions.field_base(),
-                 .cards = cards.barrier_table(),
+                 .cards = cards.barrier_cards(),
+                 .dirty_regions = cards.barrier_regions(),
                  .region_flags = regions.flag_map().flags,
                  .anchors = anchors.table.entries(),
                  .inline_array_limit = inline_array_limit,
-                 .may_be_in_mid_change = false};
+                 .may_be_in_mid_change = false,
+                 .has_dead_to_clear = false};
 }
 
 void Space::uninstall() {
   tenure_heap.size = 0;
+  tenure_heap.has_dead_to_clear = false;
   installed = nullptr;
 }
 
@@ -83,7 +87,7 @@ Address Space::claim_next_in_turn(std::size_t size) {
     const RegionIndex region = regions.index_of(next_in_turn_);
     const Address from = std::exchange(next_in_turn_, regions.span_of(region).end);
     if (regions.flags(region).has(RegionFlags::in_use)) {
-      if (regions.state(region).is_offered && regions.state(region).largest_hole >= size) return from;
+      if (is_offered(region) && regions.state(region).largest_hole >= size) return from;
     } else if (make_room(region_size) && regions.reach(region)) {
       regions.take_exactly(region);
       return from;
@@ -113,6 +117,7 @@ Address Space::claim(std::size_t size, Purpose purpose) {
   if (!regions.flags(region).has(RegionFlags::young)) young_.push_back(region);
   if (purpose == Purpose::new_objects) regions.flag_map().add(from, RegionFlags::young);
   if (!regions.state(region).was_touched) prefaulter.note_frontier(regions.span_of(region).end);
+  os::fence();  // a concurrent marking must see the flag before any pointer into the region
   return from;
 }
 
@@ -163,7 +168,7 @@ void Space::release_empty_pages(std::size_t held_target) {
   for (std::size_t index = regions.high_water(); index-- > 0;) {
     if (regions.held_bytes() <= held_target) return;
     const RegionIndex region = region_numbered(index);
-    if (!regions.state(region).is_offered || regions.state(region).largest_hole < page_size) continue;
+    if (!is_offered(region) || regions.state(region).largest_hole < page_size) continue;
     Span rest = regions.span_of(region);
     for (Span hole; !(hole = occupied().first_hole(rest)).empty(); rest.begin = hole.end)
       regions.release_pages(hole);
@@ -173,7 +178,8 @@ void Space::release_empty_pages(std::size_t held_target) {
 
 void Space::trim_free_regions(std::size_t resident_target) {
   for (Span span; !(span = regions.release_highest_free(resident_target)).empty();) {
-    for (const ExtentMap* map : {&old, &survivors, &marks, &anchors, &known_young}) map->table.release(span);
+    for (const ExtentMap* map : {&old, &survivors, &marks, &reached, &anchors, &known_young})
+      map->table.release(span);
     cards.release(span);
     audit.release(span);
   }
@@ -184,6 +190,44 @@ void Space::trim_to(std::size_t bytes) {
   release_empty_pages(Regions::bytes_to_hold(bytes));
 }
 
+bool Space::trim_a_little(std::size_t bytes) {
+  const std::size_t resident = regions.resident_bytes();
+  trim_free_regions(std::max(Regions::bytes_to_hold(bytes), subtract_or_zero(resident, os::huge_page_size)));
+  return regions.resident_bytes() < resident;
+}
+
+void Space::map_slowly(RegionIndex region) {
+  const std::lock_guard lock(mapping_mutexes_[number(region) % mapping_mutexes_.size()]);
+  RegionState& state = regions.state(region);
+  if (!state.is_unmapped || regions.is_unswept(region)) return;
+  const auto add = [&](const Object* object) { old.add(object->start(), object->size()); };
+  Span rest = regions.span_of(region);
+  const Address frontier = rest.begin + std::exchange(state.frontier, 0);
+  for (Span hole; (hole = old.first_hole(rest)).begin < frontier; rest.begin = hole.end)
+    walk({hole.begin, std::min(hole.end, frontier)}, add);
+  __atomic_store_n(&state.is_unmapped, false, __ATOMIC_RELEASE);
+}
+
+void Space::take_dirty_cards(os::MappedVector<RegionCards>& dirty) const {
+  dirty.reset();
+  cards.take_dirty(regions.used_span(), [&](const RegionCards& found) {
+    const RegionFlags flags = regions.flags_at(found.region);
+    if (!flags.has(RegionFlags::in_use)) return;
+    const Object* const large = flags.has(RegionFlags::run) ? object_of_run(found.region) : nullptr;
+    if (large != nullptr && !old.has(large->start())) return;
+    if (large == nullptr || large->type().traces_in_slices()) return dirty.push_back(found);
+    const RegionCards first = RegionCards::of(large->start());
+    if (dirty.empty() || dirty.back().region != first.region) dirty.push_back(first);
+  });
+}
+
+void Space::adopt_reached() {
+  old.table.swap(reached.table);
+  marking = OldMarking::none;
+  offered_.forget_all();
+  regions.begin_epoch();
+}
+
 void Space::begin_collection(CollectionKind kind, os::MappedVector<RegionIndex>& swept) {
   has_refused_ = false;
   swept.clear();
@@ -191,26 +235,16 @@ void Space::begin_collection(CollectionKind kind, os::MappedVector<RegionIndex>&
   if (kind == CollectionKind::full) {
     swept.clear();
     regions.for_each([&](RegionIndex region, RegionFlags flags) {
+      regions.catch_up(region);
+      // Young again, the objects of an unmapped region are found as any new ones are.
+      if (std::exchange(regions.state(region).is_unmapped, false))
+        regions.set_flags(region, flags.bits | RegionFlags::young);
       if (!flags.has(RegionFlags::run) || regions.state(region).run_head == region) swept.push_back(region);
     });
     unaligned_entries_since_full = 0;
     marks.table.clear(regions.used_span());
-    cards.clean_all(regions.used_span());
-  } else {
-    cards.begin_collection();
   }
   for (const RegionIndex region : swept) offered_.remove(region);
-}
-
-std::size_t Space::marked_young_bytes() const {
-  std::size_t words = 0;
-  regions.for_each([&](RegionIndex region, RegionFlags flags) {
-    if (!flags.has(RegionFlags::young)) return;
-    const Span span = regions.span_of(region);
-    for (Address block = span.begin; block < span.end; block += block_size)
-      words += static_cast<unsigned>(std::popcount(marks.covered(block) & ~old.covered(block)));
-  });
-  return words * word_size;
 }
 
 void Space::take_claimed(os::MappedVector<RegionIndex>& swept) {
@@ -223,12 +257,28 @@ void Space::claim_exactly(RegionIndex region) {
   young_.push_back(region);
 }
 
+RegionRun Space::run_of(RegionIndex region) const {
+  return {region, regions.flags(region).has(RegionFlags::run) ? regions.state(region).run_length : 1};
+}
+
+void Space::catch_up(RegionIndex region) {
+  if (!regions.is_unswept(region)) return;
+  for (std::size_t index = 0; index < run_of(region).count; ++index)
+    regions.catch_up(region_numbered(number(region) + index));
+  has_refused_ = false;
+}
+
 void Space::take_back(RegionIndex region) {
+  catch_up(region);
   RegionState& state = regions.state(region);
+  const RegionRun run = run_of(region);
   TENURE_ASSERT(regions.flags(region).has(RegionFlags::in_use) && !state.is_offered);
   if (state.is_kept) return young_.push_back(region);
-  const bool is_run = regions.flags(region).has(RegionFlags::run);
-  const RegionRun run{region, is_run ? state.run_length : 1};
+  if (state.is_unmapped) {
+    state.has_survivors = false;
+    state.was_touched = true;
+    return regions.flag_map().remove(regions.span_of(region).begin, RegionFlags::young);
+  }
   if (state.largest_hole == region_size) {
     poison.apply(regions.span_of(run));
     return regions.free(run);

@@ -3,16 +3,20 @@
 // There is one space. Objects of every type and age share its regions, and new ones fill the holes between
 // those that have survived. An object is
 //
-//   old         if it is in `old`,
+//   old         if it is in `old`, or in a region that is not young,
 //   a survivor  if it is in `survivors`, which also has the dead that await their destructors, or else
 //   new         it lies in a hole below its region's frontier, and no map has it yet.
 //
-// Between collections `marks` equals `old`, so that a young collection finds every old object marked already.
-// A collection adds what it reaches to `marks`, and what is to stay young to `survivors` as well. Its sweep
-// then works out `old` and the holes from the bits alone.
+// Between pauses `marks` equals `old` in each region that is young or offered, so that a young collection
+// finds every old object marked already. A pause adds what it reaches to `marks`, and what is to stay young
+// to `survivors` as well. Its sweep then works out `old` and the holes from the bits alone.
+//
+// A concurrent collection marks in `reached`, which in the end takes the place of `old`.
 #pragma once
 
+#include <array>
 #include <atomic>
+#include <mutex>
 #include <optional>
 
 #include <tenure/stats.hpp>
@@ -30,6 +34,13 @@
 #include "os/mapped_vector.hpp"
 
 namespace tenure::internal {
+
+// How far a concurrent collection has got with `reached`. It changes only in a pause.
+enum class OldMarking : std::uint8_t {
+  none,
+  running,
+  complete,  // the program can no longer get at what is not in it, and all that becomes old is added
+};
 
 class Space {
  public:
@@ -66,7 +77,47 @@ class Space {
     return Object::at(regions.span_of(regions.state_at(address).run_head).begin + run_offset);
   }
 
-  [[nodiscard]] bool is_old(const Object* object) const { return old.has(object->start()); }
+  [[nodiscard]] TENURE_INLINE bool is_old(Address word, RegionFlags flags) const {
+    return !flags.has(RegionFlags::young) || old.has(word);
+  }
+  [[nodiscard]] bool is_old(const Object* object) const {
+    return is_old(object->start(), regions.flags_at(object->start()));
+  }
+
+  // While Old is being marked: whether `target`, untagged, names an old object that is not in `reached`.
+  [[nodiscard]] TENURE_INLINE bool is_unreached(Address target) const {
+    const RegionFlags flags = regions.flags_at(target);
+    if (!flags.has(RegionFlags::in_use)) return false;
+    const Address word = flags.has(RegionFlags::run) ? object_of_run(target)->start() : target - header_size;
+    return !reached.has(word) && is_old(word, flags);
+  }
+
+  // False if a collection has found it dead, and has yet to sweep it.
+  [[nodiscard]] bool run_has_object(Address address) const {
+    return regions.flags_at(address).has(RegionFlags::young) || old.has(object_of_run(address)->start());
+  }
+
+  // In a pause, by any worker: makes sure that `old` has all the old objects of a shared region.
+  void map_promoted(RegionIndex region) {
+    if (__atomic_load_n(&regions.state(region).is_unmapped, __ATOMIC_ACQUIRE)) map_slowly(region);
+  }
+
+  // Calls visit(object, range) for the objects of `map` on these cards, with a range for scan_range.
+  template <class Visit>
+  TENURE_INLINE void for_each_on_cards(const ExtentMap& map, const RegionCards& dirty, Visit visit) const {
+    const Object* last_whole = nullptr;
+    const auto visit_part = [&](const Object* object, Span stretch) {
+      if (object->type().traces_in_slices()) return visit(object, stretch);
+      if (std::exchange(last_whole, object) != object) visit(object, whole_object);
+    };
+    if (!regions.flags_at(dirty.region).has(RegionFlags::run)) {
+      dirty.for_each_stretch([&](Span stretch) {
+        map.for_each_overlapping(stretch, [&](const Object* object) { visit_part(object, stretch); });
+      });
+    } else if (const Object* const object = object_of_run(dirty.region); map.has(object->start())) {
+      dirty.for_each_stretch([&](Span stretch) { visit_part(object, stretch); });
+    }
+  }
 
   // Once a collection has traced.
   [[nodiscard]] bool names_survivor(const void* word) const {
@@ -88,7 +139,8 @@ class Space {
     regions.for_each([&](RegionIndex region, RegionFlags flags) {
       const Span span = regions.span_of(region);
       if (!flags.has(RegionFlags::run)) return for_each_shared_object(span, visit);
-      if (regions.state(region).run_head == region) visit(object_of_run(span.begin));
+      if (regions.state(region).run_head == region && run_has_object(span.begin))
+        visit(object_of_run(span.begin));
     });
   }
 
@@ -118,23 +170,42 @@ class Space {
   // The same for those that were claimed for copies meanwhile.
   void take_claimed(os::MappedVector<RegionIndex>& swept);
 
-  // Once a full collection has marked. It leaves out the objects that have runs.
-  [[nodiscard]] std::size_t marked_young_bytes() const;
+  // Cleans all cards, and lists those that may have old objects. One stands for all of a run's that can only
+  // be scanned whole.
+  void take_dirty_cards(os::MappedVector<RegionCards>& dirty) const;
+
+  // In a pause, once marking is complete: from here on only what is in `reached` is old. That leaves every
+  // region unswept, and `reached` with the earlier map, which their sweeps must clear.
+  void adopt_reached();
+
+  // Calls visit(object) for each young one. A young collection has just ended.
+  template <class Visit>
+  void for_each_survivor(Visit visit) const {
+    for (const RegionIndex region : young_) survivors.for_each_starting(regions.span_of(region), visit);
+  }
+  [[nodiscard]] std::span<const RegionIndex> young_regions() const { return young_; }
 
   // For compaction: a free region that objects are to slide into.
   void claim_exactly(RegionIndex region);
+
+  // For a region, or the head of a run, that is being swept.
+  void catch_up(RegionIndex region);
 
   // Frees or offers a region, by what the sweep has left in its state.
   void take_back(RegionIndex region);
 
   // Gives memory back to the system until only about `bytes` are resident, as far as the objects allow.
   void trim_to(std::size_t bytes);
+  // The same, but only free regions, and little enough not to hold up others. False once it is done.
+  bool trim_a_little(std::size_t bytes);
 
   const Poison poison;
   Regions regions;
   ExtentMap old{regions.commitment()};
   ExtentMap survivors{regions.commitment()};
   ExtentMap marks{regions.commitment()};
+  ExtentMap reached{regions.commitment()};
+  OldMarking marking = OldMarking::none;
   ExtentMap anchors{regions.commitment()};      // of every age: see fast_paths.h
   ExtentMap known_young{regions.commitment()};  // see ObjectFinder
   CardTable cards{regions.commitment()};
@@ -156,7 +227,8 @@ class Space {
  private:
   template <class Visit>
   void for_each_shared_object(Span region, Visit& visit) const {
-    const Address frontier = region.begin + regions.state_at(region.begin).frontier;
+    const RegionIndex index = regions.index_of(region.begin);
+    const Address frontier = region.begin + (regions.is_unswept(index) ? 0 : regions.state(index).frontier);
     for (Span rest = region; !rest.empty();) {
       const Span hole = occupied().first_hole(rest);
       if (rest.begin != hole.begin) occupied().for_each_overlapping({rest.begin, hole.begin}, visit);
@@ -165,6 +237,12 @@ class Space {
     }
   }
 
+  [[nodiscard]] bool is_offered(RegionIndex region) const {
+    return !regions.is_unswept(region) && regions.state(region).is_offered;
+  }
+
+  [[nodiscard]] RegionRun run_of(RegionIndex region) const;
+  void map_slowly(RegionIndex region);
   RegionIndex choose_region(std::size_t size);
   Address claim_next_in_turn(std::size_t size);
   bool make_room(std::size_t bytes);
@@ -178,6 +256,7 @@ class Space {
 
   HoleIndex offered_{regions};
   os::MappedVector<RegionIndex> young_;  // claimed, or with survivors; of a run, the head
+  std::array<std::mutex, 16> mapping_mutexes_;
   bool has_refused_ = false;
   bool may_have_empty_pages_ = false;  // in an offered region, and not released
   Address next_in_turn_ = regions.reservation().begin;

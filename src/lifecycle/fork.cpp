@@ -19,6 +19,7 @@ namespace {
 template <class Visit>
 void for_each_mutex(Visit visit) {
   if (Runtime* const runtime = Runtime::current()) {
+    visit(runtime->cycle.mutex);
     runtime->cleanup.for_each_mutex(visit);
     visit(runtime->space.mutex);
   }
@@ -52,6 +53,7 @@ void in_child() {
   if (Runtime* const runtime = Runtime::current()) {
     if (barrier_may_be_missed) runtime->collector.distrust_cards();
     runtime->collector.workers().forget_helpers_after_fork();
+    runtime->cycle_thread.forget_after_fork();
     runtime->space.prefaulter.forget_thread_after_fork();
     runtime->cleanup.forget_threads_after_fork();
   }

@@ -1,7 +1,10 @@
 #include "lifecycle/pause.hpp"
 
+#include <algorithm>
 #include <span>
 
+#include "collect/phase_clock.hpp"
+#include "collect/verifier.hpp"
 #include "heap/described_type.hpp"
 #include "inspect/watches.hpp"
 #include "os/report.hpp"
@@ -24,13 +27,18 @@ Pause::Pause(Runtime& runtime, const RuntimeCall& call, const WorldLock& lock)
   runtime.collector.workers().start_helpers();
   next_start_ = runtime.uptime();
   standstill_.emplace(call, lock);
+  const auto is_busy = [](const Mutator* thread) { return thread->allocator.is_in_use(); };
+  has_spare_core_ = std::ranges::count_if(World::get().mutators(), is_busy) < runtime.settings.workers &&
+                    runtime.settings.workers > 1;
   Collector::retire_allocators();  // the choice of collection goes by what is really used
 }
 
 Pause::~Pause() {
   SoftClock::advance_to(soft_clock_reading_);
   runtime_.set_spare_memory_aside();  // again, before the program can take what the pause left of it
+  runtime_.cleanup_is_slow = false;
   standstill_.reset();
+  runtime_.cycle_thread.direct(has_spare_core_);
   for (const CollectionEvent& event : std::span(events_).first(event_count_)) {
     runtime_.totals.record(event);
     runtime_.log.record(event);
@@ -40,21 +48,90 @@ Pause::~Pause() {
   free_unloaded_types();
 }
 
-Outcome Pause::run(const Plan& plan, CollectionCause cause) {
+Outcome Pause::run(const Plan& plan, const Demand& demand) {
+  const os::Deadline pause_start = runtime_.start_time + next_start_;
+  const bool is_first = event_count_ == 0;
+  const std::chrono::nanoseconds stopping = runtime_.uptime() - next_start_;
+  if (plan.kind() == CollectionKind::full) make_way_for_full();
+
   TENURE_ASSERT(event_count_ < events_.size());
   CollectionEvent& event = events_[event_count_++];
   event.id = runtime_.collections++;
-  event.cause = cause;
+  event.cause = demand.cause;
   event.start = next_start_;
-  if (event_count_ == 1) event.phases.stopping = runtime_.uptime() - event.start;
+  if (is_first) event.phases.stopping = stopping;
 
-  Outcome outcome = runtime_.collect(plan, event);
-  if (event.kind == CollectionKind::full) find_watched_leaks(runtime_);
+  const Outcome outcome = runtime_.collect(plan, pause_start, event);
+  if (event.kind == CollectionKind::full) {
+    find_watched_leaks(runtime_);
+  } else if (outcome.old_has_room) {
+    serve_cycle(event, demand, pause_start);
+  }
 
   next_start_ = runtime_.uptime();
   event.pause = next_start_ - event.start;
-  runtime_.policy.record(event, outcome);
+  runtime_.policy.record(event, plan, outcome);
+  if (demand.cause == CollectionCause::allocation_failure && outcome.old_has_room) {
+    runtime_.policy.size_next_eden(runtime_.cycle.failed_endings());
+    event.after = runtime_.space.usage;
+  }
   return outcome;
+}
+
+// ---- The concurrent collection ----
+
+void Pause::make_way_for_full() {
+  runtime_.cycle.give_way() ? end_cycle() : runtime_.policy.pacer().end();
+  runtime_.hand_over_to_cleanup();
+}
+
+void Pause::serve_cycle(CollectionEvent& young, const Demand& demand, os::Deadline pause_start) {
+  using Stage = Cycle::Stage;
+  Cycle& cycle = runtime_.cycle;
+  Policy& policy = runtime_.policy;
+  if (cycle.stage() == Stage::idle) {
+    if (!policy.pacer().wants_start(demand.old_bytes, demand.earliness)) return;
+    begin_cycle(young);
+  }
+
+  PhaseClock clock;
+  const Stage before = cycle.stage();
+  const std::size_t old_before = runtime_.space.usage.old.used;
+  cycle.advance(policy.budget_for_concurrent_work(cycle.failed_endings()).deadline(pause_start),
+                runtime_.may_doom());
+  runtime_.hand_over_to_cleanup();
+  if (before != Stage::sweeping && cycle.stage() == Stage::sweeping) {
+    runtime_.cycle_event.before = young.after;
+    policy.pacer().begin_sweeping(old_before);
+    policy.sizing().after_full(0);
+    cycle.trim_to(policy.sizing().total());
+    runtime_.cycle_event.after = young.after = runtime_.space.usage;
+    if (runtime_.settings.options.verify_heap) verify_heap(runtime_.space, "after a concurrent marking");
+  } else if (cycle.stage() == Stage::idle) {
+    end_cycle();
+    find_watched_leaks(runtime_);
+  }
+  policy.pacer().update();
+  clock.end(young.phases.concurrent_work);
+}
+
+void Pause::begin_cycle(CollectionEvent& young) {
+  young.starts_concurrent = true;
+  runtime_.cycle_event = {.id = runtime_.collections++,
+                          .kind = CollectionKind::full,
+                          .start = runtime_.uptime(),
+                          .before = young.after,
+                          .after = young.after,
+                          .is_concurrent = true};
+  runtime_.cycle.begin(oldest_soft_timestamp_, runtime_.policy.pacer().begin_marking());
+}
+
+void Pause::end_cycle() {
+  TENURE_ASSERT(event_count_ < events_.size());
+  CollectionEvent& event = events_[event_count_++] = runtime_.cycle_event;
+  event.concurrent_time = runtime_.uptime() - event.start;
+  event.references = runtime_.cycle.stats;
+  runtime_.policy.record_concurrent(event);
 }
 
 }  // namespace tenure::internal

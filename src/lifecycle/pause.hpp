@@ -49,7 +49,7 @@ class Pause {
   Outcome collect(const Demand& demand, IsMet is_met) {
     std::optional<Outcome> last;
     while (const std::optional<Plan> plan = runtime_.policy.next(demand, last, oldest_soft_timestamp_)) {
-      last = run(*plan, demand.cause);
+      last = run(*plan, demand);
       if (runtime_.policy.may_end_pause(demand, *last) && is_met(*last)) break;
     }
     return *last;  // NOLINT(bugprone-unchecked-optional-access): there is always a first plan
@@ -60,14 +60,19 @@ class Pause {
   }
 
  private:
-  Outcome run(const Plan& plan, CollectionCause cause);
+  Outcome run(const Plan& plan, const Demand& demand);
+  void make_way_for_full();
+  void serve_cycle(CollectionEvent& young, const Demand& demand, os::Deadline pause_start);
+  void begin_cycle(CollectionEvent& young);
+  void end_cycle();
 
   Runtime& runtime_;
   std::int64_t oldest_soft_timestamp_;
   std::int64_t soft_clock_reading_;
   std::chrono::nanoseconds next_start_{};
   std::optional<Standstill> standstill_;
-  std::array<CollectionEvent, 4> events_;  // at most one of each Effort
+  bool has_spare_core_ = false;
+  std::array<CollectionEvent, 6> events_;  // at most one of each Effort, and the ends of two concurrent ones
   std::size_t event_count_ = 0;
 };
 

@@ -34,11 +34,15 @@ constinit std::atomic<Runtime*> Runtime::instance{nullptr};
 
 Runtime::Runtime(Settings resolved) : settings(std::move(resolved)) {}
 
-Outcome Runtime::collect(const Plan& plan, CollectionEvent& event) {
-  Outcome outcome = collector.collect(plan, event);
-  cleanup.add(collector.references().notifications, collector.doomed());
+Outcome Runtime::collect(const Plan& plan, os::Deadline pause_start, CollectionEvent& event) {
+  Outcome outcome = collector.collect(plan, pause_start, event);
+  hand_over_to_cleanup();
   outcome.cleanup_is_pending = cleanup.is_pending();
   return outcome;
+}
+
+bool Runtime::may_doom() const {
+  return cleanup.doomed_bytes() <= std::max(policy.goal.scale(2 * mib), 256 * kib);
 }
 
 void Runtime::set_spare_memory_aside() const {

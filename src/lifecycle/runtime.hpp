@@ -9,6 +9,8 @@
 
 #include "cleanup/cleanup.hpp"
 #include "collect/collector.hpp"
+#include "concurrent/cycle.hpp"
+#include "concurrent/cycle_thread.hpp"
 #include "heap/space.hpp"
 #include "log/gc_log.hpp"
 #include "log/totals.hpp"
@@ -37,8 +39,13 @@ struct Runtime {
 
   [[nodiscard]] std::chrono::nanoseconds uptime() const { return os::Clock::now() - start_time; }
 
-  // The world is stopped. Runs one collection, and hands what it found to cleanup.
-  Outcome collect(const Plan& plan, CollectionEvent& event);
+  // The world is stopped. Runs one collection, and hands what it found to cleanup. For a full one, the
+  // concurrent collection has given way.
+  Outcome collect(const Plan& plan, os::Deadline pause_start, CollectionEvent& event);
+  void hand_over_to_cleanup() { cleanup.add(collector.references().notifications, collector.doomed()); }
+
+  // False while so many dead objects await their destructors that young collections are slow for it.
+  [[nodiscard]] bool may_doom() const;
 
   // For the collector's work lists, should the system run out of memory (see os/spare_memory.hpp).
   void set_spare_memory_aside() const;
@@ -51,6 +58,10 @@ struct Runtime {
 
   // Under the WorldLock.
   Collector collector{settings, space, policy.sizing()};
+  Cycle cycle{settings, space, collector};
+  CycleThread cycle_thread{cycle};
+  CollectionEvent cycle_event;  // of the concurrent collection that is running
+  bool cleanup_is_slow = false;
   SoftClock soft_clock{settings};
   GcLog log{settings};
   Totals totals;

@@ -20,11 +20,13 @@ bool doom_all_objects(Runtime& runtime, const RuntimeCall& call) {
   bool has_work = false;
   if (const Standstill world(call, lock, os::Clock::now() + patience_with_busy_task);
       world.all_have_stopped()) {
+    runtime.cycle.give_way();
+    runtime.hand_over_to_cleanup();
     RootSet::get().clear(runtime.space.regions.reservation());
     runtime.collector.references().forget_finalizables();
     runtime.collector.pins().disown_program_stacks();
     CollectionEvent unreported;
-    runtime.collect({Effort::full}, unreported);
+    runtime.collect({Effort::full}, os::Clock::now(), unreported);
     has_work = runtime.cleanup.doomed_bytes() != 0;
   }
   free_unloaded_types();
@@ -54,6 +56,7 @@ void withdraw_allocators() {
 void Runtime::shut_down() {
   Runtime* const runtime = current();
   const RuntimeCall call;
+  runtime->cycle_thread.stop(call);
   bool is_unused = destroy_all_objects(*runtime, call);
 
   const WorldLock lock(call);

@@ -3,6 +3,7 @@
 #include <tenure/native_memory.hpp>
 
 #include "lifecycle/pause.hpp"
+#include "lifecycle/slices.hpp"
 #include "policy/native_ledger.hpp"
 
 namespace tenure {
@@ -12,7 +13,7 @@ void internal::declare_native(std::size_t bytes) {
   const RuntimeCall call;
   const auto demand = [](const Runtime& runtime) { return runtime.policy.demand_for_native_memory(); };
   if (Runtime* const runtime = Runtime::current(); runtime != nullptr && demand(*runtime)) {
-    runtime->cleanup.await(call, CleanupThreads::barely);
+    if (runtime->cleanup.is_pending()) wait_for_cleanup(*runtime, call, CleanupThreads::barely);
     collect_on(call, demand);
   }
   native_ledger.add(bytes);

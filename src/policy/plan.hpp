@@ -4,8 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 
 #include <tenure/stats.hpp>
+
+#include "policy/pause_goal.hpp"
 
 namespace tenure::internal {
 
@@ -18,6 +21,8 @@ struct Demand {
   Effort least = Effort::young;
   std::size_t old_bytes = 0;          // an allocation that is waiting for room in Old
   bool can_wait_for_cleanup = false;  // and would rather do that than lose soft referents
+  bool is_early = false;              // Eden is not full: it is the concurrent collection that needs a pause
+  std::size_t earliness = 1;          // for Pacer::wants_start
 };
 
 struct SoftRetention {
@@ -37,6 +42,11 @@ struct Plan {
   Effort effort;
   SoftRetention soft = {};
   std::size_t old_bytes = 0;
+  bool is_early = false;
+
+  // For a young one that may promote all: the time that it has to trace, and whether it should even try.
+  std::optional<TimeBudget> budget = std::nullopt;
+  bool skips_trace = false;
 
   [[nodiscard]] CollectionKind kind() const {
     return effort == Effort::young ? CollectionKind::young : CollectionKind::full;
@@ -46,6 +56,7 @@ struct Plan {
 // What came of one, beyond its CollectionEvent.
 struct Outcome {
   Effort effort;
+  bool has_traced = true;
   bool old_has_room = true;
   bool kept_rationed_soft = false;
   bool refused_rationed_soft = false;

@@ -1,7 +1,9 @@
 #include "policy/policy.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <mutex>
+#include <utility>
 
 #include "policy/native_ledger.hpp"
 
@@ -24,6 +26,10 @@ constexpr std::size_t overflowing_soft_share = 4;
 constexpr std::size_t last_soft_share = 2;
 
 }  // namespace
+
+Policy::Policy(const Settings& settings, Space& space) : goal(settings), settings_(settings), space_(space) {
+  sizing_.limit_eden(eden_fit_.largest_eden());
+}
 
 std::optional<Demand> Policy::demand_for_stress() {
   const std::size_t interval = settings_.options.stress_interval;
@@ -65,13 +71,21 @@ std::optional<Demand> Policy::demand_for_unaligned_entries() const {
   return Demand{CollectionCause::allocation_failure, Effort::full};
 }
 
-bool Policy::favours_full() const {
-  return !settings_.young_is_fixed && sizing_.forecast().favours_full(space_.usage.old.used);
+// Not if a flag says how objects are to age.
+bool Policy::may_promote_all() const {
+  const bool ageing_is_fixed = settings_.young_is_fixed || settings_.survivor_is_fixed ||
+                               settings_.options.max_tenuring_threshold != Options().max_tenuring_threshold;
+  return !ageing_is_fixed && !sizing_.is_nearly_full();
 }
 
-bool Policy::is_young_worthwhile(CollectionCause cause) const {
+// A byte that is promoted costs a share of the next marking: what is alive, over what is free.
+double Policy::break_even_survival() const {
+  return std::max(0.25,
+                  static_cast<double>(sizing_.live_after_full()) / static_cast<double>(sizing_.total()));
+}
+
+bool Policy::is_young_worthwhile() const {
   const HeapUsage& usage = space_.usage;
-  if (cause == CollectionCause::allocation_failure && favours_full()) return false;
   // If Eden ended early for want of holes, those that Old's garbage would leave may well be the larger prize.
   const std::size_t promoted = subtract_or_zero(usage.old.used, sizing_.live_after_full());
   if (space_.has_refused() && promoted > usage.eden.used) return false;
@@ -79,7 +93,7 @@ bool Policy::is_young_worthwhile(CollectionCause cause) const {
 }
 
 std::optional<Effort> Policy::next_effort(const Demand& demand, const std::optional<Outcome>& last) const {
-  if (!last) return std::max(demand.least, is_young_worthwhile(demand.cause) ? Effort::young : Effort::full);
+  if (!last) return std::max(demand.least, is_young_worthwhile() ? Effort::young : Effort::full);
   if (last->effort == Effort::young) return Effort::full;
   if (last->effort == Effort::full_clearing_soft) return std::nullopt;
   if (last->effort == Effort::full && !overhead_limit_.is_exceeded()) {
@@ -94,8 +108,13 @@ std::optional<Plan> Policy::next(const Demand& demand, const std::optional<Outco
                                  std::int64_t oldest_soft_timestamp) const {
   const std::optional<Effort> effort = next_effort(demand, last);
   if (!effort) return std::nullopt;
-  Plan plan{*effort, {oldest_soft_timestamp}, demand.old_bytes};
-  if (effort == Effort::full_clearing_soft) {
+  Plan plan{*effort, {oldest_soft_timestamp}, demand.old_bytes, demand.is_early};
+  if (effort == Effort::young) {
+    const bool has_room = sizing_.promotion_room() >= space_.usage.eden.used + space_.usage.survivor.used;
+    if (demand.cause != CollectionCause::allocation_failure || !may_promote_all() || !has_room) return plan;
+    plan.budget = goal.for_young_trace();
+    plan.skips_trace = eden_fit_.skips_trace();
+  } else if (effort == Effort::full_clearing_soft) {
     plan.soft = {};
   } else if (effort == Effort::full_keeping_less_soft) {
     plan.soft = ration_soft(demand, oldest_soft_timestamp, last_soft_share);
@@ -119,15 +138,50 @@ bool Policy::may_end_pause(const Demand& demand, const Outcome& last) const {
   return demand.cause != CollectionCause::allocation_failure || !overhead_limit_.is_exceeded();
 }
 
-void Policy::record(const CollectionEvent& event, const Outcome& outcome) {
+void Policy::record(const CollectionEvent& event, const Plan& plan, const Outcome& outcome) {
   native_ledger.note_collection(event.kind);
   overhead_limit_.record(event);
-  sizing_.forecast().note_pause(event);
-  // A program that asks for young collections needs its cards, whatever a full Eden would bring.
-  if (event.cause == CollectionCause::allocation_failure && favours_full()) space_.keeps_cards = false;
+  const std::chrono::nanoseconds running_time =
+      event.start - std::exchange(last_pause_end_, event.start + event.pause);
+  if (event.cause == CollectionCause::allocation_failure && event.kind == CollectionKind::young &&
+      !plan.is_early) {
+    sizing_.forecast().note_pause(event, running_time);
+    if (plan.skips_trace) {
+      eden_fit_.note_skipped();
+    } else {
+      outcome.has_traced
+          ? eden_fit_.note_traced(event, running_time, may_promote_all() ? break_even_survival() : 1)
+          : eden_fit_.note_overrun(event);
+    }
+  }
   if (outcome.effort == Effort::full_keeping_less_soft) soft_cache_overflows_ = true;
   if (outcome.effort == Effort::full && event.cause == CollectionCause::allocation_failure)
     soft_cache_overflows_ = outcome.refused_rationed_soft;
+}
+
+void Policy::record_concurrent(const CollectionEvent& event) {
+  native_ledger.note_collection(event.kind);
+  overhead_limit_.reset();
+  pacer_.end();
+}
+
+void Policy::size_next_eden(unsigned failed_endings) {
+  std::size_t limit = eden_fit_.largest_eden();
+  if (failed_endings != 0) limit = std::max(limit >> std::min(failed_endings, 6U), space_alignment);
+  // The pacer cannot act between the steps in which Old grows.
+  if (eden_fit_.skips_trace() && sizing_.suits_concurrent(0))
+    limit = std::min(limit, std::max((sizing_.total() - sizing_.live_after_full()) / 32, space_alignment));
+  sizing_.limit_eden(sizing_.is_nearly_full() ? std::numeric_limits<std::size_t>::max() : limit);
+  if (!settings_.young_is_fixed) sizing_.divide_again();
+  // No card will be read.
+  if (eden_fit_.skips_trace() && may_promote_all() && space_.marking != OldMarking::running)
+    space_.keeps_cards = false;
+}
+
+TimeBudget Policy::budget_for_concurrent_work(unsigned failed_endings) const {
+  TimeBudget budget = goal.for_concurrent_work();
+  budget.at_least += (budget.at_least + std::chrono::microseconds(1)) * (failed_endings / 8);
+  return budget;
 }
 
 }  // namespace tenure::internal

@@ -10,7 +10,9 @@
 
 #include "heap/space.hpp"
 #include "options/settings.hpp"
+#include "policy/eden_fit.hpp"
 #include "policy/overhead_limit.hpp"
+#include "policy/pacer.hpp"
 #include "policy/plan.hpp"
 #include "policy/sizing.hpp"
 
@@ -18,7 +20,7 @@ namespace tenure::internal {
 
 class Policy {
  public:
-  Policy(const Settings& settings, Space& space) : settings_(settings), space_(space) {}
+  Policy(const Settings& settings, Space& space);
 
   // ---- The reasons for a pause, apart from a full heap and a request. Any running thread may ask. ----
 
@@ -38,14 +40,25 @@ class Policy {
   // False if another collection has to follow, whether or not the demand is met.
   [[nodiscard]] bool may_end_pause(const Demand& demand, const Outcome& last) const;
 
-  void record(const CollectionEvent& event, const Outcome& outcome);
+  // After each collection that stops the world, and at the end of a concurrent one.
+  void record(const CollectionEvent& event, const Plan& plan, const Outcome& outcome);
+  void record_concurrent(const CollectionEvent& event);
 
+  // After record(), for a young one. A marking that has failed to end needs more time, and less to do.
+  void size_next_eden(unsigned failed_endings);
+  [[nodiscard]] TimeBudget budget_for_concurrent_work(unsigned failed_endings) const;
+
+  const PauseGoal goal;
+
+  Pacer& pacer() { return pacer_; }
+  [[nodiscard]] const Pacer& pacer() const { return pacer_; }
   Sizing& sizing() { return sizing_; }
   OverheadLimit& overhead_limit() { return overhead_limit_; }
 
  private:
-  [[nodiscard]] bool favours_full() const;
-  [[nodiscard]] bool is_young_worthwhile(CollectionCause cause) const;
+  [[nodiscard]] bool may_promote_all() const;
+  [[nodiscard]] double break_even_survival() const;
+  [[nodiscard]] bool is_young_worthwhile() const;
   [[nodiscard]] std::optional<Effort> next_effort(const Demand& demand,
                                                   const std::optional<Outcome>& last) const;
   [[nodiscard]] SoftRetention ration_soft(const Demand& demand, std::int64_t oldest_timestamp,
@@ -54,7 +67,10 @@ class Policy {
   const Settings& settings_;
   Space& space_;
   Sizing sizing_{settings_, space_.usage};
+  EdenFit eden_fit_{goal};
+  Pacer pacer_{settings_, space_, sizing_};
   OverheadLimit overhead_limit_{settings_};
+  std::chrono::nanoseconds last_pause_end_{};
   bool soft_cache_overflows_ = false;  // the last full collection for an allocation had no room for some
   std::atomic<std::size_t> stressed_allocations_{0};
 };

@@ -6,11 +6,13 @@
 
 #include "heap/address.hpp"
 #include "heap/build_kinds.hpp"
+#include "policy/pause_goal.hpp"
 
 namespace tenure::internal {
 namespace {
 
-constexpr std::size_t first_eden_sample = 8 * mib;
+// For a goal of one millisecond: about as much as a full collection traces in that time.
+constexpr std::size_t old_within_goal = 4 * mib;
 
 // The capacity in which `used` leaves `free_percent` free.
 std::size_t capacity_leaving(std::size_t used, unsigned free_percent, std::size_t limit) {
@@ -36,7 +38,7 @@ Sizing::Sizing(const Settings& settings, HeapUsage& usage)
       needed_total_(total()),
       forecast_(settings.initial_young) {
   divide(0);
-  is_in_long_first_eden_ = !settings.young_is_fixed && usage.eden.capacity >= YoungForecast::telling_size;
+  is_in_long_first_eden_ = !settings.young_is_fixed;
 }
 
 // Promotion needs no memory, so an adaptive Old can take whatever the survivor space does not.
@@ -54,7 +56,33 @@ bool Sizing::young_collection_is_safe() const {
 // Below this, young collections come so often that a full one is the better bargain.
 std::size_t Sizing::smallest_worthwhile_young() const {
   return settings_.young_is_fixed ? nominal_young_
-                                  : std::min(nominal_young_, (total() - live_after_full_) / 3);
+                                  : std::min({nominal_young_, (total() - live_after_full_) / 3, eden_limit_});
+}
+
+std::size_t Sizing::room_for_old() const {
+  return settings_.young_is_fixed ? nominal_old_ : total() - smallest_worthwhile_young();
+}
+
+std::size_t Sizing::old_limit() const {
+  return room_for_old() - subtract_or_zero(room_for_old(), live_after_full_) / 8;
+}
+
+bool Sizing::is_nearly_full() const { return live_after_full_ > room_for_old() - room_for_old() / 6; }
+
+bool Sizing::suits_concurrent(std::size_t request) const {
+  return usage_.old.used + request > PauseGoal(settings_).scale(old_within_goal) && !is_nearly_full();
+}
+
+// False if it cannot grow enough, or should not.
+bool Sizing::grow_for(std::size_t old_used) {
+  if (!suits_concurrent(old_used - usage_.old.used)) return false;
+  const std::size_t limit = settings_.max_heap - settings_.max_young;
+  while (old_used > room_for_old() && nominal_old_ < limit) {
+    nominal_old_ = std::min(limit, align_up(nominal_old_ + nominal_old_ / 16 + 1, space_alignment));
+    resize_young();
+  }
+  needed_total_ = total();
+  return old_used <= room_for_old();
 }
 
 bool Sizing::after_young(std::size_t promoted_bytes, const SurvivorFate& survivors) {
@@ -69,8 +97,8 @@ bool Sizing::after_young(std::size_t promoted_bytes, const SurvivorFate& survivo
   promoted_.add(promoted_bytes);
   survived_.add(promoted_bytes + usage_.survivor.used);
   const std::size_t old_used = usage_.old.used;
-  if (old_used <= (settings_.young_is_fixed ? usage_.old.capacity : total() - smallest_worthwhile_young())) {
-    if (!settings_.young_is_fixed) divide(old_used);
+  if (old_used <= (settings_.young_is_fixed ? usage_.old.capacity : room_for_old()) || grow_for(old_used)) {
+    if (!settings_.young_is_fixed || old_used > usage_.old.capacity) divide(old_used);
     return true;
   }
   usage_.old.capacity = std::max(usage_.old.capacity, old_used);
@@ -83,13 +111,16 @@ void Sizing::after_full(std::size_t request) {
   const std::size_t wanted = usage_.old.used + request;
   const std::size_t used = wanted <= settings_.max_heap ? wanted : usage_.old.used;
   resize_old(used);
+  resize_young();
+  needed_total_ = std::min(needed_total_, total());
+  divide(used);
+}
 
+void Sizing::resize_young() {
   const std::size_t by_ratio = align_down(nominal_old_ / settings_.new_ratio, space_alignment);
   const bool old_is_at_limit = nominal_old_ == settings_.max_heap - settings_.max_young;
   nominal_young_ = old_is_at_limit ? settings_.max_young
                                    : std::clamp(by_ratio, settings_.initial_young, settings_.max_young);
-  needed_total_ = std::min(needed_total_, total());
-  divide(used);
 }
 
 void Sizing::resize_old(std::size_t used) {
@@ -120,7 +151,7 @@ void Sizing::resize_old(std::size_t used) {
 
 bool Sizing::make_room_in_old(std::size_t request) {
   const std::size_t old_used = usage_.old.used + request;
-  if (settings_.young_is_fixed || old_used > total() - smallest_worthwhile_young()) return false;
+  if (old_used > room_for_old() ? !grow_for(old_used) : settings_.young_is_fixed) return false;
   divide(old_used);
   if (usage_.eden.used <= usage_.eden.capacity) return true;
   divide(usage_.old.used);
@@ -128,7 +159,7 @@ bool Sizing::make_room_in_old(std::size_t request) {
 }
 
 void Sizing::end_first_eden_early() {
-  if (!is_in_long_first_eden() || usage_.eden.used < first_eden_sample) return;
+  if (!is_in_long_first_eden() || usage_.eden.used < eden_limit_) return;
   usage_.old.capacity += usage_.eden.capacity - usage_.eden.used;
   usage_.eden.capacity = usage_.eden.used;
 }
@@ -143,7 +174,7 @@ std::size_t Sizing::survivor_size(std::size_t young) const {
   std::size_t size = young / (settings_.survivor_ratio + 2);
   if (!settings_.survivor_is_fixed && !settings_.young_is_fixed) {
     if (ageing_ == Ageing::is_futile) {
-      size = std::max(young / 128, std::min(size, mib));
+      size = young < eden_limit_ ? std::max(young / 128, std::min(size, mib)) : young / 128;
     } else if (ageing_ == Ageing::pays) {
       size = std::max(size, std::min(std::max(survived_.padded(), 2 * forecast_.last_survived()), young / 4));
     }
@@ -158,10 +189,11 @@ void Sizing::divide(std::size_t old_used) {
       settings_.young_is_fixed
           ? nominal_young_
           : std::min(forecast_.wanted_size(), std::max(nominal_young_, forecast_.size_worth_memory()));
-  const std::size_t young = std::min(wanted, free);
+  const std::size_t limit = settings_.young_is_fixed ? free : std::min(eden_limit_, free);
+  const std::size_t young = std::min({wanted, free, limit + limit / 4});
   to_space_ = survivor_size(young);
   usage_.survivor.capacity = std::max(to_space_, usage_.survivor.used);
-  usage_.eden.capacity = eden_size(young, free);
+  usage_.eden.capacity = std::min(eden_size(young, free), limit);
   usage_.old.capacity = total() - young;
 }
 

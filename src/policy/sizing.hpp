@@ -3,12 +3,13 @@
 // The heap's *nominal* sizes follow HotSpot's Serial collector: after each full collection Old grows or
 // shrinks to keep its free share between MinHeapFreeRatio and MaxHeapFreeRatio, and the young generation
 // follows by NewRatio. Within that total, unless a flag fixes it, the young generation takes what the
-// YoungForecast wants and Old can spare. The survivor spaces grow while objects die in them, and shrink while
-// they do not.
+// YoungForecast wants, Old can spare and the pause goal allows. The survivor spaces grow while objects die in
+// them, and shrink while they do not.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #include <tenure/stats.hpp>
 
@@ -54,20 +55,35 @@ class Sizing {
   YoungForecast& forecast() { return forecast_; }
   [[nodiscard]] const YoungForecast& forecast() const { return forecast_; }
 
-  // False if Old has outgrown its share, so that a full collection should follow.
+  // False if Old has outgrown its share, so that a full collection should follow. Where a concurrent one
+  // would do, the heap rather grows.
   [[nodiscard]] bool after_young(std::size_t promoted_bytes, const SurvivorFate& survivors = {});
 
   // `request` is an allocation that is waiting for room in Old.
   void after_full(std::size_t request);
 
-  // Takes back what the young generation borrowed and has not used. False if that is not enough.
+  // Takes back what the young generation borrowed and has not used, or grows the heap as after_young()
+  // does. False if that is not enough.
   bool make_room_in_old(std::size_t request);
 
-  // Programs often begin by building what they keep, and tracing a whole large Eden of that would be a long
-  // pause for nothing. So the first collection comes early, and what survives it sizes the next Eden.
+  // From the next division on. It does not apply to a fixed young generation.
+  void limit_eden(std::size_t bytes) { eden_limit_ = bytes; }
+  // In a pause, with Eden empty.
+  void divide_again() { divide(usage_.old.used); }
+
+  // The first Eden is laid out by the ratios, and cut down to the limit once it has been filled that far.
   void end_first_eden_early();
   // Needs no lock.
   [[nodiscard]] bool is_in_long_first_eden() const { return is_in_long_first_eden_; }
+
+  // What Old should hold at most, which leaves a margin for holes that are too small to fill.
+  [[nodiscard]] std::size_t old_limit() const;
+
+  // Collections would come so often, and free so little, that the pause goal has to give way.
+  [[nodiscard]] bool is_nearly_full() const;
+
+  // Old, with `request` more, is too large to be collected within the goal, and has the room for another way.
+  [[nodiscard]] bool suits_concurrent(std::size_t request) const;
 
   // Whether the last full collection left a fixed Old next to no room, so that pretenuring would bring on one
   // after another.
@@ -84,6 +100,9 @@ class Sizing {
   [[nodiscard]] std::size_t survivor_size(std::size_t young) const;
   [[nodiscard]] std::size_t eden_size(std::size_t young, std::size_t free) const;
   void resize_old(std::size_t used);
+  void resize_young();
+  bool grow_for(std::size_t old_used);
+  [[nodiscard]] std::size_t room_for_old() const;
   void divide(std::size_t old_used);
   [[nodiscard]] std::size_t smallest_worthwhile_young() const;
 
@@ -92,6 +111,7 @@ class Sizing {
   std::size_t nominal_young_;
   std::size_t nominal_old_;
   std::size_t needed_total_;
+  std::size_t eden_limit_ = std::numeric_limits<std::size_t>::max();
   std::size_t to_space_ = 0;
   std::size_t live_after_full_ = 0;
   unsigned shrink_percent_ = 0;

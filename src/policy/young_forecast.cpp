@@ -41,12 +41,10 @@ void YoungForecast::note_survival(std::size_t survived, std::size_t collected, s
   if (is_building()) size_worth_memory_ = heap_size;  // tracing on the way would free nothing
 }
 
-void YoungForecast::note_pause(const CollectionEvent& event) {
-  const std::chrono::duration<double> running_time = event.start - last_pause_end_;
-  last_pause_end_ = event.start + event.pause;
-  if (event.cause != CollectionCause::allocation_failure || running_time.count() <= 0) return;
-  size_worth_pause_ =
-      scaled(event.before.eden.capacity, running_time_per_pause_time * (event.pause / running_time));
+void YoungForecast::note_pause(const CollectionEvent& event, std::chrono::nanoseconds running_time) {
+  if (running_time.count() <= 0) return;
+  const double share = std::chrono::duration<double>(event.pause) / running_time;
+  size_worth_pause_ = scaled(event.before.eden.capacity, running_time_per_pause_time * share);
 }
 
 }  // namespace tenure::internal

@@ -24,7 +24,7 @@ class YoungForecast {
 
   // For a collection that came because Eden was full.
   void note_survival(std::size_t survived, std::size_t collected, std::size_t heap_size);
-  void note_pause(const CollectionEvent& event);
+  void note_pause(const CollectionEvent& event, std::chrono::nanoseconds running_time);
 
   [[nodiscard]] std::size_t wanted_size() const { return wanted_size_; }
 
@@ -33,11 +33,6 @@ class YoungForecast {
 
   // Most of the last collection survived, so the program is probably building something that lasts.
   [[nodiscard]] bool is_building() const { return last_survived_ > last_collected_ / 2; }
-
-  // A young collection would trace about as much as a full one, and fill Old with what may soon die.
-  [[nodiscard]] bool favours_full(std::size_t old_used) const {
-    return last_survived_ > std::max(last_collected_ / 4, old_used / 2);
-  }
 
   [[nodiscard]] std::size_t last_survived() const { return last_survived_; }
 
@@ -48,7 +43,6 @@ class YoungForecast {
   std::size_t size_worth_memory_ = telling_size;
   std::size_t last_survived_ = 0;
   std::size_t last_collected_ = 0;
-  std::chrono::nanoseconds last_pause_end_{};
 };
 
 }  // namespace tenure::internal

@@ -38,7 +38,12 @@ bool Reference::enqueue() {
   return true;
 }
 
-bool Reference::refers_to(const void* object) const { return is_same_object(referent(), object); }
+// A phantom's referent may look dead and yet be kept for a finalizer.
+bool Reference::refers_to(const void* object) const {
+  if (strength_ != ReferenceStrength::phantom) return is_same_object(referent(), object);
+  const internal::RuntimeCall call;
+  return is_same_object(detail::load_relaxed(referent_), object);
+}
 
 ReferenceState Reference::state() const {
   const internal::RuntimeCall call(internal::RuntimeCall::At::safepoint);  // programs spin on this

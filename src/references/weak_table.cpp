@@ -41,7 +41,8 @@ Root<WeakEntries> WeakEntries::create(std::size_t capacity) {
 
 void WeakEntries::trace_entries(void* object, std::size_t first, std::size_t last, Tracer& tracer) {
   WeakEntries& entries = *static_cast<WeakEntries*>(object);
-  for (std::size_t position = first; position < std::min(last, entries.used_); ++position)
+  last = std::min(last, __atomic_load_n(&entries.used_, __ATOMIC_ACQUIRE));
+  for (std::size_t position = first; position < last; ++position)
     entries.at(position).pair.trace_counting(tracer, entries.vacant_);
 }
 
@@ -54,10 +55,12 @@ void WeakEntries::forget_all() noexcept {
 
 void WeakTable::add(MixedHash hash, void* key, void* value) noexcept {
   const internal::RuntimeCall whole_step;
-  const std::size_t position = entries_->used_++;
+  const std::size_t position = entries_->used_;
   WeakEntries::Entry& entry = entries_->at(position);
   entry.pair.set(key != nullptr ? key : entries_.get(), value);
   entry.hash = hash;
+  // Only now, or a concurrent marking might read what an earlier entry left here.
+  __atomic_store_n(&entries_->used_, position + 1, __ATOMIC_RELEASE);
   index_.insert(hash, position);
   ++entries_->version_;
 }

@@ -9,10 +9,6 @@ namespace {
 __thread std::array<RootTable::Cache, root_kinds.size()> own_caches
     __attribute__((tls_model("initial-exec")));
 
-RootTable::Entry& entry_of(const void* root) {
-  return *reinterpret_cast<RootTable::Entry*>(static_cast<const RootCell*>(root)->link());
-}
-
 }  // namespace
 
 constinit os::Immortal<RootSet> RootSet::instance;
@@ -62,11 +58,21 @@ RootPurpose RootSet::purpose_of(const void* root) {
 }
 
 void RootSet::remember_all_cells() {
-  for_each_chunk([](RootTable::Chunk& chunk) { chunk.dirty = true; });
+  for_each_chunk([](RootTable::Chunk& chunk) { chunk.dirty = RootTable::all_groups; });
+}
+
+void RootSet::forget_all_cells() {
+  for_each_chunk([](RootTable::Chunk& chunk) { chunk.unmarked |= std::exchange(chunk.dirty, 0); });
+}
+
+void RootSet::unmark_all_cells() {
+  for_each_chunk([](RootTable::Chunk& chunk) { chunk.unmarked = RootTable::all_groups; });
 }
 
 bool RootSet::is_remembered(Slot cell) {
-  return RootTable::Chunk::of(&entry_of(cell.word<WideWord>())).dirty;
+  const RootTable::Entry* const entry = &entry_of(cell.word<WideWord>());
+  const RootTable::Chunk& chunk = RootTable::Chunk::of(entry);
+  return (chunk.dirty & chunk.group_of(entry)) != 0;
 }
 
 void RootSet::trace_sources(Tracer& tracer) const {

@@ -67,12 +67,12 @@ class RootSet {
 
   // ---- In a pause ----
 
-  // Cells come in batches, which workers can share out. A young collection skips those without a store.
+  // Cells come in batches, which workers can share out. A young collection skips most that had no store.
   [[nodiscard]] std::size_t batch_count(RootKind kind) const { return table(kind).chunks().size(); }
   template <class Visit>
   void for_each_cell_in(RootKind kind, std::size_t batch, CollectionKind collection, Visit visit) const {
     const RootTable::Chunk& chunk = *table(kind).chunks()[batch];
-    if (chunk.dirty || collection == CollectionKind::full) chunk.for_each_slot(visit);
+    chunk.for_each_slot(collection == CollectionKind::full ? RootTable::all_groups : chunk.dirty, visit);
   }
 
   // Calls visit(slot) for each cell that such a collection visits.
@@ -82,18 +82,33 @@ class RootSet {
       for_each_cell_in(kind, batch, collection, visit);
   }
 
-  // After a collection. Young ones skip a batch from now on, unless is_young(pointer) for one of its cells.
+  // After a collection. Young ones skip a group of cells from now on, unless is_young(pointer) for one of
+  // them.
   template <class IsYoung>
   void forget_old_cells(IsYoung is_young) {
     for_each_chunk([&](RootTable::Chunk& chunk) {
-      if (std::exchange(chunk.dirty, false))
-        chunk.for_each_slot([&](Slot slot) { chunk.dirty = chunk.dirty || is_young(slot.load()); });
+      chunk.unmarked |= chunk.dirty;
+      chunk.for_each_slot(std::exchange(chunk.dirty, 0), [&](Slot slot) {
+        if (is_young(slot.load())) chunk.dirty |= chunk.group_of(&entry_of(slot.word<WideWord>()));
+      });
     });
   }
+  // The same if nothing is young.
+  void forget_all_cells();
   void remember_all_cells();
   [[nodiscard]] static bool is_remembered(Slot cell);
 
+  // For a concurrent marking, which has to visit each cell after its start, and again after a store.
+  void unmark_all_cells();
+  template <class Visit>
+  bool mark_cells_in(RootKind kind, std::size_t batch, Visit visit) {  // false if there were none
+    RootTable::Chunk& chunk = *table(kind).chunks()[batch];
+    chunk.for_each_slot(chunk.unmarked, visit);
+    return std::exchange(chunk.unmarked, 0) != 0;
+  }
+
   [[nodiscard]] std::span<RootSource::Registration* const> sources() const { return sources_; }
+  void trace_sources(Tracer& tracer) const;
   void trace_pending(Tracer& tracer) const { pending_->trace_pending(tracer); }
   void trace_sources_and_pending(Tracer& tracer) const;
 
@@ -123,8 +138,10 @@ class RootSet {
     }
   }
 
+  static RootTable::Entry& entry_of(const void* root) {
+    return *reinterpret_cast<RootTable::Entry*>(static_cast<const RootCell*>(root)->link());
+  }
   static RootTable::Cache& own_cache(const RuntimeCall& call, RootKind kind);
-  void trace_sources(Tracer& tracer) const;
 
   static os::Immortal<RootSet> instance;
 

@@ -1,9 +1,12 @@
 // Where the collector finds the Roots that are not on a stack. Each has an entry that points back at it.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <mutex>
+#include <span>
 
 #include <tenure/detail/root_cell.hpp>
 
@@ -33,25 +36,38 @@ class RootTable {
     std::size_t shrinks = 0;  // it is void unless that is the table's number
   };
 
-  // A chunk is dirty while one of its Roots may name a young object. Young collections skip the others.
+  // A chunk's entries come in groups, and a set of those is a bit for each.
+  using Groups = std::uint64_t;
+  static constexpr Groups all_groups = ~Groups{0};
+  static constexpr std::size_t group_size = 64;
+
   struct alignas(32 * kib) Chunk {
     os::Mapping memory;  // that holds this chunk
     RootKind kind{};
-    bool dirty = false;
-    std::array<Entry, (32 * kib - sizeof(os::Mapping)) / sizeof(Entry) - 1> entries{};
+    Groups dirty = 0;  // have had a store that matters, or name a young object: young collections visit these
+    Groups unmarked = 0;  // a concurrent marking has yet to visit these
+    std::array<Entry, (32 * kib - sizeof(os::Mapping)) / sizeof(Entry) - 3> entries{};
 
     static Chunk& of(const Entry* entry) {
       return *reinterpret_cast<Chunk*>(align_down(address_of(entry), sizeof(Chunk)));
     }
 
-    // Calls visit(slot) for each Root.
+    [[nodiscard]] Groups group_of(const Entry* entry) const {
+      return Groups{1} << static_cast<std::size_t>(entry - entries.data()) / group_size;
+    }
+
+    // Calls visit(slot) for each Root in these groups.
     template <class Visit>
-    void for_each_slot(Visit visit) const {
-      for (const Entry& entry : entries) {
-        if (is_free(entry)) continue;
-        // A Root whose memory was reused without its destructor having run no longer points back.
-        auto* const cell = reinterpret_cast<RootCell*>(entry & ~purpose_mask);
-        if (static_cast<Address>(cell->link()) == address_of(&entry)) visit(cell->slot());
+    void for_each_slot(Groups groups, Visit visit) const {
+      for (; groups != 0; groups &= groups - 1) {
+        const auto rest =
+            std::span(entries).subspan(static_cast<unsigned>(std::countr_zero(groups)) * group_size);
+        for (const Entry& entry : rest.first(std::min(group_size, rest.size()))) {
+          if (is_free(entry)) continue;
+          // A Root whose memory was reused without its destructor having run no longer points back.
+          auto* const cell = reinterpret_cast<RootCell*>(entry & ~purpose_mask);
+          if (static_cast<Address>(cell->link()) == address_of(&entry)) visit(cell->slot());
+        }
       }
     }
   };

@@ -9,9 +9,9 @@ class CardTableTest : public SpaceFixture {
  protected:
   Offsets take_dirty_cards() {
     Offsets found;
-    space.cards.begin_collection();
-    space.cards.take_dirty({base, base + 2 * region_size},
-                           [&](Span dirty) { found.push_back(offsets_of(dirty)); });
+    space.cards.take_dirty({base, base + 2 * region_size}, [&](const RegionCards& cards) {
+      cards.for_each_stretch([&](Span dirty) { found.push_back(offsets_of(dirty)); });
+    });
     return found;
   }
 };
@@ -27,13 +27,19 @@ TEST_F(CardTableTest, ReportsEachDirtyStretchOnce) {
   EXPECT_EQ(take_dirty_cards(), Offsets{});
 }
 
-TEST_F(CardTableTest, ACardThatACollectionKeepsDirtyIsLeftForTheNext) {
-  space.cards.begin_collection();
+TEST_F(CardTableTest, ACardThatACollectionDirtiesAgainIsLeftForTheNext) {
   space.cards.dirty(base);
-  space.cards.keep_dirty(base + card_size);
-  space.cards.take_dirty({base, base + region_size}, [](Span /*dirty*/) {});
+  space.cards.take_dirty({base, base + region_size},
+                         [&](const RegionCards& /*cards*/) { space.cards.dirty(base + card_size); });
   EXPECT_EQ(take_dirty_cards(), (Offsets{{card_size, 2 * card_size}}));
   EXPECT_EQ(take_dirty_cards(), Offsets{});
+}
+
+TEST_F(CardTableTest, EachCardOfARegionIsFoundAlone) {
+  for (Address offset = region_size; offset < 2 * region_size; offset += card_size) {
+    space.cards.dirty(base + offset + 8);
+    EXPECT_EQ(take_dirty_cards(), (Offsets{{offset, offset + card_size}}));
+  }
 }
 
 }  // namespace

@@ -28,11 +28,9 @@ TEST(YoungForecast, GrowsAtOnceAndShrinksByHalvesToTheCache) {
 TEST(YoungForecast, GrowsWhenPausesAreLongThoughNothingSurvives) {
   YoungForecast forecast(10 * mib);
   CollectionEvent event;
-  event.cause = CollectionCause::allocation_failure;
   event.before.eden.capacity = 8 * mib;
-  event.start = 4ms;
   event.pause = 1ms;
-  forecast.note_pause(event);
+  forecast.note_pause(event, 4ms);
   forecast.note_survival(0, 8 * mib, heap_size);
   EXPECT_EQ(forecast.wanted_size(), 64 * mib);
 }

@@ -122,12 +122,12 @@ TENURE_INLINE void clear_range(void* slots, std::size_t bytes) {
 // As memmove. Either range may be outside the heap.
 void copy_range(void* to, const void* from, std::size_t bytes) noexcept;
 
-// Nothing owns the result. The test comes second, since a thread that sleeps in a signal handler between the
-// two may wake at any time.
+// Nothing owns the result. The door is tested last, since a pause may come between any two of these steps.
 TENURE_INLINE void* read_weak(Slot slot) {
   void* const object = slot.load(__ATOMIC_ACQUIRE);
+  const bool may_be_dead = load_relaxed(tenure_heap.has_dead_to_clear);
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
-  return is_door_open() ? object : read_weak_slowly(slot);
+  return !may_be_dead && is_door_open() ? object : read_weak_slowly(slot);
 }
 
 }  // namespace tenure::detail::barrier

@@ -69,10 +69,12 @@ struct tenure_heap_layout {
   size_t size;
   uintptr_t field_base; /* what narrow Fields count from */
   uint8_t* cards;
+  uint8_t* dirty_regions;
   uint8_t* region_flags;
   uint64_t* anchors;         /* a bit for each word */
   size_t inline_array_limit; /* objects with elements take the slow path from this size on */
   bool may_be_in_mid_change; /* throughout a pause in which some thread has not parked */
+  bool has_dead_to_clear;    /* some weak pointers name objects that are known to be dead */
 };
 
 extern __thread struct tenure_thread_context tenure_this_thread __attribute__((tls_model("initial-exec")));
@@ -169,11 +171,16 @@ TENURE_INLINE void* tenure_bump_with_elements(const uint64_t* inline_header, siz
 }
 
 /* A young collection does not trace old objects, so a store dirties the card (256 bytes of heap) that holds
- * the slot. False unless the slot is in the heap's first `size` bytes. */
+ * the slot. A concurrent marking learns of the store from the same card. False unless the slot is in the
+ * heap's first `size` bytes. */
 TENURE_INLINE bool tenure_dirty_card(uintptr_t slot, size_t size) {
   const size_t offset = slot - tenure_heap.base;
   if (__builtin_expect(offset >= size, 0)) return false;
   __atomic_store_n(&tenure_heap.cards[offset >> TENURE_CARD_SHIFT], TENURE_DIRTY_CARD, __ATOMIC_RELAXED);
+  /* Tested first, since all threads share these few cache lines. */
+  uint8_t* const region = &tenure_heap.dirty_regions[offset >> TENURE_REGION_SHIFT];
+  if (__builtin_expect(__atomic_load_n(region, __ATOMIC_RELAXED) == 0, 0))
+    __atomic_store_n(region, TENURE_DIRTY_CARD, __ATOMIC_RELAXED);
   return true;
 }
 

@@ -71,6 +71,7 @@ class Sequence {
       type.elements_are_slots = true;  // one that does not exist is null
     } else if constexpr (HoldsFields<T>) {
       type.trace_elements = &trace;
+      type.elements_may_have_virtual_base = !std::is_standard_layout_v<T>;
     }
     if constexpr (!std::is_trivially_destructible_v<T>) type.destroy = &destroy;
     return type;

@@ -33,7 +33,8 @@ struct TypeInfo {
   void (*trace_elements)(void* object, std::size_t first, std::size_t last, Tracer& tracer) = nullptr;
   void (*destroy)(void* object) = nullptr;
   void (*finalize)(void* object) = nullptr;
-  bool elements_are_slots = false;  // each is one Field, so `trace_elements` is not needed
+  bool elements_are_slots = false;              // each is one Field, so `trace_elements` is not needed
+  bool elements_may_have_virtual_base = false;  // which tracing finds by way of a half-built element
 
   // A type described at run time has no constructor, and may know its slots without `trace`.
   bool is_described = false;

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <atomic>
+
+#include "concurrent/cycle.hpp"
+#include "os/event.hpp"
+#include "os/own_thread.hpp"
+#include "threads/mutator.hpp"
+
+namespace tenure::internal {
+
+// Works on the concurrent collection for as long as there is a core to spare. Pauses stop it as they do the
+// program's threads.
+class CycleThread {
+ public:
+  explicit CycleThread(Cycle& cycle) : cycle_(cycle) {}
+
+  // With the WorldLock, after each pause.
+  void direct(bool has_spare_core);
+
+  // False also if the system has refused the thread.
+  [[nodiscard]] bool is_at_work() const { return is_wanted_.load(std::memory_order_relaxed); }
+
+  // Without the WorldLock.
+  void stop(const RuntimeCall& call);
+
+  void forget_after_fork();
+  void rouse_if_idle() { changed_.notify(); }
+
+ private:
+  void run();
+
+  Cycle& cycle_;
+  std::atomic<bool> is_wanted_{false};
+  std::atomic<bool> is_stopping_{false};
+  os::Event changed_;
+  os::OwnThread thread_;
+};
+
+}  // namespace tenure::internal

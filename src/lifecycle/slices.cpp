@@ -1,0 +1,163 @@
+#include "lifecycle/slices.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include <tenure/heap.hpp>
+
+#include "lifecycle/pause.hpp"
+
+namespace tenure {
+namespace internal {
+namespace {
+
+using Stage = Cycle::Stage;
+
+// How far the work may lag before a thread helps, and before it waits for one that is at work already.
+constexpr float lag_to_help = 0.1F;
+constexpr float lag_to_wait = 0.2F;
+
+// A large object takes longer than a slice to zero, so it can be charged more than one.
+constexpr std::size_t old_bytes_per_slice = 1 * mib;
+
+float lag(const Runtime& runtime) {
+  return runtime.cycle.stage() == Stage::idle ? 0 : runtime.policy.pacer().due() - runtime.cycle.progress();
+}
+
+os::Deadline end_of_slice(const Runtime& runtime) {
+  return os::Clock::now() + runtime.policy.goal.for_slice();
+}
+
+void record_slice(Runtime& runtime, const RuntimeCall& call, Slice::Work work,
+                  std::chrono::nanoseconds start) {
+  Slice slice{work, 0, start, runtime.uptime() - start, {}};
+  const WorldLock lock(call);
+  slice.id = work == Slice::Work::awaiting_cleanup ? subtract_or_zero(runtime.collections, 1)
+                                                   : runtime.cycle_event.id;
+  if (const std::lock_guard space_lock(runtime.space.mutex); true) slice.usage = runtime.space.usage;
+  runtime.totals.record(slice);
+  runtime.log.record(slice);
+}
+
+// A sleep would end too late.
+template <class IsDone>
+void yield_until(os::Deadline deadline, IsDone is_done) {
+  while (!is_done() && !World::get().is_stopping() && os::Clock::now() < deadline) std::this_thread::yield();
+}
+
+enum class IfTaken : bool { go_on, wait };
+
+// Works on the concurrent collection. Only one thread can, so for another the choice is to leave it the time.
+void give_slice(Runtime& runtime, const RuntimeCall& call, os::Deadline deadline, IfTaken if_taken) {
+  Cycle& cycle = runtime.cycle;
+  const Slice::Work work = cycle.stage() == Stage::marking ? Slice::Work::marking : Slice::Work::sweeping;
+  const std::chrono::nanoseconds start = runtime.uptime();
+  std::unique_lock lock(cycle.mutex, std::defer_lock);
+  if (!runtime.cycle_thread.is_at_work() && lock.try_lock()) {
+    cycle.work([&] { return os::Clock::now() >= deadline; });
+    lock.unlock();
+  } else if (if_taken == IfTaken::wait) {
+    yield_until(deadline, [&] { return !cycle.has_work_beside_program(); });
+  } else {
+    return;
+  }
+  record_slice(runtime, call, work, start);
+}
+
+// For the work that needs a pause. Another thread's may have done it meanwhile.
+void collect_early(Runtime& runtime, const RuntimeCall& call, std::size_t old_bytes) {
+  const std::size_t earlier = load_relaxed(runtime.collections);
+  collect_on(call, [&](const Runtime& current) -> std::optional<Demand> {
+    if (&current != &runtime || current.collections != earlier) return std::nullopt;
+    return Demand{.cause = CollectionCause::allocation_failure, .old_bytes = old_bytes, .is_early = true};
+  });
+}
+
+// Each young collection goes through the doomed again. A destructor may be waiting for this very thread, so
+// after one slice in vain it gives up until the next collection.
+void let_destructors_catch_up(Runtime& runtime, const RuntimeCall& call) {
+  if (runtime.may_doom() || call.mutator().runs_cleanup() || load_relaxed(runtime.cleanup_is_slow)) return;
+  const std::size_t backlog = runtime.cleanup.doomed_bytes();
+  const std::chrono::nanoseconds start = runtime.uptime();
+  yield_until(end_of_slice(runtime), [&] { return runtime.may_doom(); });
+  if (runtime.cleanup.doomed_bytes() == backlog) store_relaxed(runtime.cleanup_is_slow, true);
+  record_slice(runtime, call, Slice::Work::awaiting_cleanup, start);
+}
+
+bool wants_cycle(Runtime& runtime, std::size_t old_bytes, std::size_t earliness) {
+  const std::lock_guard lock(runtime.space.mutex);
+  runtime.policy.pacer().update(old_bytes);
+  return runtime.cycle.stage() == Stage::idle && runtime.policy.pacer().wants_start(old_bytes, earliness);
+}
+
+}  // namespace
+
+void keep_pace(Runtime& runtime, const RuntimeCall& call, std::size_t old_bytes) {
+  let_destructors_catch_up(runtime, call);
+  if (old_bytes != 0 && wants_cycle(runtime, old_bytes, 1)) collect_early(runtime, call, old_bytes);
+
+  for (std::size_t slices = 1 + old_bytes / old_bytes_per_slice; slices > 0; --slices) {
+    if (lag(runtime) <= lag_to_help) return;
+    if (runtime.cycle.has_work_beside_program()) {
+      give_slice(runtime, call, end_of_slice(runtime),
+                 lag(runtime) > lag_to_wait ? IfTaken::wait : IfTaken::go_on);
+    } else if (runtime.cycle.stage() != Stage::sweeping || runtime.may_doom()) {
+      collect_early(runtime, call, 0);
+    }
+  }
+}
+
+bool help_to_sweep(Runtime& runtime, const RuntimeCall& call) {
+  if (runtime.cycle.stage() != Stage::sweeping || !runtime.cycle.has_work_beside_program()) return false;
+  if (const std::lock_guard lock(runtime.space.mutex); !runtime.space.has_refused()) return false;
+  give_slice(runtime, call, end_of_slice(runtime), IfTaken::wait);
+  return true;
+}
+
+bool wait_for_cleanup(Runtime& runtime, const RuntimeCall& call, CleanupThreads::Patience patience) {
+  const std::chrono::nanoseconds start = runtime.uptime();
+  const bool is_done = runtime.cleanup.await(call, patience);
+  record_slice(runtime, call, Slice::Work::awaiting_cleanup, start);
+  return is_done;
+}
+
+}  // namespace internal
+
+bool collect_while_idle(std::chrono::nanoseconds time) {
+  using namespace internal;
+  constexpr std::size_t earliness = 2;
+  const RuntimeCall call(RuntimeCall::At::safepoint);
+  Runtime* const runtime = Runtime::current();
+  if (runtime == nullptr) return false;
+  const os::Deadline end =
+      os::Clock::now() + std::min<std::chrono::nanoseconds>(time, std::chrono::hours(24));
+
+  // A pause cannot be cut short, so one begins only if it should fit.
+  const auto pause_fits = [&] {
+    return os::Clock::now() + std::min(runtime->policy.goal.share(1), time / 2) <= end;
+  };
+  const auto collect = [&] {
+    collect_on(call, [](const Runtime&) {
+      return Demand{.cause = CollectionCause::allocation_failure, .is_early = true, .earliness = earliness};
+    });
+  };
+  if (runtime->cycle.stage() == Stage::idle) {
+    if (!wants_cycle(*runtime, 0, earliness)) return false;
+    if (!pause_fits()) return true;
+    collect();
+  }
+  // With -XX:InitiatingHeapOccupancyPercent=0 the next collection would follow at once.
+  const auto id_of_cycle = [&] { return runtime->cycle_event.id; };
+  for (const std::size_t id = id_of_cycle(); runtime->cycle.stage() != Stage::idle && id_of_cycle() == id;) {
+    if (runtime->cycle.has_work_beside_program() && os::Clock::now() < end) {
+      give_slice(*runtime, call, std::min(end, end_of_slice(*runtime)), IfTaken::wait);
+    } else if (pause_fits() && (runtime->cycle.stage() != Stage::sweeping || runtime->may_doom())) {
+      collect();
+    } else {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace tenure

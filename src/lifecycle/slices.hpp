@@ -1,0 +1,21 @@
+// What a thread does for the collector outside a pause. Each slice is well within the pause goal, and is
+// logged.
+#pragma once
+
+#include <cstddef>
+
+#include "lifecycle/runtime.hpp"
+
+namespace tenure::internal {
+
+// Before an allocation's slow path. Helps the concurrent collection if it is behind, or starts one for an
+// object that will take `old_bytes` of Old. It also keeps the thread from running ahead of the destructors.
+void keep_pace(Runtime& runtime, const RuntimeCall& call, std::size_t old_bytes);
+
+// For a thread that has found no memory. False if there is nothing left to sweep outside a pause.
+bool help_to_sweep(Runtime& runtime, const RuntimeCall& call);
+
+// As Cleanup::await, for want of memory. It takes as long as it takes.
+bool wait_for_cleanup(Runtime& runtime, const RuntimeCall& call, CleanupThreads::Patience patience);
+
+}  // namespace tenure::internal

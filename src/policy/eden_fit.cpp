@@ -1,0 +1,64 @@
+#include "policy/eden_fit.hpp"
+
+#include <algorithm>
+
+namespace tenure::internal {
+namespace {
+
+// For a goal of one millisecond. Beyond the largest, undoing a trace that ran out of time would overshoot.
+constexpr std::size_t usual_trial_size = 8 * mib;
+constexpr std::size_t largest_size = 32 * mib;
+
+constexpr std::size_t smallest_size = 256 * kib;
+
+// A trial that fails takes most of a pause, and this makes that a few percent of the time.
+constexpr unsigned most_skips = 8;
+
+}  // namespace
+
+EdenFit::EdenFit(PauseGoal goal)
+    : goal_(goal), trial_size_(std::max(goal.scale(usual_trial_size), smallest_size)), size_(trial_size_) {}
+
+void EdenFit::note_traced(const CollectionEvent& event, std::chrono::nanoseconds running_time,
+                          double break_even) {
+  // The other phases take as long whatever the size.
+  const std::chrono::nanoseconds cost =
+      event.phases.tracing + event.phases.references + event.phases.sweeping;
+  const std::size_t collected = event.before.eden.used + event.before.survivor.used;
+  const std::size_t survived = event.promoted_bytes + event.after.survivor.used;
+  const bool is_dear = static_cast<double>(survived) > break_even * static_cast<double>(collected) ||
+                       cost > 2 * break_even * running_time;
+
+  const std::size_t eden = event.before.eden.capacity;
+  if (cost > goal_.share(0.55)) {
+    resize(eden - eden / (cost > goal_.share(1) ? 2 : 8));
+  } else if (cost < goal_.share(0.4)) {
+    resize(std::max(size_, eden + eden / 4));
+  }
+
+  if (!is_dear || cost < goal_.share(0.1)) {
+    next_skips_ /= 2;
+    return;
+  }
+  back_off();
+  size_ = std::max(size_, trial_size_);  // objects may merely lack the time to die
+}
+
+void EdenFit::note_overrun(const CollectionEvent& event) {
+  const std::size_t half = event.before.eden.capacity / 2;
+  resize(half >= smallest_size ? half : trial_size_);
+  back_off();
+}
+
+void EdenFit::note_skipped() { --skips_left_; }
+
+void EdenFit::resize(std::size_t size) {
+  size_ = std::max(std::min(size, goal_.scale(largest_size)), smallest_size);
+}
+
+void EdenFit::back_off() {
+  skips_left_ = next_skips_;
+  next_skips_ = std::min(2 * next_skips_ + 1, most_skips);
+}
+
+}  // namespace tenure::internal

@@ -1,0 +1,49 @@
+#include "policy/pacer.hpp"
+
+#include <algorithm>
+
+namespace tenure::internal {
+
+bool Pacer::wants_start(std::size_t request, std::size_t earliness) const {
+  const std::size_t used = space_.usage.old.used + request;
+  if (const std::optional<unsigned> percent = settings_.options.initiating_heap_occupancy_percent)
+    return used >= sizing_.total() / 100 * *percent;
+  if (!sizing_.suits_concurrent(request)) return false;
+
+  const std::size_t room = subtract_or_zero(sizing_.old_limit(), sizing_.live_after_full());
+  const std::size_t runway = last_need_ ? std::clamp(*last_need_ / 2 * 3, room / 8, room / 2) : room / 3;
+  return used + std::min(earliness * runway, room - room / 4) >= sizing_.old_limit();
+}
+
+std::size_t Pacer::begin_marking() {
+  is_sweeping_ = false;
+  start_ = position();
+  runway_ = std::max(subtract_or_zero(sizing_.old_limit(), start_), sizing_.total() / 64);
+  update();
+  const std::size_t live = sizing_.live_after_full();
+  return live == 0 ? start_ : std::min(start_, live + live / 4);
+}
+
+// Until it is done, threads fill fresh memory though there are holes.
+void Pacer::begin_sweeping(std::size_t old_used_by_then) {
+  last_need_ = subtract_or_zero(old_used_by_then, start_);
+  const std::size_t unused = subtract_or_zero(sizing_.total(), space_.regions.held_bytes());
+  is_sweeping_ = true;
+  start_ = position();
+  runway_ = std::max(unused / 2, sizing_.total() / 32);
+  update();
+}
+
+void Pacer::end() {
+  runway_ = 0;
+  update();
+}
+
+void Pacer::update(std::size_t request) {
+  const auto used = static_cast<float>(subtract_or_zero(position() + request, start_));
+  due_.store(runway_ == 0 ? 0 : used / static_cast<float>(runway_), std::memory_order_relaxed);
+}
+
+std::size_t Pacer::position() const { return is_sweeping_ ? space_.allocated_bytes : space_.usage.old.used; }
+
+}  // namespace tenure::internal

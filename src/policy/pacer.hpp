@@ -1,0 +1,51 @@
+// When a concurrent collection starts, and how far it should have got.
+//
+// Marking has a *runway*: what Old can still take when it starts. It is due to be as far along as Old has
+// used that up, and threads that allocate help whenever it is not. Sweeping is held to the same rule, by what
+// is allocated meanwhile. The start comes as late as the last marking's need allows.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <optional>
+
+#include "heap/space.hpp"
+#include "options/settings.hpp"
+#include "policy/sizing.hpp"
+
+namespace tenure::internal {
+
+// With the space's mutex, or in a pause.
+class Pacer {
+ public:
+  Pacer(const Settings& settings, const Space& space, const Sizing& sizing)
+      : settings_(settings), space_(space), sizing_(sizing) {}
+
+  // `request` is about to be allocated in Old. `earliness` stretches the runway.
+  [[nodiscard]] bool wants_start(std::size_t request, std::size_t earliness = 1) const;
+
+  // Returns the bytes that it may expect to mark.
+  std::size_t begin_marking();
+  void begin_sweeping(std::size_t old_used_by_then);
+  void end();
+
+  // After Old has grown, or before it does by `request`.
+  void update(std::size_t request = 0);
+
+  // From 0 to 1, or beyond once the runway is used up. It needs no lock.
+  [[nodiscard]] float due() const { return due_.load(std::memory_order_relaxed); }
+
+ private:
+  [[nodiscard]] std::size_t position() const;
+
+  const Settings& settings_;
+  const Space& space_;
+  const Sizing& sizing_;
+  bool is_sweeping_ = false;
+  std::size_t start_ = 0;
+  std::size_t runway_ = 0;  // zero between collections
+  std::optional<std::size_t> last_need_;
+  std::atomic<float> due_{0};
+};
+
+}  // namespace tenure::internal
