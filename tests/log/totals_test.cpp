@@ -42,6 +42,40 @@ TEST(Totals, AddUpCollections) {
   EXPECT_EQ(stats.p99_pause, 5ms);
 }
 
+TEST(Totals, AConcurrentCollectionIsAFullOneAndNoPause) {
+  CollectionEvent concurrent{.kind = CollectionKind::full,
+                             .before = {},
+                             .after = {},
+                             .is_concurrent = true,
+                             .concurrent_time = 80ms};
+  concurrent.references.weak.cleared = 4;
+  Totals totals;
+  totals.record({.pause = 2ms, .before = {}, .after = {}, .starts_concurrent = true});
+  totals.record(concurrent);
+  const Stats stats = stats_of(totals);
+  EXPECT_EQ(stats.young_collections, 1U);
+  EXPECT_EQ(stats.full_collections, 1U);
+  EXPECT_EQ(stats.concurrent_collections, 1U);
+  EXPECT_EQ(stats.references.weak.cleared, 4U);
+  EXPECT_EQ(stats.total_pause, 2ms);
+  EXPECT_EQ(stats.p50_pause, 2ms);  // a pause of zero would be the median
+}
+
+TEST(Totals, ASliceIsAPauseAndNoCollection) {
+  Totals totals;
+  totals.record({.pause = 1ms, .before = {}, .after = {}});
+  for (const Slice::Work work : {Slice::Work::marking, Slice::Work::sweeping, Slice::Work::awaiting_cleanup})
+    totals.record(Slice{.work = work, .id = 1, .start = 0ms, .length = 3ms, .usage = {}});
+  const Stats stats = stats_of(totals);
+  EXPECT_EQ(stats.young_collections + stats.full_collections, 1U);
+  EXPECT_EQ(stats.concurrent_collections, 0U);
+  EXPECT_EQ(stats.slices, 3U);
+  EXPECT_EQ(stats.total_slice_time, 9ms);
+  EXPECT_EQ(stats.total_pause, 10ms);
+  EXPECT_EQ(stats.max_pause, 3ms);
+  EXPECT_EQ(stats.p50_pause, 3ms);
+}
+
 TEST(Totals, AddUpEachKindOfReference) {
   const ReferenceStats each{{10, 1, 1us}, {20, 2, 2us}, {30, 3, 3us},
                             {40, 4, 4us}, {50, 5, 5us}, {60, 6, 6us}};

@@ -136,6 +136,28 @@ TEST(ParseOptions, AValueOutsideItsRangeIsRefused) {
   EXPECT_THAT(error_in("-XX:NewRatio=4294967298"), HasSubstr("expected a smaller number"));
 }
 
+TEST(ParseOptions, ThePauseGoalMayBeAFraction) {
+  EXPECT_EQ(Options::parse("").max_gc_pause_millis, 1);
+  EXPECT_EQ(Options::parse("-XX:MaxGCPauseMillis=0.25").max_gc_pause_millis, 0.25);
+  EXPECT_EQ(Options::parse("-XX:MaxGCPauseMillis=3600000").max_gc_pause_millis, 3'600'000);
+  for (const std::string goal : {"-1", "3600001", "inf", "nan"}) {
+    EXPECT_EQ(error_in("-XX:MaxGCPauseMillis=" + goal),
+              "MaxGCPauseMillis must be between 0 and 3600000, not " + goal);
+  }
+  for (const std::string goal : {"", "1ms", "0,5"})
+    EXPECT_THAT(error_in("-XX:MaxGCPauseMillis=" + goal), HasSubstr("expected a number"));
+}
+
+TEST(ParseOptions, TheInitiatingOccupancyIsAWholePercentage) {
+  const std::string flag = "-XX:InitiatingHeapOccupancyPercent=";
+  EXPECT_EQ(Options::parse("").initiating_heap_occupancy_percent, std::nullopt);
+  for (const unsigned percent : {0U, 45U, 100U})
+    EXPECT_EQ(Options::parse(flag + std::to_string(percent)).initiating_heap_occupancy_percent, percent);
+  EXPECT_EQ(error_in(flag + "101"), "InitiatingHeapOccupancyPercent must be between 0 and 100, not 101");
+  for (const std::string percent : {"", "-1", "45.5", "45%"})
+    EXPECT_THAT(error_in(flag + percent), StartsWith("Improperly specified VM option"));
+}
+
 TEST(ParseOptions, TheWrongFormIsToldTheRightOne) {
   EXPECT_EQ(error_in("-XX:VerifyHeap=true"),
             "Missing +/- setting for VM option 'VerifyHeap=true': write -XX:+VerifyHeap or -XX:-VerifyHeap");
