@@ -62,6 +62,20 @@ TEST_F(GclogCommand, PassesAHealthyHeap) {
   EXPECT_EQ(run_tenure({"gclog", "--fail-on-leak", log}).status, 0);
 }
 
+TEST_F(GclogCommand, ReadsALogOfTheFirstRelease) {
+  std::filesystem::copy_file(TENURE_SOURCE_DIR "/tests/tool/logs/tenure-0.1.0.log", log);
+  const nlohmann::json report = report_on("gc.log");
+  EXPECT_EQ(report["warnings"], nlohmann::json::array());
+  ASSERT_EQ(report["runs"].size(), 1);
+  const nlohmann::json& run = report["runs"][0];
+  EXPECT_EQ(run["collector"], "Serial");
+  EXPECT_EQ(run["collections"], 16);
+  EXPECT_EQ(run["pauses"]["count"], 16);
+  EXPECT_EQ(run["pauses"]["total_ms"], 13.265);
+  EXPECT_EQ(run["allocated_size"], 77 << 20);
+  EXPECT_EQ(run["growth"]["verdict"], "growing");
+}
+
 TEST_F(GclogCommand, ReadsGzip) {
   write_short_log();
   ASSERT_EQ(run_program({"gzip", "--keep", log}).status, 0);

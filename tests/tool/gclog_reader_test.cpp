@@ -169,6 +169,99 @@ TEST(GclogReader, FollowsOverlappingCollectionsOfGenerationalZgc) {
   EXPECT_EQ(run["timeline"]["heap"]["old_collected"], Json({false, false, true}));
 }
 
+// Tenure's lines for 20 concurrent collections, with no full pause. Each removes 20 MiB of garbage from Old.
+std::string concurrent_log(int leaked_mib_per_cycle, int helping_threads = 1) {
+  std::string text = "[0ms] Using G1\n";
+  int time = 0;
+  int id = 0;
+  const auto add = [&](int gc_id, const std::string& message) {
+    text += fmt::format("[{}ms] GC({}) {}\n", time, gc_id, message);
+  };
+  for (int round = 0; round < 20; ++round) {
+    const int cycle = id + 1;
+    for (int step = 0; step < 10; ++step) {
+      const int used = 50 + round * leaked_mib_per_cycle + 2 * step;
+      time += 10;
+      add(id++, fmt::format("Pause Young ({}) (Allocation Failure) {}M->{}M(256M) 1.000ms",
+                            step == 0 ? "Concurrent Start" : "Normal", used + 4, used));
+      if (step == 0) add(id++, "Concurrent Mark Cycle");
+      time += 5;
+      for (int thread = 0; thread < helping_threads; ++thread)
+        add(cycle,
+            fmt::format("Pause {0} {1}M->{1}M(256M) 4.000ms", step < 7 ? "Remark" : "Cleanup", used + 1));
+    }
+    add(cycle, "Concurrent Mark Cycle 140.000ms");
+  }
+  return text;
+}
+
+Json old_collected_in(const std::string& log) {
+  const Json report = report_on(log);
+  EXPECT_EQ(report["warnings"], Json::array());
+  EXPECT_EQ(report["runs"].size(), 1);
+  return report["runs"][0]["timeline"]["heap"]["old_collected"];
+}
+
+TEST(GclogReader, CountsSlicesAsPausesAndConcurrentCyclesAsCollections) {
+  const Json report = report_on(concurrent_log(0));
+  EXPECT_EQ(report["warnings"], Json::array());
+  ASSERT_EQ(report["runs"].size(), 1);
+  const Json& run = report["runs"][0];
+  EXPECT_EQ(run["collections"], 200 + 20);
+  EXPECT_EQ(run["pauses"]["count"], 200 + 200);
+  EXPECT_EQ(run["pauses"]["total_ms"], 200 + 800);
+  EXPECT_EQ(run["pauses"]["max_ms"], 4);
+  EXPECT_EQ(run["allocated_size"], (54 + 20 * 9 * 6) << 20);
+  EXPECT_EQ(run["allocation_is_lower_bound"], true);
+}
+
+TEST(GclogReader, JudgesGrowthByConcurrentCycles) {
+  // The slices of eight threads add up to more than the run.
+  for (const int threads : {0, 1, 8}) {
+    EXPECT_EQ(report_on(concurrent_log(0, threads))["runs"][0]["growth"]["verdict"], "steady") << threads;
+    EXPECT_EQ(report_on(concurrent_log(3, threads))["runs"][0]["growth"]["verdict"], "growing") << threads;
+  }
+}
+
+TEST(GclogReader, OldIsCollectedOnlyWhenACycleEnds) {
+  for (const std::string cycle : {"Concurrent Mark Cycle", "Concurrent Cycle"}) {
+    EXPECT_EQ(old_collected_in(fmt::format(
+                  "[1.0s] GC(0) Pause Young (Concurrent Start) (Native Memory) 44M->40M(64M) 1.0ms\n"
+                  "[1.0s] GC(1) {0}\n"
+                  "[1.1s] GC(1) Pause Cleanup 41M->41M(64M) 0.5ms\n"
+                  "[1.2s] GC(2) Pause Young (Normal) (Allocation Failure) 44M->41M(64M) 1.0ms\n"
+                  "[1.3s] GC(1) {0} 300.0ms\n"
+                  "[1.4s] GC(3) Pause Young (Normal) (Allocation Failure) 14M->11M(64M) 1.0ms\n"
+                  "[1.5s] GC(3) Pause Cleanup 12M->12M(64M) 0.5ms\n"
+                  "[1.6s] GC(4) Pause Young (Normal) (Allocation Failure) 15M->12M(64M) 1.0ms\n",
+                  cycle)),
+              Json({false, false, false, true, false}));
+  }
+}
+
+TEST(GclogReader, AnAbortedCycleIsNoCollection) {
+  EXPECT_EQ(old_collected_in(
+                "[1.0s] GC(0) Pause Young (Concurrent Start) (Allocation Failure) 44M->40M(64M) 1.0ms\n"
+                "[1.0s] GC(1) Concurrent Mark Cycle\n"
+                "[4.0s] GC(2) Pause Full (System.gc()) 42M->30M(64M) 2900.0ms\n"
+                "[4.0s] GC(1) Concurrent Mark Abort\n"
+                "[4.0s] GC(1) Concurrent Mark Cycle 3000.0ms\n"
+                "[1.1s] GC(1) Pause Remark 41M->41M(64M) 0.5ms\n"
+                "[4.1s] GC(3) To-space exhausted\n"
+                "[4.1s] GC(3) Pause Young (Normal) (Allocation Failure) 34M->30M(64M) 1.0ms\n"),
+            Json({false, true, false}));
+}
+
+TEST(GclogReader, AFileMayStartOrEndInsideACycle) {
+  const std::string slice = "[1.0s] GC(7) Pause Remark 41M->41M(64M) 0.5ms\n";
+  const std::string end = "[1.1s] GC(7) Concurrent Mark Cycle 300.0ms\n";
+  const Json run = report_on(slice + end)["runs"][0];
+  EXPECT_EQ(run["pauses"]["count"], 1);
+  EXPECT_EQ(run["collections"], 0);
+  EXPECT_THAT([&] { report_on("Using G1\n" + end); }, is_refused_with("before the first collection"));
+  EXPECT_THAT(report_on(slice + end.substr(0, end.size() - 4))["warnings"].dump(), HasSubstr("Line 2"));
+}
+
 TEST(GclogReader, SaysWhatAFileIsInstead) {
   EXPECT_THAT([] { report_on(""); }, is_refused_with("-Xlog:gc"));
   EXPECT_THAT([] { report_on("JAVA PROFILE 1.0.2"); }, is_refused_with("heap dump"));

@@ -1,8 +1,9 @@
 // The messages that are read, each after "GC(7) ". All others are detail.
 //   Pause Young (Normal) (G1 Evacuation Pause) 6M->1M(64M) 3.970ms    Tenure, Serial, Parallel, G1
-//   Y: Pause Mark Start (Major) 0.024ms                               ZGC, Shenandoah
-//   Major Collection (Warmup) 8M(12%)->10M(16%) 0.010s                ZGC; also Minor and Garbage Collection
-//   Concurrent cleanup (Young) 60M->16M(64M) 0.040ms                  Shenandoah
+//   Concurrent Mark Cycle 96.518ms                                    Tenure, G1; "Concurrent Cycle" in JDK
+//   11 Y: Pause Mark Start (Major) 0.024ms                               ZGC, Shenandoah Major Collection
+//   (Warmup) 8M(12%)->10M(16%) 0.010s                ZGC; also Minor and Garbage Collection Concurrent
+//   cleanup (Young) 60M->16M(64M) 0.040ms                  Shenandoah
 #include "gclog/line.hpp"
 
 #include <array>
@@ -106,11 +107,27 @@ Line parse_pause(Scanner scanner, Event event) {
   event.pause_milliseconds = *milliseconds;
   event.scope = scope_of_pause(title);
   event.is_in_order = title.name == "Young" || title.name == "Full";
+  // Tenure logs each slice of a concurrent collection so, and there may be thousands.
+  if ((title.name == "Remark" || title.name == "Cleanup") && event.heap &&
+      event.heap->before == event.heap->after) {
+    event.heap.reset();
+    event.role = Role::step_of_cycle;
+  }
+  return event;
+}
+
+Line parse_end_of_cycle(Scanner scanner, Event event) {
+  if (scanner.rest().empty()) return Unrelated{};  // its start
+  if (!scanner.take_decimal() || !scanner.take("ms")) return Damaged{};
+  event.scope = Scope::part_of_old;
+  event.role = Role::end_of_cycle;
   return event;
 }
 
 Line parse_concurrent(Scanner scanner, Event event) {
   const Title title = take_title(scanner);
+  if (title.name == "Concurrent Mark Cycle" || title.name == "Concurrent Cycle")
+    return parse_end_of_cycle(scanner, event);
   if (title.name == "Concurrent cleanup") {
     event.scope = scope_of_shenandoah(title);
     event.is_in_order = event.scope != Scope::part_of_old;

@@ -16,7 +16,14 @@ struct Banner {
   std::string_view collector;
 };
 
-// A pause, a change of the heap's size, or both.
+// What a line is to a concurrent cycle of Tenure or G1. Those with a role have no `heap`.
+enum class Role {
+  none,
+  step_of_cycle,  // a pause that freed nothing; Tenure's hold up only one thread
+  end_of_cycle,
+};
+
+// A pause, a change of the heap's size, both, or the end of a concurrent cycle.
 struct Event {
   std::optional<double> time;
   std::uint32_t gc_id = 0;
@@ -24,6 +31,7 @@ struct Event {
   double pause_milliseconds = 0;
   std::optional<HeapChange> heap;
   Scope scope = Scope::young;
+  Role role = Role::none;
   bool is_cycle = false;     // the sizes are those at the two ends of a concurrent cycle
   bool is_in_order = false;  // no collection that starts after this one ends before it
 };

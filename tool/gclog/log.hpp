@@ -49,7 +49,7 @@ struct Run {
   std::optional<std::string> collector;
   bool has_times = false;            // otherwise every Moment::seconds is 0
   bool starts_with_program = false;  // rather than in the middle, as a rotated file does
-  bool hides_allocation = false;     // ZGC's lines net out what was allocated during a cycle
+  bool hides_allocation = false;     // the lines net it out against what a concurrent cycle freed
   double seconds = 0;
   std::vector<std::string> pause_kinds;
   std::vector<Pause> pauses;

@@ -23,7 +23,8 @@ RunBuilder::RunBuilder(std::uint64_t first_line, const std::optional<Banner>& ba
 }
 
 bool RunBuilder::can_continue_with(const Event& event) const {
-  if (is_empty()) return true;
+  // A thread may have to wait out a long pause before it can log its slice.
+  if (is_empty() || event.role == Role::step_of_cycle) return true;
   if (event.time && origin_ && *event.time - *origin_ < run_.seconds - tolerated_disorder_seconds)
     return false;
   // A young collection that turns into a full one may be logged after it.
@@ -31,10 +32,12 @@ bool RunBuilder::can_continue_with(const Event& event) const {
 }
 
 void RunBuilder::add(const Event& event) {
+  if (event.role == Role::end_of_cycle) return add_end_of_cycle(event);
   const Moment end = place(event);
   if (!event.pause_kind.empty()) add_pause(event, end);
   if (event.heap) add_collection(event, *event.heap, end);
   if (event.is_in_order) latest_id_in_order_ = event.gc_id;
+  if (event.pause_kind == "Full") latest_full_id_ = event.gc_id;
   ++events_;
 }
 
@@ -59,12 +62,26 @@ void RunBuilder::add_pause(const Event& event, Moment end) {
   const auto kind = static_cast<std::size_t>(std::ranges::find(kinds, event.pause_kind) - kinds.begin());
   if (kind == kinds.size()) kinds.emplace_back(event.pause_kind);
   run_.pauses.push_back({.end = end, .kind = kind, .milliseconds = event.pause_milliseconds});
-  paused_seconds_ += event.pause_milliseconds / 1e3;
+  // The slices of several threads overlap, and could add up to more than the run.
+  if (event.role != Role::step_of_cycle) paused_seconds_ += event.pause_milliseconds / 1e3;
+}
+
+// The line has no sizes, so the latest ones stand in. The next young collection shows what was freed.
+void RunBuilder::add_end_of_cycle(const Event& event) {
+  const bool was_aborted = latest_full_id_ >= event.gc_id;
+  if (was_aborted || run_.collections.empty()) return;
+  HeapChange heap = run_.collections.back().heap;
+  heap.before = heap.after;
+  add_collection(event, heap, place(event));
+  saw_end_of_cycle_ = true;
+  ++events_;
 }
 
 void RunBuilder::add_collection(const Event& event, const HeapChange& heap, Moment end) {
   allocated_ += static_cast<double>(allocated_before(event, heap));
-  run_.hides_allocation |= event.is_cycle;
+  // No line of Tenure's gives what a concurrent collection freed.
+  const bool fell_unlogged = saw_end_of_cycle_ && heap.before < run_.collections.back().heap.after;
+  run_.hides_allocation |= event.is_cycle || fell_unlogged;
   Collection collection = {.end = end,
                            .scope = event.scope,
                            .heap = heap,

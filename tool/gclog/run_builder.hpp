@@ -26,6 +26,7 @@ class RunBuilder {
  private:
   Moment place(const Event& event);
   void add_pause(const Event& event, Moment end);
+  void add_end_of_cycle(const Event& event);
   void add_collection(const Event& event, const HeapChange& heap, Moment end);
   std::uint64_t allocated_before(const Event& event, const HeapChange& heap) const;
 
@@ -34,6 +35,8 @@ class RunBuilder {
   std::size_t events_ = 0;
   std::size_t timed_events_ = 0;
   std::uint32_t latest_id_in_order_ = 0;
+  std::optional<std::uint32_t> latest_full_id_;
+  bool saw_end_of_cycle_ = false;
   double allocated_ = 0;
   double paused_seconds_ = 0;
 };
