@@ -15,7 +15,33 @@ namespace {
 // HotSpot warns on standard output, but a library cannot know that its host has that to spare.
 constexpr std::string_view default_request = "all=warning:stderr";
 
-std::string_view name_of(CollectionKind kind) { return kind == CollectionKind::young ? "Young" : "Full"; }
+// G1 counts spaces in regions, and viewers expect those to be whole MiB. Tenure's own regions are smaller.
+constexpr std::size_t logged_region_size = mib;
+
+// G1 also has one name for the whole cycle, sweeping included.
+constexpr std::string_view cycle_title = "Concurrent Mark Cycle";
+
+std::string_view title_of(const CollectionEvent& event) {
+  if (event.kind == CollectionKind::full) return "Pause Full";
+  return event.starts_concurrent ? "Pause Young (Concurrent Start)" : "Pause Young (Normal)";
+}
+
+// G1 has no slices, and viewers count only the pauses that they know by name.
+std::string_view title_of(const Slice& slice) {
+  return slice.work == Slice::Work::marking ? "Pause Remark" : "Pause Cleanup";
+}
+
+std::string_view name_of(Slice::Work work) {
+  switch (work) {
+    case Slice::Work::marking:
+      return "Trace";
+    case Slice::Work::sweeping:
+      return "Sweep";
+    case Slice::Work::awaiting_cleanup:
+      return "Await cleanup";
+  }
+  __builtin_unreachable();
+}
 
 std::string_view name_of(CollectionCause cause) {
   switch (cause) {
@@ -33,17 +59,17 @@ std::string_view name_of(CollectionCause cause) {
   __builtin_unreachable();
 }
 
-// 8192K(9216K)->903K(9216K)
-LineBuffer change(SpaceUsage before, SpaceUsage after) {
+// 8M->3M(29M)
+LineBuffer change(const HeapUsage& before, const HeapUsage& after) {
   LineBuffer text;
-  text.append(before.used / kib, "K(", before.capacity / kib, "K)->", after.used / kib, "K(",
-              after.capacity / kib, "K)");
+  text.append(before.used() / mib, "M->", after.used() / mib, "M(", after.capacity() / mib, "M)");
   return text;
 }
 
-SpaceUsage young_generation(const HeapUsage& heap) {
-  return {.used = heap.eden.used + heap.survivor.used,
-          .capacity = heap.eden.capacity + heap.survivor.capacity};
+std::size_t in_regions(std::size_t bytes) { return (bytes + logged_region_size - 1) / logged_region_size; }
+
+std::chrono::nanoseconds end_of(const CollectionEvent& event) {
+  return event.start + (event.is_concurrent ? event.concurrent_time : event.pause);
 }
 
 Thousandths in_milliseconds(std::chrono::nanoseconds time) {
@@ -60,6 +86,11 @@ GcLog::GcLog(const Settings& settings) : settings_(settings) {
     if (requests.back().disables_all) requests.clear();
   }
   for (const LogRequest& request : requests) add_output(request);
+
+  for (std::size_t index = 0; index < log_tag_names.size(); ++index) {
+    const auto topic = static_cast<LogTopic>(index);
+    if (topic != LogTopic::init && wants(topic, LogLevel::info)) logs_collections_ = true;
+  }
 }
 
 void GcLog::add_output(const LogRequest& request) {
@@ -69,6 +100,10 @@ void GcLog::add_output(const LogRequest& request) {
   } else {
     existing->configure(request);
   }
+}
+
+bool GcLog::wants(LogTopic topic, LogLevel level) const {
+  return std::ranges::any_of(outputs_, [&](const LogOutput& output) { return output.wants(topic, level); });
 }
 
 template <class... Parts>
@@ -85,7 +120,7 @@ void GcLog::print(LogTopic topic, LogLevel level, std::chrono::nanoseconds uptim
 template <class... Parts>
 void GcLog::print_at_end(const CollectionEvent& event, LogTopic topic, LogLevel level,
                          const Parts&... parts) {
-  print(topic, level, event.start + event.pause, "GC(", event.id, ") ", parts...);
+  print(topic, level, end_of(event), "GC(", event.id, ") ", parts...);
 }
 
 void GcLog::announce(std::chrono::nanoseconds uptime) {
@@ -93,37 +128,81 @@ void GcLog::announce(std::chrono::nanoseconds uptime) {
   for (const std::string& warning : settings_.warnings)
     print(LogTopic::ergo, LogLevel::warning, uptime, warning);
 
-  // Viewers choose their parser by this line, and Serial's is the one for the lines that follow.
-  print(LogTopic::gc, LogLevel::info, uptime, "Using Serial");
+  // Viewers choose their parser by this line, and G1's is the one for the lines that follow.
+  print(LogTopic::gc, LogLevel::info, uptime, "Using G1");
+  print(LogTopic::init, LogLevel::info, uptime, "Heap Region Size: ", logged_region_size / mib, "M");
   print(LogTopic::init, LogLevel::info, uptime, "Heap Initial Capacity: ", settings_.initial_heap / mib, "M");
   print(LogTopic::init, LogLevel::info, uptime, "Heap Max Capacity: ", settings_.max_heap / mib, "M");
   print(LogTopic::init, LogLevel::info, uptime, "Parallel Workers: ", settings_.workers);
 }
 
 void GcLog::record(const CollectionEvent& event) {
-  const std::string_view kind = name_of(event.kind);
+  if (!logs_collections_) return;
+  if (event.is_concurrent) return record_concurrent(event);
+
+  record_pause(event);
+  if (event.kind == CollectionKind::full || event.starts_concurrent) abandon_cycle(end_of(event));
+  if (event.starts_concurrent) {
+    cycle_ = Cycle{.id = event.id + 1, .start = end_of(event)};
+    print(LogTopic::gc, LogLevel::info, cycle_->start, "GC(", cycle_->id, ") ", cycle_title);
+  }
+}
+
+void GcLog::record(const Slice& slice) {
+  if (!logs_collections_) return;
+  const std::chrono::nanoseconds end = slice.start + slice.length;
+  const Thousandths length = in_milliseconds(slice.length);
+  print(LogTopic::start, LogLevel::info, slice.start, "GC(", slice.id, ") ", title_of(slice));
+  print(LogTopic::phases, LogLevel::debug, end, "GC(", slice.id, ") ", name_of(slice.work), " ", length,
+        "ms");
+  if (!wants(LogTopic::gc, LogLevel::info)) return;
+  print(LogTopic::gc, LogLevel::info, end, "GC(", slice.id, ") ", title_of(slice), " ",
+        change(slice.usage, slice.usage).view(), " ", length, "ms");
+}
+
+void GcLog::record_pause(const CollectionEvent& event) {
+  const std::string_view title = title_of(event);
   const std::string_view cause = name_of(event.cause);
-  print(LogTopic::start, LogLevel::info, event.start, "GC(", event.id, ") Pause ", kind, " (", cause, ")");
+  print(LogTopic::start, LogLevel::info, event.start, "GC(", event.id, ") ", title, " (", cause, ")");
   if (event.promotion_failed) {
     print_at_end(event, LogTopic::promotion, LogLevel::info, "Promotion failed");
+    // JDK 17's form. Later ones change the title, which GCViewer then cannot pair with its gc+start line.
+    print_at_end(event, LogTopic::gc, LogLevel::info, "To-space exhausted");
   } else if (event.kind == CollectionKind::young) {
     record_ages(event);
   }
   record_phases(event);
   record_references(event);
   record_spaces(event);
-  print_at_end(event, LogTopic::gc, LogLevel::info, "Pause ", kind, " (", cause, ") ",
-               event.before.used() / mib, "M->", event.after.used() / mib, "M(", event.after.capacity() / mib,
-               "M) ", in_milliseconds(event.pause), "ms");
+  if (!wants(LogTopic::gc, LogLevel::info)) return;
+  print_at_end(event, LogTopic::gc, LogLevel::info, title, " (", cause, ") ",
+               change(event.before, event.after).view(), " ", in_milliseconds(event.pause), "ms");
 }
 
-void GcLog::record(const Slice& slice) {
-  print(LogTopic::gc, LogLevel::info, slice.start + slice.length, "GC(", slice.id, ") Pause Remark ",
-        slice.usage.used() / mib, "M->", slice.usage.used() / mib, "M(", slice.usage.capacity() / mib, "M) ",
-        in_milliseconds(slice.length), "ms");
+void GcLog::record_concurrent(const CollectionEvent& event) {
+  cycle_.reset();
+  record_references(event);
+  // At the level info, viewers take every gc+heap line for part of a pause.
+  if (wants(LogTopic::heap, LogLevel::debug)) {
+    print_at_end(event, LogTopic::heap, LogLevel::debug, "Concurrent collection ",
+                 change(event.before, event.after).view());
+  }
+  print_at_end(event, LogTopic::gc, LogLevel::info, cycle_title, " ", in_milliseconds(event.concurrent_time),
+               "ms");
+}
+
+// G1 also ends an aborted cycle after the full collection, with the same line as any other.
+void GcLog::abandon_cycle(std::chrono::nanoseconds uptime) {
+  if (!cycle_) return;
+  const Cycle cycle = *cycle_;
+  cycle_.reset();
+  print(LogTopic::ergo, LogLevel::info, uptime, "GC(", cycle.id, ") Concurrent Mark Abort");
+  print(LogTopic::gc, LogLevel::info, uptime, "GC(", cycle.id, ") ", cycle_title, " ",
+        in_milliseconds(uptime - cycle.start), "ms");
 }
 
 void GcLog::record_ages(const CollectionEvent& event) {
+  if (!wants(LogTopic::age, LogLevel::debug)) return;
   LineBuffer threshold;
   threshold.append("threshold ", event.tenuring_threshold, " (max threshold ",
                    settings_.max_tenuring_threshold, ")");
@@ -152,6 +231,7 @@ void GcLog::record_phases(const CollectionEvent& event) {
   record_phase("Process references", event.phases.references);
   record_phase("Compact", event.phases.compaction);
   record_phase("Sweep", event.phases.sweeping);
+  record_phase("Concurrent work", event.phases.concurrent_work);
 }
 
 void GcLog::record_references(const CollectionEvent& event) {
@@ -164,13 +244,19 @@ void GcLog::record_references(const CollectionEvent& event) {
 }
 
 void GcLog::record_spaces(const CollectionEvent& event) {
-  const HeapUsage& before = event.before;
-  const HeapUsage& after = event.after;
-  print_at_end(event, LogTopic::heap, LogLevel::info,                                         //
-               "DefNew: ", change(young_generation(before), young_generation(after)).view(),  //
-               " Eden: ", change(before.eden, after.eden).view(),                             //
-               " From: ", change(before.survivor, after.survivor).view());
-  print_at_end(event, LogTopic::heap, LogLevel::info, "Tenured: ", change(before.old, after.old).view());
+  if (!wants(LogTopic::heap, LogLevel::info)) return;
+  const auto record_space = [&](std::string_view name, SpaceUsage before, SpaceUsage after, bool is_young) {
+    LineBuffer capacity;
+    if (is_young) capacity.append("(", in_regions(after.capacity), ")");
+    print_at_end(event, LogTopic::heap, LogLevel::info, name, " regions: ", in_regions(before.used), "->",
+                 in_regions(after.used), capacity.view());
+    print_at_end(event, LogTopic::heap, LogLevel::trace, " Used: ", after.used / kib,
+                 "K, Waste: ", (in_regions(after.used) * logged_region_size - after.used) / kib, "K");
+  };
+  record_space("Eden", event.before.eden, event.after.eden, /*is_young=*/true);
+  record_space("Survivor", event.before.survivor, event.after.survivor, /*is_young=*/true);
+  record_space("Old", event.before.old, event.after.old, /*is_young=*/false);
+  record_space("Humongous", {}, {}, /*is_young=*/false);  // large objects count in their generation
 }
 
 }  // namespace tenure::internal

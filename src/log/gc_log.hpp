@@ -1,8 +1,10 @@
-// The -Xlog output, line for line as HotSpot's Serial collector writes it, so that its log viewers work.
+// The -Xlog output, in the grammar of HotSpot's G1 collector, so that its log viewers work.
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <list>
+#include <optional>
 #include <tenure/stats.hpp>
 
 #include "log/log_output.hpp"
@@ -20,12 +22,23 @@ class GcLog {
   // Writes the opening lines and the settings' warnings. `uptime` is the time since the heap started.
   void announce(std::chrono::nanoseconds uptime);
 
-  // Writes all the lines of one collection, each stamped with the time it describes.
+  // Writes all the lines of one collection or slice, each stamped with the time it describes. A concurrent
+  // collection that a full one overtakes needs no event.
   void record(const CollectionEvent& event);
   void record(const Slice& slice);
 
  private:
+  // A concurrent collection whose end is not yet in the log.
+  struct Cycle {
+    std::size_t id;
+    std::chrono::nanoseconds start;
+  };
+
   void add_output(const LogRequest& request);
+  bool wants(LogTopic topic, LogLevel level) const;
+  void record_pause(const CollectionEvent& event);
+  void record_concurrent(const CollectionEvent& event);
+  void abandon_cycle(std::chrono::nanoseconds uptime);
   void record_ages(const CollectionEvent& event);
   void record_references(const CollectionEvent& event);
   void record_phases(const CollectionEvent& event);
@@ -37,7 +50,9 @@ class GcLog {
   void print_at_end(const CollectionEvent& event, LogTopic topic, LogLevel level, const Parts&... parts);
 
   Settings settings_;
-  std::list<LogOutput> outputs_;  // a list, since an output owns its file and does not move
+  std::list<LogOutput> outputs_;   // a list, since an output owns its file and does not move
+  bool logs_collections_ = false;  // some output wants a line about them
+  std::optional<Cycle> cycle_;
   std::chrono::steady_clock::time_point heap_start_ = std::chrono::steady_clock::now();
 };
 

@@ -16,7 +16,7 @@ class Totals {
   void record(const CollectionEvent& event);
   void record(const Slice& slice);
 
-  // Sets the counts of collections, promoted bytes promotion failures and references, and the pause times.
+  // Sets the counts of collections, slices, promoted bytes, promotion failures and references, and the times.
   void fill(Stats& stats) const;
 
  private:

@@ -28,9 +28,9 @@ class Reporting : public HeapTest {
     collect();
   }
 
-  std::string log_of_two_collections(const std::string& selectors) {
+  std::string log_of_two_collections(const std::string& selectors, const std::string& decorators = "") {
     const TemporaryDirectory directory;
-    run_two_collections("-Xlog:" + selectors + ":file=" + directory.path("gc.log"));
+    run_two_collections("-Xlog:" + selectors + ":file=" + directory.path("gc.log") + ":" + decorators);
     return directory.read("gc.log");
   }
 };
@@ -73,17 +73,20 @@ TEST_F(Reporting, StatsAreTheSumOfTheEvents) {
 }
 
 TEST_F(Reporting, TheLogHasALineForEachPause) {
-  EXPECT_THAT(log_of_two_collections("gc"), MatchesRegex(R"(\[[0-9.]+s\]\[info\]\[gc\] Using Serial
-\[[0-9.]+s\]\[info\]\[gc\] GC\(0\) Pause Young \(Allocation Failure\) 8M->3M\(29M\) [0-9]+\.[0-9]{3}ms
+  EXPECT_THAT(log_of_two_collections("gc"), MatchesRegex(R"(\[[0-9.]+s\]\[info\]\[gc\] Using G1
+\[[0-9.]+s\]\[info\]\[gc\] GC\(0\) Pause Young \(Normal\) \(Allocation Failure\) 8M->3M\(29M\) [0-9]+\.[0-9]{3}ms
 \[[0-9.]+s\]\[info\]\[gc\] GC\(1\) Pause Full \(System.gc\(\)\) 4M->3M\(29M\) [0-9]+\.[0-9]{3}ms
 )"));
 }
 
 TEST_F(Reporting, TheDetailedLogHasTheSpacesAndTheAges) {
-  const std::string log = log_of_two_collections("gc*,gc+age=trace");
-  EXPECT_THAT(log, HasSubstr("GC(0) DefNew: 8192K(9216K)->1024K(9216K) Eden: 8192K(8192K)->0K(8192K) "
-                             "From: 0K(1024K)->1024K(1024K)\n"));
-  EXPECT_THAT(log, HasSubstr("GC(0) Tenured: 0K(20480K)->2048K(20480K)\n"));
+  const std::string log = log_of_two_collections("gc*,gc+age=trace,gc+heap=trace", "none");
+  EXPECT_THAT(log, HasSubstr("GC(0) Eden regions: 8->0(8)\n"
+                             "GC(0)  Used: 0K, Waste: 0K\n"
+                             "GC(0) Survivor regions: 0->1(1)\n"
+                             "GC(0)  Used: 1024K, Waste: 0K\n"
+                             "GC(0) Old regions: 0->2\n"
+                             "GC(0)  Used: 2048K, Waste: 0K\n"));
   EXPECT_THAT(log, HasSubstr("GC(0) Desired survivor size 524288 bytes, new threshold 1 (max threshold 15)"));
   EXPECT_THAT(log, HasSubstr("GC(0) - age   1:    1048576 bytes,    1048576 total\n"));
 }
@@ -94,11 +97,12 @@ TEST_F(Reporting, ThePhasesOfACollectionLieWithinItsPause) {
   const std::vector<CollectionEvent> events = history.take();
   ASSERT_EQ(events.size(), 2U);
   for (const CollectionEvent& event : events) {
-    const auto& [stopping, stacks, tracing, references, compaction, sweeping] = event.phases;
+    const auto& [stopping, stacks, tracing, references, compaction, sweeping, concurrent_work] = event.phases;
     for (const std::chrono::nanoseconds phase : {stopping, stacks, tracing, references, sweeping})
       EXPECT_GT(phase.count(), 0);
     EXPECT_EQ(compaction.count() > 0, is_moving_program && event.kind == CollectionKind::full);
-    EXPECT_LE(stopping + stacks + tracing + references + compaction + sweeping, event.pause);
+    EXPECT_LE(stopping + stacks + tracing + references + compaction + sweeping + concurrent_work,
+              event.pause);
   }
 }
 
