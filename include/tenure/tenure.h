@@ -345,6 +345,9 @@ typedef struct tenure_stats {
   uint64_t total_pause_ns, max_pause_ns, p50_pause_ns, p90_pause_ns, p99_pause_ns;
   tenure_space_usage eden, survivor, old;
   tenure_reference_counts soft, weak, finalizable, phantom, weak_pointer, ephemeron;
+  bool objects_move;
+  size_t concurrent_collections, slices;
+  uint64_t total_slice_time_ns;
 } tenure_stats;
 
 tenure_stats tenure_get_stats(void);

@@ -143,5 +143,9 @@ tenure_stats tenure_get_stats() {
           .finalizable = to_c(references.finalizable),
           .phantom = to_c(references.phantom),
           .weak_pointer = to_c(references.weak_pointer),
-          .ephemeron = to_c(references.ephemeron)};
+          .ephemeron = to_c(references.ephemeron),
+          .objects_move = all.objects_move,
+          .concurrent_collections = all.concurrent_collections,
+          .slices = all.slices,
+          .total_slice_time_ns = to_c(all.total_slice_time)};
 }

@@ -168,6 +168,12 @@ C_TEST(CHeap, StatisticsFollowTheHeap) {
   CHECK(stats.max_bytes == 32 * MIB && stats.allocated_bytes >= list_bytes && stats.loaded_types >= 1);
   CHECK(stats.p50_pause_ns > 0 && stats.p50_pause_ns <= stats.p90_pause_ns);
   CHECK(stats.p90_pause_ns <= stats.p99_pause_ns && stats.max_pause_ns < stats.total_pause_ns);
+  CHECK(stats.concurrent_collections == 0 && stats.slices == 0 && stats.total_slice_time_ns == 0);
+#ifdef TENURE_MOVING
+  CHECK(stats.objects_move);
+#else
+  CHECK(!stats.objects_move);
+#endif
 }
 
 static struct Node* hashed;
