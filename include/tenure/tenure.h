@@ -48,6 +48,10 @@ bool tenure_collect(void);
 bool tenure_collect_young(void);
 bool tenure_collect_clearing_soft(void);
 
+/* Offers the collector about this much of the calling thread's time, for the concurrent collection that is
+ * running or soon due. False if there is nothing more to do for now, as well as on failure. */
+bool tenure_collect_while_idle(uint64_t nanoseconds);
+
 /* Waits for the enqueueing, finalizers, cleaners and destructors that collections have left to do. */
 bool tenure_await_cleanup(void);
 

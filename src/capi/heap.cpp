@@ -1,8 +1,11 @@
 // The C interface: errors, the heap's lifetime, collections, threads and statistics.
 #include <pthread.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
+#include <cstdint>
 #include <memory>
 #include <new>
 #include <string_view>
@@ -107,6 +110,13 @@ bool tenure_collect() { return collect_by(collect); }
 bool tenure_collect_young() { return collect_by(collect_young); }
 
 bool tenure_collect_clearing_soft() { return collect_by(collect_clearing_soft); }
+
+bool tenure_collect_while_idle(std::uint64_t nanoseconds) {
+  // UINT64_MAX would turn negative.
+  const std::chrono::nanoseconds time(std::min(nanoseconds, to_c(std::chrono::nanoseconds::max())));
+  wipe_dead_frames();
+  return guarded_with_heap([time] { return collect_while_idle(time); });
+}
 
 bool tenure_await_cleanup() { return guarded(await_cleanup); }
 

@@ -74,6 +74,7 @@ static void fail_to_start_default_heap(void) {
   CHECK_FAILS(tenure_collect(), "-Xbad");
   CHECK_FAILS(tenure_collect_young(), "-Xbad");
   CHECK_FAILS(tenure_collect_clearing_soft(), "-Xbad");
+  CHECK_FAILS(tenure_collect_while_idle(1000), "-Xbad");
   CHECK_FAILS(tenure_queue_new(), "-Xbad");
   CHECK_FAILS(tenure_weak_map_new(), "-Xbad");
 }
@@ -174,6 +175,19 @@ C_TEST(CHeap, StatisticsFollowTheHeap) {
 #else
   CHECK(!stats.objects_move);
 #endif
+}
+
+C_TEST(CHeap, IdleTimeFinishesAConcurrentCollection) {
+  start_exact_heap("-XX:InitiatingHeapOccupancyPercent=0");
+  const struct Node* const list = tenure_local(new_list(10000));
+  for (int offers = 0; offers < 10000 && tenure_get_stats().concurrent_collections == 0; ++offers)
+    tenure_collect_while_idle(1000000);
+  CHECK(tenure_get_stats().concurrent_collections > 0 && is_intact_list(list, 10000));
+}
+
+C_TEST(CHeap, AnEndlessOfferOfIdleTimeReturnsWhenNothingIsDue) {
+  start_exact_heap("");
+  CHECK(!tenure_collect_while_idle(UINT64_MAX));
 }
 
 static struct Node* hashed;
