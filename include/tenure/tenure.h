@@ -48,6 +48,10 @@ bool tenure_collect(void);
 bool tenure_collect_young(void);
 bool tenure_collect_clearing_soft(void);
 
+/* Offers the collector about this much of the calling thread's time, for the concurrent collection that is
+ * running or soon due. False if there is nothing more to do for now, as well as on failure. */
+bool tenure_collect_while_idle(uint64_t nanoseconds);
+
 /* Waits for the enqueueing, finalizers, cleaners and destructors that collections have left to do. */
 bool tenure_await_cleanup(void);
 
@@ -345,6 +349,9 @@ typedef struct tenure_stats {
   uint64_t total_pause_ns, max_pause_ns, p50_pause_ns, p90_pause_ns, p99_pause_ns;
   tenure_space_usage eden, survivor, old;
   tenure_reference_counts soft, weak, finalizable, phantom, weak_pointer, ephemeron;
+  bool objects_move;
+  size_t concurrent_collections, slices;
+  uint64_t total_slice_time_ns;
 } tenure_stats;
 
 tenure_stats tenure_get_stats(void);

@@ -1,8 +1,11 @@
 // The C interface: errors, the heap's lifetime, collections, threads and statistics.
 #include <pthread.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
+#include <cstdint>
 #include <memory>
 #include <new>
 #include <string_view>
@@ -108,6 +111,13 @@ bool tenure_collect_young() { return collect_by(collect_young); }
 
 bool tenure_collect_clearing_soft() { return collect_by(collect_clearing_soft); }
 
+bool tenure_collect_while_idle(std::uint64_t nanoseconds) {
+  // UINT64_MAX would turn negative.
+  const std::chrono::nanoseconds time(std::min(nanoseconds, to_c(std::chrono::nanoseconds::max())));
+  wipe_dead_frames();
+  return guarded_with_heap([time] { return collect_while_idle(time); });
+}
+
 bool tenure_await_cleanup() { return guarded(await_cleanup); }
 
 void tenure_attach_thread() { attach_thread(); }
@@ -143,5 +153,9 @@ tenure_stats tenure_get_stats() {
           .finalizable = to_c(references.finalizable),
           .phantom = to_c(references.phantom),
           .weak_pointer = to_c(references.weak_pointer),
-          .ephemeron = to_c(references.ephemeron)};
+          .ephemeron = to_c(references.ephemeron),
+          .objects_move = all.objects_move,
+          .concurrent_collections = all.concurrent_collections,
+          .slices = all.slices,
+          .total_slice_time_ns = to_c(all.total_slice_time)};
 }

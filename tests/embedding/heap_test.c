@@ -74,6 +74,7 @@ static void fail_to_start_default_heap(void) {
   CHECK_FAILS(tenure_collect(), "-Xbad");
   CHECK_FAILS(tenure_collect_young(), "-Xbad");
   CHECK_FAILS(tenure_collect_clearing_soft(), "-Xbad");
+  CHECK_FAILS(tenure_collect_while_idle(1000), "-Xbad");
   CHECK_FAILS(tenure_queue_new(), "-Xbad");
   CHECK_FAILS(tenure_weak_map_new(), "-Xbad");
 }
@@ -168,6 +169,25 @@ C_TEST(CHeap, StatisticsFollowTheHeap) {
   CHECK(stats.max_bytes == 32 * MIB && stats.allocated_bytes >= list_bytes && stats.loaded_types >= 1);
   CHECK(stats.p50_pause_ns > 0 && stats.p50_pause_ns <= stats.p90_pause_ns);
   CHECK(stats.p90_pause_ns <= stats.p99_pause_ns && stats.max_pause_ns < stats.total_pause_ns);
+  CHECK(stats.concurrent_collections == 0 && stats.slices == 0 && stats.total_slice_time_ns == 0);
+#ifdef TENURE_MOVING
+  CHECK(stats.objects_move);
+#else
+  CHECK(!stats.objects_move);
+#endif
+}
+
+C_TEST(CHeap, IdleTimeFinishesAConcurrentCollection) {
+  start_exact_heap("-XX:InitiatingHeapOccupancyPercent=0");
+  const struct Node* const list = tenure_local(new_list(10000));
+  for (int offers = 0; offers < 10000 && tenure_get_stats().concurrent_collections == 0; ++offers)
+    tenure_collect_while_idle(1000000);
+  CHECK(tenure_get_stats().concurrent_collections > 0 && is_intact_list(list, 10000));
+}
+
+C_TEST(CHeap, AnEndlessOfferOfIdleTimeReturnsWhenNothingIsDue) {
+  start_exact_heap("");
+  CHECK(!tenure_collect_while_idle(UINT64_MAX));
 }
 
 static struct Node* hashed;
