@@ -57,11 +57,12 @@ class WeakField {
     requires detail::PointsAs<typename Pointer::element_type, T>
   WeakField(const Pointer& object) noexcept : field_(object.get()) {}
   explicit WeakField(const WeakField& other) noexcept : field_(other.load()) {}
-  WeakField(WeakField&& other) noexcept : field_(std::move(other.without_dead())) {}
+  WeakField(WeakField&& other) noexcept : WeakField(other, other.steady()) {}
   ~WeakField() = default;
 
   WeakField& operator=(WeakField&& other) noexcept {
-    field_ = std::move(other.without_dead());
+    const Root<T> steady = other.steady();
+    field_ = std::move(other.field_);
     return *this;
   }
   WeakField& operator=(const WeakField& other) {
@@ -90,10 +91,13 @@ class WeakField {
   [[nodiscard]] detail::Slot slot() const { return detail::Tracing<Field<T>>::slot_of(field_); }
   [[nodiscard]] T* load() const { return static_cast<T*>(detail::barrier::read_weak(slot())); }
 
-  // A pointer to the dead must not move to where the collector has done its clearing.
-  Field<T>& without_dead() {
-    if (load() == nullptr) field_ = nullptr;
-    return field_;
+  WeakField(WeakField& other, const Root<T>& /*steady*/) noexcept : field_(std::move(other.field_)) {}
+
+  // For the length of a move, which must not carry a pointer to the dead to where the clearing is over.
+  [[nodiscard]] Root<T> steady() {
+    Root<T> object = lock();
+    if (!object) reset();
+    return object;
   }
 
   Field<T> field_;
@@ -113,8 +117,7 @@ class Ephemeron {
   Ephemeron() = default;
   Ephemeron(const Root<K>& key, const Root<V>& value) { set(key.get(), value.get()); }
   Ephemeron(const Ephemeron& other) noexcept { *this = other; }
-  Ephemeron(Ephemeron&& other) noexcept
-      : key_(std::move(other.without_dead().key_)), value_(std::move(other.value_)) {}
+  Ephemeron(Ephemeron&& other) noexcept : Ephemeron(other, other.steady()) {}
   ~Ephemeron() = default;
 
   Ephemeron& operator=(const Ephemeron& other) noexcept {
@@ -124,7 +127,8 @@ class Ephemeron {
     return *this;
   }
   Ephemeron& operator=(Ephemeron&& other) noexcept {
-    key_ = std::move(other.without_dead().key_);
+    const Root<K> steady = other.steady();
+    key_ = std::move(other.key_);
     value_ = std::move(other.value_);
     return *this;
   }
@@ -157,10 +161,14 @@ class Ephemeron {
   [[nodiscard]] detail::Slot key_slot() const { return detail::Tracing<Field<K>>::slot_of(key_); }
   [[nodiscard]] detail::Slot value_slot() const { return detail::Tracing<Field<V>>::slot_of(value_); }
 
+  Ephemeron(Ephemeron& other, const Root<K>& /*steady*/) noexcept
+      : key_(std::move(other.key_)), value_(std::move(other.value_)) {}
+
   // As in WeakField.
-  Ephemeron& without_dead() {
-    if (borrow_key() == nullptr) reset();
-    return *this;
+  [[nodiscard]] Root<K> steady() {
+    Root<K> object = key();
+    if (!object) reset();
+    return object;
   }
 
   Field<K> key_;

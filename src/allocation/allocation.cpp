@@ -171,7 +171,8 @@ Object* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) 
     const RuntimeCall call(RuntimeCall::At::safepoint);
     if (call.is_inside_blocking_scope())
       os::fatal("a managed object was allocated inside a BlockingScope; end the scope first");
-    call.mutator().current_stack();  // or stop here, while the culprit is in sight
+    // An unknown stack stops the program here, while the culprit is in sight.
+    call.mutator().seal_roots_on(call.mutator().current_stack());
     const TypeIndex index = TypeTable::index_of(info);
     const Type& type = TypeTable::at(index);
     const std::size_t size = type.size_with(length);

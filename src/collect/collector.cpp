@@ -61,10 +61,12 @@ Outcome Collector::collect(const Plan& plan, os::Deadline pause_start, Collectio
 // Empty if all was promoted.
 std::optional<TraceResult> Collector::run(const Plan& plan, os::Deadline pause_start, PhaseTimes& phases) {
   const CollectionKind kind = plan.kind();
-  // A trace that has copied cannot be given up.
-  const bool moves = build_kinds.objects_move() && World::get().all_are_parked() && !plan.budget;
+  // A trace that has copied cannot be given up. And an early one may come while the program does not
+  // allocate.
+  const bool moves =
+      build_kinds.objects_move() && World::get().all_are_parked() && !plan.budget && !plan.is_early;
   PhaseClock clock;
-  begin(kind);
+  begin(kind, moves);
   clock.end(phases.stacks);
 
   references_.begin(plan.soft);
@@ -97,13 +99,14 @@ std::optional<TraceResult> Collector::run(const Plan& plan, os::Deadline pause_s
   space_.take_claimed(swept_);
   sweeper_.sweep(swept_);
   pins_.remember_stores_to_come();
+  pins_.remember_stacks();
   has_traced ? RootSet::get().forget_old_cells([&](const void* word) { return space_.names_survivor(word); })
              : RootSet::get().forget_all_cells();
   clock.end(phases.sweeping);
   return has_traced ? std::optional(result) : std::nullopt;
 }
 
-void Collector::begin(CollectionKind kind) {
+void Collector::begin(CollectionKind kind, bool moves) {
   space_.begin_collection(kind, swept_);
   space_.take_dirty_cards(dirty_);
   finder_.begin(swept_);
@@ -111,7 +114,7 @@ void Collector::begin(CollectionKind kind) {
     if (space_.regions.state(region).has_survivors)
       space_.survivors.table.clear(space_.regions.span_of(region));
   }
-  pins_.find(kind);
+  pins_.find(kind, moves);
 }
 
 auto Collector::owned_by_stacks() {

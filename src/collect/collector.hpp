@@ -57,7 +57,7 @@ class Collector {
 
  private:
   std::optional<TraceResult> run(const Plan& plan, os::Deadline pause_start, PhaseTimes& phases);
-  void begin(CollectionKind kind);
+  void begin(CollectionKind kind, bool moves);
   bool trace_from_roots(CollectionKind kind, bool moves, os::Deadline deadline);
   auto owned_by_stacks();
   bool trace_from_stirred_threads();

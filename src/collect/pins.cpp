@@ -5,6 +5,7 @@
 
 #include "heap/scan.hpp"
 #include "roots/root_set.hpp"
+#include "threads/stack_cards.hpp"
 
 namespace tenure::internal {
 namespace {
@@ -30,19 +31,31 @@ class VariableParts final : public Tracer {
 
 }  // namespace
 
-void Pins::find(CollectionKind kind) {
+void Pins::find(CollectionKind kind, bool moves) {
   words_.reset();
   pinned_.reset();
   owned_.reset();
   unfinished_.reset();
   held_.reset();
+  rooted_.reset();
+  always_scanned_.reset();
   weak_roots_.reset();
 
   RootSet::get().for_each_cell(RootKind::pinning, kind, [&](Slot slot) {
     if (Object* const object = space_.object_named_by(slot.load())) pin(object, true);
   });
-  StackScan{space_.regions.used_span(), words_}.run(stacks_);
+  StackScan scan(space_.regions.used_span(), words_);
+  scan.run(kind == CollectionKind::young && !moves ? StackScan::Of::changes : stacks_);
+  skipped_bytes_ = scan.skipped();
   resolve_words();
+}
+
+void Pins::remember_stacks() const {
+  StackScan::forget_changes();
+  for (const Address place : always_scanned_) stack_cards.dirty(place);
+  for (const Rooted& root : rooted_) {
+    if (!space_.is_old(root.object)) stack_cards.dirty(root.place);
+  }
 }
 
 void Pins::find_again(LinkTracer& trace) {
@@ -102,6 +115,9 @@ void Pins::resolve(StackWord word) {
   const auto claim = [&](Object* target, Claim how) {
     pin(target, how == Claim::owns || how == Claim::holds);
     if (how == Claim::holds) hold(target, word.value);
+    if (word.place == 0) return;
+    if (how == Claim::watches || target->header().is_unfinished()) always_scanned_.push_back(word.place);
+    if (word.holder && (how == Claim::owns || how == Claim::holds)) rooted_.push_back({target, word.place});
   };
   // An end() pointer belongs to the object before it.
   Object* const before = word.holder.is_narrow() ? nullptr : finder_.containing(word.value - 1);

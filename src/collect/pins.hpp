@@ -25,8 +25,21 @@ class Pins {
   // For ending the heap, whatever the program's stacks still hold.
   void disown_program_stacks() { stacks_ = StackScan::Of::ending_program; }
 
-  // Sets `pinned` in the headers. The world is stopped and the heap walkable.
-  void find(CollectionKind kind);
+  // Sets `pinned` in the headers. The world is stopped and the heap walkable. Unless the collection is full
+  // or `moves`, it leaves out the parts of stacks that have not changed, and point only at old objects.
+  void find(CollectionKind kind, bool moves);
+
+  // Once a collection has swept: decides which parts the next one can leave out.
+  void remember_stacks() const;
+
+  // How many bytes of stack the last find() left out.
+  [[nodiscard]] std::size_t skipped_bytes() const { return skipped_bytes_; }
+
+  // Calls visit(object) for each that it found a sealed Root of.
+  template <class Visit>
+  void for_each_rooted(Visit visit) const {
+    for (const Rooted& root : rooted_) visit(root.object);
+  }
 
   // After World::confirm has found that threads stirred. Leaves in owned() only what they hold and `trace`
   // has not reached.
@@ -55,6 +68,11 @@ class Pins {
     Span range;
   };
 
+  struct Rooted {
+    const Object* object;
+    Address place;
+  };
+
   [[nodiscard]] bool is_reached(const Object* object) const;
   void resolve_words();
   void resolve(StackWord word);
@@ -73,6 +91,9 @@ class Pins {
   os::MappedVector<Object*> owned_;
   os::MappedVector<Object*> unfinished_;
   os::MappedVector<Held> held_;
+  os::MappedVector<Rooted> rooted_;
+  os::MappedVector<Address> always_scanned_;  // places with a WeakRoot, or a pointer to an unfinished object
+  std::size_t skipped_bytes_ = 0;
   os::MappedVector<StackWord> weak_roots_;
 };
 

@@ -3,12 +3,15 @@
 #include <algorithm>
 
 #include "concurrent/marking_check.hpp"
+#include "policy/pause_goal.hpp"
 #include "roots/root_set.hpp"
+#include "threads/stack_cards.hpp"
 
 namespace tenure::internal {
 namespace {
 
 constexpr std::size_t items_per_batch = 256;
+constexpr std::size_t stack_bytes_per_pause = 128 * kib;  // for a goal of one millisecond
 
 // Of the runway. The rest is for ending the marking, and in case there is more to mark than expected.
 constexpr float share_for_marking = 0.7F;
@@ -26,6 +29,7 @@ void Cycle::begin(std::int64_t oldest_kept_timestamp, std::size_t expected_bytes
   space_.marking = OldMarking::running;
   expected_bytes_ = std::max<std::size_t>(expected_bytes, 1);
   failed_endings_ = 0;
+  stack_cards_brought_up_ = 0;
   stats = {};
   marker_.begin(oldest_kept_timestamp);
   RootSet::get().unmark_all_cells();
@@ -42,7 +46,9 @@ void Cycle::advance(os::Deadline deadline, bool may_doom) {
   const bool has_caught_up = !marker_.has_work_beside_program();
   if (stage_ == Stage::marking) {
     for (const RegionCards& cards : collector_.taken_cards()) marker_.rescan(cards);
-    if (!has_caught_up) return;
+    collector_.pins().for_each_rooted(
+        [&](const Object* object) { marker_.keep({address_of(object->payload())}); });
+    if (!bring_up_stacks() || !has_caught_up) return publish();
   }
   collector_.finder().begin(space_.young_regions());
   marker_.enter_pause(doubts());
@@ -56,8 +62,8 @@ void Cycle::advance(os::Deadline deadline, bool may_doom) {
 
 bool Cycle::give_way() {
   if (stage_ == Stage::idle) return false;
-  const bool has_marked = stage_ != Stage::marking;
-  if (has_marked && stage_ != Stage::sweeping) {
+  const bool had_marked = has_marked();
+  if (had_marked && stage_ != Stage::sweeping) {
     collector_.finder().begin(space_.young_regions());
     marker_.enter_pause(doubts());
     settle_references(os::no_deadline);
@@ -74,7 +80,13 @@ bool Cycle::give_way() {
   failed_endings_ = 0;
   stage_ = Stage::idle;
   publish();
-  return has_marked;
+  return had_marked;
+}
+
+bool Cycle::sweep_in_pause() {
+  if (stage_ != Stage::sweeping || (!sweeper_.sweep_batch() && !sweeper_.doom_batch())) return false;
+  publish();
+  return true;
 }
 
 void Cycle::trim_to(std::size_t bytes) {
@@ -103,10 +115,24 @@ void Cycle::publish() {
 
 // ---- The end of marking ----
 
+// Has the next young collection scan another share of what it would skip. True once it has seen all.
+bool Cycle::bring_up_stacks() {
+  const std::size_t skipped = collector_.pins().skipped_bytes();
+  if (skipped == 0) stack_cards_brought_up_ = StackCards::count;
+  const std::size_t rest = StackCards::count - stack_cards_brought_up_;
+  if (rest == 0) return true;
+  const std::size_t bytes = PauseGoal(settings_).scale(stack_bytes_per_pause);
+  const std::size_t share =
+      std::min(std::max(StackCards::count * bytes / skipped, StackCards::count / 256), rest);
+  stack_cards.dirty_in_turn(stack_cards_brought_up_, share);
+  stack_cards_brought_up_ += share;
+  return false;
+}
+
 void Cycle::try_to_end_marking(os::Deadline deadline) {
   Pins& pins = collector_.pins();
   const std::size_t marked_before = marker_.marked_bytes();
-  pins.find(CollectionKind::young);
+  pins.find(CollectionKind::young, false);
   bool has_ended = mark_from_roots(deadline) && mark_until(deadline);
   if (has_ended && settings_.options.verify_heap && World::get().is_quiet()) verify_marking(space_, pins);
   has_ended &= mark_from_stirred_threads(deadline);
@@ -188,6 +214,7 @@ void Cycle::settle_references(os::Deadline deadline) {
       stage_ = Stage::sweeping;
     }
   } while (stage_ != Stage::sweeping && !is_past(deadline));
+  space_.is_reviving = stage_ == Stage::reviving;
 }
 
 bool Cycle::clear_batch() {

@@ -11,7 +11,7 @@
 // It has no pauses of its own, but takes what time is left in those of young collections.
 //
 // WHY NO OBJECT IS LOST. Each store to an old object dirties a card, and each young collection passes the
-// cards on to the marker. The table of Roots does the same. Marking ends in a pause in which the marker,
+// cards on to the marker. Roots have cards too. Marking ends in a pause in which the marker,
 // given those cards, the stacks and every young object, runs out of work. No marked object then points at an
 // unmarked one, and only a weak pointer leads to one. Until those are cleared, read_weak gives null for it.
 // From then on whatever becomes old is marked.
@@ -19,7 +19,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <mutex>
 
 #include <tenure/stats.hpp>
 
@@ -28,6 +27,7 @@
 #include "concurrent/old_sweeper.hpp"
 #include "concurrent/weak_clearer.hpp"
 #include "os/event.hpp"
+#include "os/fair_mutex.hpp"
 #include "os/race_detector.hpp"
 #include "threads/world.hpp"
 
@@ -41,6 +41,7 @@ class Cycle {
 
   // It changes only in a pause.
   [[nodiscard]] Stage stage() const { return stage_; }
+  [[nodiscard]] bool has_marked() const { return stage_ > Stage::marking; }
 
   // ---- In a pause, after a young collection ----
 
@@ -49,6 +50,9 @@ class Cycle {
   // Takes over the collection's cards, and works until the deadline if there is work that needs a pause. It
   // stops on reaching `sweeping` or `idle`. `may_doom` is false while cleanup has enough to do.
   void advance(os::Deadline deadline, bool may_doom);
+
+  // One batch of the sweep. False if there is none.
+  bool sweep_in_pause();
 
   // How many pauses in a row have been too short to end the marking, though it had caught up.
   [[nodiscard]] unsigned failed_endings() const { return failed_endings_; }
@@ -79,13 +83,14 @@ class Cycle {
     publish();
   }
 
-  std::mutex mutex;      // nobody parks while holding it
+  os::FairMutex mutex;   // nobody parks while holding it
   ReferenceStats stats;  // so far
 
  private:
   bool work_batch();
   void publish();
 
+  bool bring_up_stacks();
   void try_to_end_marking(os::Deadline deadline);
   bool mark_from_roots(os::Deadline deadline);
   bool mark_until(os::Deadline deadline);
@@ -112,6 +117,7 @@ class Cycle {
   std::size_t expected_bytes_ = 0;
   std::size_t old_bytes_when_marked_ = 0;
   unsigned failed_endings_ = 0;
+  std::size_t stack_cards_brought_up_ = 0;
   std::size_t next_item_ = 0;  // of the weak Roots, or of the finalizable objects
   os::MappedVector<void*> selected_;
 

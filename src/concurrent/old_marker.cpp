@@ -78,6 +78,7 @@ bool OldMarker::mark_batch() {
 // ---- Marking ----
 
 TENURE_INLINE void OldMarker::mark(const Object* object, std::size_t mapped_size, std::size_t footprint) {
+  TENURE_ASSERT(space_.is_old(object));
   space_.reached.add(object->start(), mapped_size);
   marked_bytes_ += footprint;
   if (!waiting_.empty()) [[unlikely]]
@@ -86,25 +87,27 @@ TENURE_INLINE void OldMarker::mark(const Object* object, std::size_t mapped_size
 
 [[gnu::noinline]] void OldMarker::mark_run(Address target) {
   const Object* const object = space_.object_of_run(target);
-  if (target % word_size == slice_tag)
-    return scan(object, {target - slice_tag, target - slice_tag + slice_size});
-  if (space_.reached.has(object->start())) return;
-  const Span extent = object->extent();
-  mark(object, smallest_object, run_footprint(extent.size()));
-  if (!object->type().traces_in_slices()) return scan(object, whole_object);
-  for (Address slice = align_down(extent.begin, slice_size); slice < extent.end; slice += slice_size)
-    stack_.push_back(slice + slice_tag);
+  Address slice = target - slice_tag;
+  if (target % word_size != slice_tag) {
+    if (!may_follow(target)) return;
+    mark(object, smallest_object, run_footprint(object->size()));
+    if (!object->type().traces_in_slices()) return scan(object, whole_object);
+    slice = align_down(object->start(), slice_size);
+  }
+  if (slice + slice_size < object->extent().end) stack_.push_back(slice + slice_size + slice_tag);
+  scan(object, {slice, slice + slice_size});
 }
 
-// Marks an old object, and at once those near it that it leads to. Returns how many it came to.
+// Marks an old object, and at once those near it that it leads to. Returns the work done, counted in objects.
 TENURE_INLINE std::size_t OldMarker::mark_neighbourhood(Address target) {
-  const RegionFlags flags = space_.regions.flags_at(target);
-  if (flags.has(RegionFlags::run)) [[unlikely]] {
+  if (space_.regions.flags_at(target).has(RegionFlags::run)) [[unlikely]] {
     mark_run(target);
     return objects_per_batch / 4;
   }
   std::array<Address, 32> near;  // NOLINT(*-member-init): each is written before it is read
   for (std::size_t count = 1, waiting = 0;; ++count) {
+    // Afresh, since a thread may have claimed the region and made this very object.
+    const RegionFlags flags = space_.regions.flags_at(target);
     if (!space_.reached.has(target - header_size) && space_.is_old(target - header_size, flags)) {
       const Object* const object = space_.object_named_by(target, flags);
       const Header header = object->header();
@@ -121,6 +124,7 @@ TENURE_INLINE std::size_t OldMarker::mark_neighbourhood(Address target) {
         });
       } else {
         scan_by_code(object, whole_object);
+        count += size / smallest_object;
       }
     }
     if (waiting == 0) return count;
@@ -149,7 +153,8 @@ void OldMarker::mark_from_stack() {
   }
   const auto is_young = [&](Address target) {
     const RegionFlags flags = space_.regions.flags_at(target);
-    return !flags.has(RegionFlags::in_use) || (flags.has(RegionFlags::young) && !may_follow(target));
+    return !flags.has(RegionFlags::in_use) ||
+           (target % word_size != slice_tag && flags.has(RegionFlags::young) && !may_follow(target));
   };
   const Address* const end = std::remove_if(stack_.begin() + untouched, stack_.end(), is_young);
   stack_.truncate(static_cast<std::size_t>(end - stack_.begin()));
@@ -193,12 +198,16 @@ void OldMarker::scan_survivor(const Object* object) {
 
 // ---- What is less than strong ----
 
-// Those of roots and survivors need no note: they are all cleared in the pause in which marking ends.
 void OldMarker::keep_weakly(Link link) {
   if (!discovers_) return keep(link);
-  if (scanned_ == nullptr || !may_follow(link.target)) return;
-  const Address slot = link.slot.address();
-  (reads_variable_parts_ ? weak_.unguarded : weak_.guarded).add(scanned_, {slot, slot + 1});
+  // A runtime's own slots are whole words, and only a hook or a described type has them.
+  note_weak(link, reads_variable_parts_ && !link.slot.is_narrow() ? weak_.unguarded : weak_.guarded);
+}
+
+// Those of roots and survivors need no note: they are all cleared in the pause in which marking ends.
+void OldMarker::note_weak(Link link, CardSet& cards) const {
+  if (scanned_ != nullptr && may_follow(link.target))
+    cards.add(scanned_, {link.slot.address(), link.slot.address() + 1});
 }
 
 void OldMarker::keep_ephemeron(const EphemeronSlots& ephemeron) {
@@ -206,7 +215,7 @@ void OldMarker::keep_ephemeron(const EphemeronSlots& ephemeron) {
     keep(ephemeron.key);
     return keep(ephemeron.value);
   }
-  keep_weakly(ephemeron.key);
+  note_weak(ephemeron.key, weak_.guarded);
   if (may_follow(ephemeron.value.target))
     waiting_.add(space_.object_named_by(reinterpret_cast<void*>(ephemeron.key.target)),
                  ephemeron.value.target);
@@ -215,15 +224,12 @@ void OldMarker::keep_ephemeron(const EphemeronSlots& ephemeron) {
 void OldMarker::visit_reference(Reference& reference, Slot referent) {
   const Link link = link_in(referent);
   if (!may_follow(link.target)) return;
-  switch (reference.strength()) {
-    case ReferenceStrength::soft:
-      return ReferenceAccess::timestamp(reference) >= oldest_kept_timestamp_ ? keep(link) : keep_weakly(link);
-    case ReferenceStrength::weak:
-      return keep_weakly(link);
-    case ReferenceStrength::phantom:
-      // A young one may have moved or died by the time that finalizers have had their say.
-      return discovers_ && scanned_ != nullptr ? weak_.phantoms.push_back(&reference) : keep(link);
-  }
+  const bool is_wanted = reference.strength() == ReferenceStrength::soft &&
+                         ReferenceAccess::timestamp(reference) >= oldest_kept_timestamp_;
+  if (!discovers_ || is_wanted) return keep(link);
+  if (reference.strength() != ReferenceStrength::phantom) return note_weak(link, weak_.guarded);
+  // A young one may have moved or died by the time that finalizers have had their say.
+  scanned_ != nullptr ? weak_.phantoms.push_back(&reference) : keep(link);
 }
 
 }  // namespace tenure::internal

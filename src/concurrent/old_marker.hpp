@@ -69,6 +69,7 @@ class OldMarker final : public LinkTracer {
  private:
   bool on_variable_layout(Address begin, Address end) override;
 
+  void note_weak(Link link, CardSet& cards) const;
   void mark_from_stack();
   std::size_t mark_neighbourhood(Address target);
   void mark_run(Address target);

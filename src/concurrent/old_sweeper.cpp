@@ -23,7 +23,12 @@ void OldSweeper::begin() {
   end_ = space_.regions.high_water();
   batch_.clear();
   space_.take_claimed(batch_);
-  for (const RegionIndex region : batch_) prepare(region);
+  finder_.begin(batch_);
+  for (const RegionIndex region : batch_) {
+    // The dead above its frontier would otherwise be in no map, and yet stay where they are.
+    if (space_.regions.state(region).is_kept) finder_.learn(space_.reached, region);
+    prepare(region);
+  }
   sweep_batch_in_pause();
 }
 
@@ -86,7 +91,6 @@ bool OldSweeper::doom_batch() {
 
 void OldSweeper::sweep_batch_in_pause() {
   for (const RegionIndex region : batch_) space_.catch_up(region);
-  finder_.begin(batch_);
   sweeper_.doom(batch_);
   finder_.end(batch_);
   sweeper_.sweep(batch_);

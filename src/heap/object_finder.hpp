@@ -21,6 +21,12 @@ class ObjectFinder {
   void begin(std::span<const RegionIndex> regions);
   void end(std::span<const RegionIndex> regions);
 
+  // After begin(), for objects that no other map has.
+  void learn(const ExtentMap& objects, RegionIndex region) {
+    space_.regions.state(region).has_known_young = true;
+    space_.known_young.add_all(objects, space_.regions.span_of(region));
+  }
+
   // Any worker may call these, provided that nothing has been copied.
 
   // Null unless `address`, which may be any word, is in an object that is not doomed.

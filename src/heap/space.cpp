@@ -265,7 +265,6 @@ void Space::catch_up(RegionIndex region) {
   if (!regions.is_unswept(region)) return;
   for (std::size_t index = 0; index < run_of(region).count; ++index)
     regions.catch_up(region_numbered(number(region) + index));
-  has_refused_ = false;
 }
 
 void Space::take_back(RegionIndex region) {

@@ -18,6 +18,7 @@
 #include <atomic>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include <tenure/stats.hpp>
 
@@ -161,6 +162,7 @@ class Space {
 
   // Whether memory was refused since the last collection, whatever the generations had left.
   [[nodiscard]] bool has_refused() const { return has_refused_; }
+  bool take_refusal() { return std::exchange(has_refused_, false); }
 
   // ---- For collections ----
 
@@ -206,6 +208,7 @@ class Space {
   ExtentMap marks{regions.commitment()};
   ExtentMap reached{regions.commitment()};
   OldMarking marking = OldMarking::none;
+  bool is_reviving = false;  // `reached` has objects that only finalizers are to get at, and not all of those
   ExtentMap anchors{regions.commitment()};      // of every age: see fast_paths.h
   ExtentMap known_young{regions.commitment()};  // see ObjectFinder
   CardTable cards{regions.commitment()};

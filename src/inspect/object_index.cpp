@@ -38,6 +38,7 @@ const Object* ObjectIndex::last_up_to(Address address) const {
 const Object* ObjectIndex::containing(Address address) const {
   const RegionFlags flags = space_.regions.flags_at(address);
   if (!flags.has(RegionFlags::in_use)) return nullptr;
+  if (flags.has(RegionFlags::run) && !space_.run_has_object(address)) return nullptr;
   const Object* const object =
       flags.has(RegionFlags::run) ? space_.object_of_run(address) : last_up_to(address);
   return object != nullptr && object->extent().contains(address) ? object : nullptr;

@@ -53,6 +53,7 @@ void in_child() {
   if (Runtime* const runtime = Runtime::current()) {
     if (barrier_may_be_missed) runtime->collector.distrust_cards();
     runtime->collector.workers().forget_helpers_after_fork();
+    runtime->cycle.mutex.forget_waiters();
     runtime->cycle_thread.forget_after_fork();
     runtime->space.prefaulter.forget_thread_after_fork();
     runtime->cleanup.forget_threads_after_fork();

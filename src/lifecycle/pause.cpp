@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "collect/phase_clock.hpp"
 #include "collect/verifier.hpp"
@@ -79,6 +80,17 @@ Outcome Pause::run(const Plan& plan, const Demand& demand) {
 }
 
 // ---- The concurrent collection ----
+
+// Rather than a full collection, for garbage that is known already. False if there is none.
+bool Pause::sweep_more() {
+  if (!runtime_.cycle.sweep_in_pause()) return false;
+  runtime_.hand_over_to_cleanup();
+  CollectionEvent& young = events_[event_count_ - 1];
+  const std::chrono::nanoseconds start = std::exchange(next_start_, runtime_.uptime());
+  young.pause += next_start_ - start;
+  young.phases.concurrent_work += next_start_ - start;
+  return true;
+}
 
 void Pause::make_way_for_full() {
   runtime_.cycle.give_way() ? end_cycle() : runtime_.policy.pacer().end();

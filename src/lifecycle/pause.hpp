@@ -50,7 +50,10 @@ class Pause {
     std::optional<Outcome> last;
     while (const std::optional<Plan> plan = runtime_.policy.next(demand, last, oldest_soft_timestamp_)) {
       last = run(*plan, demand);
-      if (runtime_.policy.may_end_pause(demand, *last) && is_met(*last)) break;
+      if (!runtime_.policy.may_end_pause(demand, *last)) continue;
+      do {
+        if (is_met(*last)) return *last;
+      } while (sweep_more());
     }
     return *last;  // NOLINT(bugprone-unchecked-optional-access): there is always a first plan
   }
@@ -61,6 +64,7 @@ class Pause {
 
  private:
   Outcome run(const Plan& plan, const Demand& demand);
+  bool sweep_more();
   void make_way_for_full();
   void serve_cycle(CollectionEvent& young, const Demand& demand, os::Deadline pause_start);
   void begin_cycle(CollectionEvent& young);
@@ -77,6 +81,7 @@ class Pause {
 };
 
 inline constexpr Demand requested_full{CollectionCause::explicit_request, Effort::full};
+inline constexpr Demand for_cycle{.cause = CollectionCause::allocation_failure, .is_early = true};
 
 // Collects if there is a heap and find_demand(runtime) gives a Demand. That is asked once the thread has the
 // WorldLock, since another may have collected meanwhile.

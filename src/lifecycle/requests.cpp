@@ -8,6 +8,7 @@
 #include "heap/build_kinds.hpp"
 #include "lifecycle/pause.hpp"
 #include "lifecycle/runtime.hpp"
+#include "lifecycle/slices.hpp"
 #include "policy/native_ledger.hpp"
 
 namespace tenure {
@@ -46,9 +47,11 @@ std::map<std::string, std::size_t> pending_finalizers() {
 
 void await_cleanup() {
   {
-    const RuntimeCall call;
+    const RuntimeCall call(RuntimeCall::At::safepoint);
     Runtime* const runtime = Runtime::current();
-    if (runtime == nullptr || runtime->cleanup.await(call, internal::CleanupThreads::for_ever)) return;
+    if (runtime == nullptr) return;
+    internal::see_cycle_through(*runtime, call);
+    if (runtime->cleanup.await(call, internal::CleanupThreads::for_ever)) return;
   }
   throw std::system_error(std::make_error_code(std::errc::resource_unavailable_try_again),
                           "tenure: cannot start the cleanup thread");

@@ -10,8 +10,8 @@
 #include "cleanup/cleanup.hpp"
 #include "collect/collector.hpp"
 #include "concurrent/cycle.hpp"
-#include "concurrent/cycle_thread.hpp"
 #include "heap/space.hpp"
+#include "lifecycle/cycle_thread.hpp"
 #include "log/gc_log.hpp"
 #include "log/totals.hpp"
 #include "options/settings.hpp"
@@ -46,6 +46,9 @@ struct Runtime {
 
   // False while so many dead objects await their destructors that young collections are slow for it.
   [[nodiscard]] bool may_doom() const;
+  [[nodiscard]] bool cycle_can_use_pause() const {
+    return cycle.stage() != Cycle::Stage::sweeping || may_doom();
+  }
 
   // For the collector's work lists, should the system run out of memory (see os/spare_memory.hpp).
   void set_spare_memory_aside() const;
@@ -59,7 +62,7 @@ struct Runtime {
   // Under the WorldLock.
   Collector collector{settings, space, policy.sizing()};
   Cycle cycle{settings, space, collector};
-  CycleThread cycle_thread{cycle};
+  CycleThread cycle_thread{*this};
   CollectionEvent cycle_event;  // of the concurrent collection that is running
   bool cleanup_is_slow = false;
   SoftClock soft_clock{settings};

@@ -20,22 +20,32 @@ bool doom_all_objects(Runtime& runtime, const RuntimeCall& call) {
   bool has_work = false;
   if (const Standstill world(call, lock, os::Clock::now() + patience_with_busy_task);
       world.all_have_stopped()) {
-    runtime.cycle.give_way();
+    const bool may_have_notified = runtime.cycle.give_way();  // a finalizer may have started another
     runtime.hand_over_to_cleanup();
     RootSet::get().clear(runtime.space.regions.reservation());
     runtime.collector.references().forget_finalizables();
     runtime.collector.pins().disown_program_stacks();
     CollectionEvent unreported;
     runtime.collect({Effort::full}, os::Clock::now(), unreported);
-    has_work = runtime.cleanup.doomed_bytes() != 0;
+    has_work = runtime.cleanup.doomed_bytes() != 0 || may_have_notified;
   }
   free_unloaded_types();
   return runtime.cleanup.wake() && has_work;
 }
 
+void end_concurrent_collection(Runtime& runtime, const RuntimeCall& call) {
+  const WorldLock lock(call);
+  if (!runtime.cycle.has_marked()) return;
+  const Standstill world(call, lock, os::Clock::now() + patience_with_busy_task);
+  if (!world.all_have_stopped()) return;
+  runtime.cycle.give_way();
+  runtime.hand_over_to_cleanup();
+}
+
 // Clears the Roots, runs every object's destructor and ends the cleanup threads. False if one is stuck.
 bool destroy_all_objects(Runtime& runtime, const RuntimeCall& call) {
   // What is due already runs while the program's Roots are still set.
+  end_concurrent_collection(runtime, call);
   runtime.cleanup.await(call, CleanupThreads::past_one_stuck_task);
   for (int round = 0; round < max_rounds && doom_all_objects(runtime, call); ++round) {
     if (!runtime.cleanup.await(call, CleanupThreads::past_one_stuck_task)) break;

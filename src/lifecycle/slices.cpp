@@ -18,7 +18,7 @@ constexpr float lag_to_help = 0.1F;
 constexpr float lag_to_wait = 0.2F;
 
 // A large object takes longer than a slice to zero, so it can be charged more than one.
-constexpr std::size_t old_bytes_per_slice = 1 * mib;
+constexpr std::size_t bytes_per_slice = 4 * mib;
 
 float lag(const Runtime& runtime) {
   return runtime.cycle.stage() == Stage::idle ? 0 : runtime.policy.pacer().due() - runtime.cycle.progress();
@@ -32,6 +32,7 @@ void record_slice(Runtime& runtime, const RuntimeCall& call, Slice::Work work,
                   std::chrono::nanoseconds start) {
   Slice slice{work, 0, start, runtime.uptime() - start, {}};
   const WorldLock lock(call);
+  if (Runtime::current() != &runtime) return;
   slice.id = work == Slice::Work::awaiting_cleanup ? subtract_or_zero(runtime.collections, 1)
                                                    : runtime.cycle_event.id;
   if (const std::lock_guard space_lock(runtime.space.mutex); true) slice.usage = runtime.space.usage;
@@ -95,13 +96,16 @@ bool wants_cycle(Runtime& runtime, std::size_t old_bytes, std::size_t earliness)
 void keep_pace(Runtime& runtime, const RuntimeCall& call, std::size_t old_bytes) {
   let_destructors_catch_up(runtime, call);
   if (old_bytes != 0 && wants_cycle(runtime, old_bytes, 1)) collect_early(runtime, call, old_bytes);
+  help_if_behind(runtime, call, old_bytes);
+}
 
-  for (std::size_t slices = 1 + old_bytes / old_bytes_per_slice; slices > 0; --slices) {
+void help_if_behind(Runtime& runtime, const RuntimeCall& call, std::size_t bytes) {
+  for (std::size_t slices = 1 + bytes / bytes_per_slice; slices > 0; --slices) {
     if (lag(runtime) <= lag_to_help) return;
     if (runtime.cycle.has_work_beside_program()) {
       give_slice(runtime, call, end_of_slice(runtime),
                  lag(runtime) > lag_to_wait ? IfTaken::wait : IfTaken::go_on);
-    } else if (runtime.cycle.stage() != Stage::sweeping || runtime.may_doom()) {
+    } else if (runtime.cycle_can_use_pause()) {
       collect_early(runtime, call, 0);
     }
   }
@@ -109,9 +113,22 @@ void keep_pace(Runtime& runtime, const RuntimeCall& call, std::size_t old_bytes)
 
 bool help_to_sweep(Runtime& runtime, const RuntimeCall& call) {
   if (runtime.cycle.stage() != Stage::sweeping || !runtime.cycle.has_work_beside_program()) return false;
-  if (const std::lock_guard lock(runtime.space.mutex); !runtime.space.has_refused()) return false;
+  if (const std::lock_guard lock(runtime.space.mutex); !runtime.space.take_refusal()) return false;
   give_slice(runtime, call, end_of_slice(runtime), IfTaken::wait);
   return true;
+}
+
+void see_cycle_through(Runtime& runtime, const RuntimeCall& call) {
+  for (const std::size_t id = runtime.cycle_event.id;
+       runtime.cycle.has_marked() && runtime.cycle_event.id == id;) {
+    if (runtime.cycle.has_work_beside_program()) {
+      give_slice(runtime, call, end_of_slice(runtime), IfTaken::wait);
+    } else if (runtime.cycle_can_use_pause()) {
+      collect_early(runtime, call, 0);
+    } else if (call.mutator().runs_cleanup() || !runtime.cleanup.await(call, CleanupThreads::for_ever)) {
+      return;
+    }
+  }
 }
 
 bool wait_for_cleanup(Runtime& runtime, const RuntimeCall& call, CleanupThreads::Patience patience) {
@@ -151,7 +168,7 @@ bool collect_while_idle(std::chrono::nanoseconds time) {
   for (const std::size_t id = id_of_cycle(); runtime->cycle.stage() != Stage::idle && id_of_cycle() == id;) {
     if (runtime->cycle.has_work_beside_program() && os::Clock::now() < end) {
       give_slice(*runtime, call, std::min(end, end_of_slice(*runtime)), IfTaken::wait);
-    } else if (pause_fits() && (runtime->cycle.stage() != Stage::sweeping || runtime->may_doom())) {
+    } else if (pause_fits() && runtime->cycle_can_use_pause()) {
       collect();
     } else {
       return true;

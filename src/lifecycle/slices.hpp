@@ -12,8 +12,14 @@ namespace tenure::internal {
 // object that will take `old_bytes` of Old. It also keeps the thread from running ahead of the destructors.
 void keep_pace(Runtime& runtime, const RuntimeCall& call, std::size_t old_bytes);
 
+// The first of those alone, for taking this much memory of any kind.
+void help_if_behind(Runtime& runtime, const RuntimeCall& call, std::size_t bytes);
+
 // For a thread that has found no memory. False if there is nothing left to sweep outside a pause.
 bool help_to_sweep(Runtime& runtime, const RuntimeCall& call);
+
+// Ends the concurrent collection if its marking has, since the program may know of its deaths already.
+void see_cycle_through(Runtime& runtime, const RuntimeCall& call);
 
 // As Cleanup::await, for want of memory. It takes as long as it takes.
 bool wait_for_cleanup(Runtime& runtime, const RuntimeCall& call, CleanupThreads::Patience patience);

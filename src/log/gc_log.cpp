@@ -196,7 +196,7 @@ void GcLog::abandon_cycle(std::chrono::nanoseconds uptime) {
   if (!cycle_) return;
   const Cycle cycle = *cycle_;
   cycle_.reset();
-  print(LogTopic::ergo, LogLevel::info, uptime, "GC(", cycle.id, ") Concurrent Mark Abort");
+  print(LogTopic::marking, LogLevel::info, uptime, "GC(", cycle.id, ") Concurrent Mark Abort");
   print(LogTopic::gc, LogLevel::info, uptime, "GC(", cycle.id, ") ", cycle_title, " ",
         in_milliseconds(uptime - cycle.start), "ms");
 }

@@ -12,6 +12,7 @@ namespace tenure {
 void internal::declare_native(std::size_t bytes) {
   const RuntimeCall call;
   const auto demand = [](const Runtime& runtime) { return runtime.policy.demand_for_native_memory(); };
+  if (Runtime* const runtime = Runtime::current()) help_if_behind(*runtime, call, bytes);
   if (Runtime* const runtime = Runtime::current(); runtime != nullptr && demand(*runtime)) {
     if (runtime->cleanup.is_pending()) wait_for_cleanup(*runtime, call, CleanupThreads::barely);
     collect_on(call, demand);

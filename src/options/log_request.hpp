@@ -12,9 +12,9 @@
 namespace tenure::internal {
 
 // A line's tags are "gc" alone, or "gc" and one more. A topic is such a set, named for its last tag.
-enum class LogTopic : std::uint8_t { gc, init, ergo, start, heap, age, promotion, ref, phases };
+enum class LogTopic : std::uint8_t { gc, init, ergo, start, heap, age, promotion, ref, phases, marking };
 inline constexpr auto log_tag_names = std::to_array<std::string_view>(
-    {"gc", "init", "ergo", "start", "heap", "age", "promotion", "ref", "phases"});
+    {"gc", "init", "ergo", "start", "heap", "age", "promotion", "ref", "phases", "marking"});
 
 // An output set to a level gets the lines of that level and of later ones.
 enum class LogLevel : std::uint8_t { trace, debug, info, warning, error, off };

@@ -2,13 +2,36 @@
 
 #include <algorithm>
 
+#include "policy/native_ledger.hpp"
+
 namespace tenure::internal {
+namespace {
+
+// Less native memory than this is not worth a collection, however small the heap.
+constexpr std::size_t least_native_for_full = 32 * mib;
+
+// So that a marking ends even if Old stops growing.
+constexpr std::size_t most_heaps_per_marking = 16;
+
+float ratio(std::size_t part, std::size_t whole) {
+  return static_cast<float>(part) / static_cast<float>(whole);
+}
+
+}  // namespace
+
+// It gets the allowance that the heap's own objects have: as much again as there is.
+float Pacer::native_pressure() const {
+  const NativeLedger::Growth growth = native_ledger.growth();
+  return ratio(growth.since_full,
+               std::max({least_native_for_full, growth.left_by_full, space_.usage.capacity()}));
+}
 
 bool Pacer::wants_start(std::size_t request, std::size_t earliness) const {
   const std::size_t used = space_.usage.old.used + request;
   if (const std::optional<unsigned> percent = settings_.options.initiating_heap_occupancy_percent)
     return used >= sizing_.total() / 100 * *percent;
   if (!sizing_.suits_concurrent(request)) return false;
+  if (native_pressure() > 0.5F) return true;
 
   const std::size_t room = subtract_or_zero(sizing_.old_limit(), sizing_.live_after_full());
   const std::size_t runway = last_need_ ? std::clamp(*last_need_ / 2 * 3, room / 8, room / 2) : room / 3;
@@ -17,6 +40,7 @@ bool Pacer::wants_start(std::size_t request, std::size_t earliness) const {
 
 std::size_t Pacer::begin_marking() {
   is_sweeping_ = false;
+  allocated_at_start_ = space_.allocated_bytes;
   start_ = position();
   runway_ = std::max(subtract_or_zero(sizing_.old_limit(), start_), sizing_.total() / 64);
   update();
@@ -40,8 +64,14 @@ void Pacer::end() {
 }
 
 void Pacer::update(std::size_t request) {
-  const auto used = static_cast<float>(subtract_or_zero(position() + request, start_));
-  due_.store(runway_ == 0 ? 0 : used / static_cast<float>(runway_), std::memory_order_relaxed);
+  float due = 0;
+  if (runway_ != 0) {
+    const std::size_t allocated = subtract_or_zero(space_.allocated_bytes, allocated_at_start_);
+    due = std::max({ratio(subtract_or_zero(position() + request, start_), runway_),
+                    ratio(allocated, most_heaps_per_marking * sizing_.total()),
+                    4 * (native_pressure() - 0.5F)});
+  }
+  due_.store(due, std::memory_order_relaxed);
 }
 
 std::size_t Pacer::position() const { return is_sweeping_ ? space_.allocated_bytes : space_.usage.old.used; }

@@ -24,6 +24,9 @@ class Pacer {
   // `request` is about to be allocated in Old. `earliness` stretches the runway.
   [[nodiscard]] bool wants_start(std::size_t request, std::size_t earliness = 1) const;
 
+  // How much native memory has grown since the last collection of Old, in units of what calls for the next.
+  [[nodiscard]] float native_pressure() const;
+
   // Returns the bytes that it may expect to mark.
   std::size_t begin_marking();
   void begin_sweeping(std::size_t old_used_by_then);
@@ -43,6 +46,7 @@ class Pacer {
   const Sizing& sizing_;
   bool is_sweeping_ = false;
   std::size_t start_ = 0;
+  std::size_t allocated_at_start_ = 0;
   std::size_t runway_ = 0;  // zero between collections
   std::optional<std::size_t> last_need_;
   std::atomic<float> due_{0};

@@ -14,7 +14,6 @@ constexpr std::size_t stress_collections_per_full = 10;
 
 // Less native memory than this is not worth a collection, however small the heap.
 constexpr std::size_t least_native_for_young = 16 * mib;
-constexpr std::size_t least_native_for_full = 32 * mib;
 
 constexpr std::size_t fewest_types_to_unload = 1024;
 constexpr std::size_t most_types_to_unload = 32768;
@@ -39,16 +38,15 @@ std::optional<Demand> Policy::demand_for_stress() {
                 count / interval % stress_collections_per_full == 0 ? Effort::full : Effort::young};
 }
 
-// Native memory gets the allowances that the heap's own objects have: an Eden's worth between young
-// collections, and between full ones as much again as there is.
+// Native memory gets the allowance that the heap's own objects have: an Eden's worth between young
+// collections. Those start a concurrent one in time, if Old is large enough for that.
 std::optional<Demand> Policy::demand_for_native_memory() const {
   const NativeLedger::Growth growth = native_ledger.growth();
-  if (growth.since_any <= least_native_for_young && growth.since_full <= least_native_for_full)
+  if (growth.since_any <= least_native_for_young && growth.since_full <= 2 * least_native_for_young)
     return std::nullopt;
 
   const std::lock_guard lock(space_.mutex);
-  if (growth.since_full > std::max({least_native_for_full, growth.left_by_full, space_.usage.capacity()}))
-    return Demand{CollectionCause::native_memory, Effort::full};
+  if (pacer_.native_pressure() > 1) return Demand{CollectionCause::native_memory, Effort::full};
   if (growth.since_any > std::max(least_native_for_young, space_.usage.eden.capacity))
     return Demand{CollectionCause::native_memory, Effort::young};
   return std::nullopt;
@@ -111,7 +109,9 @@ std::optional<Plan> Policy::next(const Demand& demand, const std::optional<Outco
   Plan plan{*effort, {oldest_soft_timestamp}, demand.old_bytes, demand.is_early};
   if (effort == Effort::young) {
     const bool has_room = sizing_.promotion_room() >= space_.usage.eden.used + space_.usage.survivor.used;
-    if (demand.cause != CollectionCause::allocation_failure || !may_promote_all() || !has_room) return plan;
+    if (demand.cause != CollectionCause::allocation_failure || !may_promote_all() || !has_room ||
+        space_.has_refused())
+      return plan;
     plan.budget = goal.for_young_trace();
     plan.skips_trace = eden_fit_.skips_trace();
   } else if (effort == Effort::full_clearing_soft) {
@@ -141,6 +141,7 @@ bool Policy::may_end_pause(const Demand& demand, const Outcome& last) const {
 void Policy::record(const CollectionEvent& event, const Plan& plan, const Outcome& outcome) {
   native_ledger.note_collection(event.kind);
   overhead_limit_.record(event);
+  has_other_causes_ |= event.kind == CollectionKind::young && !plan.budget;
   const std::chrono::nanoseconds running_time =
       event.start - std::exchange(last_pause_end_, event.start + event.pause);
   if (event.cause == CollectionCause::allocation_failure && event.kind == CollectionKind::young &&
@@ -168,13 +169,18 @@ void Policy::record_concurrent(const CollectionEvent& event) {
 void Policy::size_next_eden(unsigned failed_endings) {
   std::size_t limit = eden_fit_.largest_eden();
   if (failed_endings != 0) limit = std::max(limit >> std::min(failed_endings, 6U), space_alignment);
+  // Promoting all has to mark each object then.
+  if (space_.marking == OldMarking::complete)
+    limit = std::min(limit, std::max(goal.scale(2 * mib), space_alignment));
   // The pacer cannot act between the steps in which Old grows.
   if (eden_fit_.skips_trace() && sizing_.suits_concurrent(0))
     limit = std::min(limit, std::max((sizing_.total() - sizing_.live_after_full()) / 32, space_alignment));
   sizing_.limit_eden(sizing_.is_nearly_full() ? std::numeric_limits<std::size_t>::max() : limit);
   if (!settings_.young_is_fixed) sizing_.divide_again();
-  // No card will be read.
-  if (eden_fit_.skips_trace() && may_promote_all() && space_.marking != OldMarking::running)
+  // No card will be read, unless a collection comes for another cause, and that would have to scan all of
+  // Old.
+  if (eden_fit_.skips_trace() && may_promote_all() && space_.marking != OldMarking::running &&
+      !has_other_causes_ && native_ledger.declared() == 0)
     space_.keeps_cards = false;
 }
 

@@ -5,6 +5,7 @@
 #include <tenure/object.hpp>
 
 #include "heap/reference_access.hpp"
+#include "heap/space.hpp"
 #include "os/event.hpp"
 #include "references/queue_locks.hpp"
 #include "references/soft_clock.hpp"
@@ -52,7 +53,15 @@ ReferenceState Reference::state() const {
 }
 
 void detail::SoftReferenceBase::note_use() {
-  store_relaxed(timestamp_, internal::SoftClock::now());
+  const std::int64_t now = internal::SoftClock::now();
+  if (load_relaxed(timestamp_) != now) {
+    store_relaxed(timestamp_, now);
+    // A marking that has judged it by its last use has to look again.
+    const internal::RuntimeCall call;
+    const internal::Space* const space = internal::Space::current();
+    if (is_in_heap(this) && space->marking == internal::OldMarking::running)
+      space->cards.dirty(address_of(this));
+  }
   store_relaxed(last_use_, os::Clock::now().time_since_epoch().count());
 }
 

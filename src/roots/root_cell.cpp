@@ -1,4 +1,4 @@
-// The slow paths of a Root: those for one that is not on its thread's stack.
+// The slow paths of a Root: those for one that is not near the top of its thread's stack.
 #include <tenure/detail/barrier.hpp>
 #include <tenure/detail/root_cell.hpp>
 #include <tenure/threads.hpp>
@@ -7,6 +7,7 @@
 #include "os/report.hpp"
 #include "roots/root_set.hpp"
 #include "threads/mutator.hpp"
+#include "threads/stack_cards.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -41,8 +42,9 @@ void RootCell::enlist(RootKind kind, void* object) {
   if (was_managed && !is_in_heap(object)) object_ = nullptr;  // the heap ended while it waited
   // The thread may have met its door, gone deeper than before, or come to this fiber.
   internal::Stack& stack = call.mutator().current_stack();
+  call.mutator().seal_roots_on(stack);
   if (stack.admit(this)) {
-    call.mutator().seal_roots_on(stack);
+    internal::stack_cards.dirty(address_of(this));
     link_ = seal_for(address_of(this), kind);
     return;
   }
@@ -65,6 +67,10 @@ void RootCell::store_slowly(RootKind kind, void* object) {
   const internal::RuntimeCall call;
   if (was_managed && !is_in_heap(object)) object = nullptr;
   barrier::store_root(object_, object);
+  if (link_ < 0) {
+    internal::stack_cards.dirty(address_of(this));
+    call.mutator().seal_roots_on(*call.mutator().sealed_stack());  // it may have returned a long way
+  }
   if (link_ > 0) remember(link_, object);
   if (link_ == 0) enlist(kind, object);
 }

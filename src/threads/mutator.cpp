@@ -83,10 +83,11 @@ Stack& Mutator::current_stack() {
   return *stack;
 }
 
-void Mutator::seal_roots_on(const Stack& stack) {
-  sealed_ = stack.bounds();
+void Mutator::seal_roots_on(Stack& stack) {
+  const Address here = address_of(__builtin_frame_address(0));
+  sealed_stack_ = &stack;
+  sealed_ = {stack.bounds().low, stack.open_near(here)};
   if (&stack == &own_stack_) {
-    const Address here = address_of(__builtin_frame_address(0));
     if (sealed_.contains(here))
       lowest_frame_ = std::min(lowest_frame_, std::max(sealed_.low, align_down(here, page_size)));
     sealed_.low = std::min(lowest_frame_, sealed_.high - word_size);
@@ -96,7 +97,7 @@ void Mutator::seal_roots_on(const Stack& stack) {
 }
 
 void Mutator::leave(const Stack& stack) {
-  if (sealed_.low == stack.bounds().low) seal_roots_on(own_stack_);
+  if (sealed_stack_ == &stack) seal_roots_on(own_stack_);
 }
 
 Stack& suspend_current_stack() {

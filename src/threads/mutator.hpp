@@ -65,9 +65,10 @@ class Mutator {
   // The stack that the thread is running on: its own or a registered fiber's. Any other stops the program.
   Stack& current_stack();
 
-  // Inside a RuntimeCall. Makes `stack` the one on which inline code seals Roots, down to the caller's frame.
+  // Inside a RuntimeCall. Makes `stack` the one on which inline code seals Roots, around the caller's frame.
   // Elsewhere they take the slow path, and are safe.
-  void seal_roots_on(const Stack& stack);
+  void seal_roots_on(Stack& stack);
+  [[nodiscard]] Stack* sealed_stack() const { return sealed_stack_; }
 
   // Inside a RuntimeCall, when a stack's memory is about to go.
   void leave(const Stack& stack);
@@ -139,7 +140,8 @@ class Mutator {
   int& errno_ = errno;
   Stack own_stack_{os::current_stack()};
   Address lowest_frame_ = own_stack_.bounds().high;  // no Root is sealed below it
-  os::StackBounds sealed_;                           // what an open door says
+  Stack* sealed_stack_ = nullptr;
+  os::StackBounds sealed_;  // what an open door says
 
   // Written only while it runs.
   Snapshot snapshot_;

@@ -5,12 +5,16 @@
 
 #include "heap/slot_clearing.hpp"
 #include "os/report.hpp"
+#include "threads/stack_cards.hpp"
 
 namespace tenure::internal {
 namespace {
 
 using detail::NarrowWord;
 using Claim = StackWord::Claim;
+
+// Roots in frames further up than this take the slow path.
+constexpr std::size_t open_size = 64 * kib;
 
 template <class Word = Address>
 TENURE_UNINSTRUMENTED Word read_word(Address address) {
@@ -40,8 +44,8 @@ bool borrows(const StackWord& word) { return word.claim == Claim::borrows; }
 struct Scanner {
   void add(Address word, Address value, Claim claim) const {
     const Slot holder = claim != Claim::borrows ? Slot::at<WideWord>(word) : Slot();
-    found.push_back(
-        {without_high_tag(value), holder, holds && claim != Claim::watches ? Claim::holds : claim});
+    found.push_back({without_high_tag(value), holder, holds && claim != Claim::watches ? Claim::holds : claim,
+                     place_of_all != 0 ? place_of_all : word});
   }
 
   // A Field's code, and the offset that lies between that and the address.
@@ -54,8 +58,10 @@ struct Scanner {
     }
   }
 
-  TENURE_UNINSTRUMENTED void scan(os::StackBounds memory, const os::FakeStack& fake_stack) const {
-    for (Address word = memory.low; word < memory.high; word += word_size) {
+  // The last of the words may begin a Root that ends beyond `end`, which is within `memory`.
+  TENURE_UNINSTRUMENTED void scan(os::StackBounds memory, const os::FakeStack& fake_stack,
+                                  Address end = ~Address{0}) const {
+    for (Address word = memory.low; word < std::min(end, memory.high); word += word_size) {
       const Address value = *reinterpret_cast<const volatile Address*>(word);
       if (value == 0) continue;
       if (points_into(heap, value)) {
@@ -67,6 +73,23 @@ struct Scanner {
     }
   }
 
+  // All below `changed_end`, and from there on what has a dirty card. Returns how many bytes that leaves out.
+  [[nodiscard]] std::size_t scan_changes(os::StackBounds memory, const os::FakeStack& fake_stack,
+                                         Address changed_end) const {
+    scan(memory, fake_stack, changed_end);
+    std::size_t skipped = 0;
+    for (Address part = std::max(memory.low, changed_end); part < memory.high;) {
+      const Address end = std::min(align_up(part + 1, StackCards::card_size), memory.high);
+      if (stack_cards.is_dirty(part)) {
+        scan({part, memory.high}, fake_stack, end);
+      } else {
+        skipped += end - part;
+      }
+      part = end;
+    }
+    return skipped;
+  }
+
   void scan_fake_frame(const os::FakeStack& fake_stack, Address address) const {
     if (const std::optional<os::StackBounds> frame = fake_stack.frame_at(address)) scan(*frame, {});
   }
@@ -74,6 +97,7 @@ struct Scanner {
   Span heap;
   bool holds;
   os::MappedVector<StackWord>& found;
+  Address place_of_all = 0;  // for registers
 };
 
 }  // namespace
@@ -150,7 +174,14 @@ os::StackBounds Stack::part_with_owners(Address top) const {
   return {part.low, std::clamp(part.high, part.low, bounds_.high)};
 }
 
-void Stack::find_words(Span heap, bool all_own, os::MappedVector<StackWord>& found) {
+Address Stack::open_near(Address frame) {
+  if (bounds_.contains(frame))
+    open_end_ = std::min(bounds_.high, align_up(frame + open_size, StackCards::card_size));
+  changed_end_ = std::max(changed_end_, open_end_);
+  return open_end_;
+}
+
+std::size_t Stack::find_words(Span heap, Reading reading, os::MappedVector<StackWord>& found) {
   const std::size_t first = found.size();
   const Scanner scanner{heap, standpoint.holds, found};
   const Address top = standpoint.top != 0 ? standpoint.top : suspension_.top;
@@ -160,26 +191,35 @@ void Stack::find_words(Span heap, bool all_own, os::MappedVector<StackWord>& fou
   Scanner{heap, false, found}.scan({align_down(floor, word_size), align_down(top, word_size)}, {});
   found.truncate(
       static_cast<std::size_t>(std::remove_if(found.begin() + first, found.end(), borrows) - found.begin()));
-  scanner.scan(standpoint.registers, fake_stack);
+  // A thread may have returned from far without touching a Root, and hold pointers all the same.
+  Address changed_end =
+      std::max(changed_end_, standpoint.top != 0 ? align_down(top, word_size) + open_size : 0);
+  if (reading != Reading::changes || fake_stack || fake_stack_) changed_end = bounds_.high;
+  std::size_t skipped = 0;
+  const Scanner register_scanner{heap, standpoint.holds, found, top};
+  register_scanner.scan(standpoint.registers, fake_stack);
   if (top != 0) {
-    scanner.scan(suspension_.registers, fake_stack);
-    scanner.scan({align_down(top, word_size), standpoint.bottom != 0 ? standpoint.bottom : bounds_.high},
-                 fake_stack);
+    if (changed_end != 0 || stack_cards.is_dirty(top))
+      register_scanner.scan(suspension_.registers, fake_stack);
+    skipped = scanner.scan_changes(
+        {align_down(top, word_size), standpoint.bottom != 0 ? standpoint.bottom : bounds_.high}, fake_stack,
+        changed_end);
     if (standpoint.registers.high == 0 && !is_suspended()) {
       for (const Address frame : fake_frames_) scanner.scan_fake_frame(fake_stack_, frame);
     }
     forget_stale_fields(floor);
   } else if (load_relaxed(has_been_used)) {
     // A fiber that has returned, most likely. But it may have been left without a FiberSwitch.
-    scanner.scan(bounds_, {});
+    skipped = scanner.scan_changes(bounds_, {}, changed_end);
     if (!locals.empty() || !std::all_of(found.begin() + first, found.end(), borrows))
       warn_of_unannounced_exit();
   }
-  for (std::size_t index = first; all_own && index < found.size(); ++index) {
+  for (std::size_t index = first; reading == Reading::whole_as_owners && index < found.size(); ++index) {
     if (found[index].claim == Claim::borrows) found[index].claim = Claim::owns;
   }
   for (const StackWord& field : fields_) add_if_in(heap, field.value, field.holder, found);
   for (void*& local : locals) add_if_in(heap, address_of(local), &local, found);
+  return skipped;
 }
 
 }  // namespace tenure::internal

@@ -25,6 +25,7 @@ struct StackWord {
   Address value;  // without a tag in its top bits
   Slot holder;    // where a Root, a WeakRoot, a Field or a local handle has it; null for any other word
   Claim claim;
+  Address place = 0;  // whose stack card brings it up again, if it needs one
 
   // False if it has another value by now.
   bool clear_holder() const;  // NOLINT(modernize-use-nodiscard)
@@ -80,8 +81,20 @@ class Stack {
   // In a pause. From `top` up, the least that takes in every Root, null or not, and every tracked Field.
   [[nodiscard]] os::StackBounds part_with_owners(Address top) const;
 
-  // In a pause. Appends the words that point into `heap`.
-  void find_words(Span heap, bool all_own, os::MappedVector<StackWord>& found);
+  enum class Reading : std::uint8_t {
+    changes,  // see StackCards
+    whole,
+    whole_as_owners,
+  };
+
+  // In a pause. Appends the words that point into `heap`, and returns how many bytes it could skip.
+  std::size_t find_words(Span heap, Reading reading, os::MappedVector<StackWord>& found);
+
+  // Lets inline code write Roots up to some way above `frame`, if that is on this stack. Returns where that
+  // ends.
+  Address open_near(Address frame);
+  // After a collection has scanned it. `is_open` if a thread can go on to write Roots here.
+  void forget_changes(bool is_open) { changed_end_ = is_open ? open_end_ : 0; }
 
   // The C interface's local handles.
   os::MappedVector<void*> locals;
@@ -94,7 +107,8 @@ class Stack {
   void warn_of_unannounced_exit();
 
   os::StackBounds bounds_;
-  Snapshot snapshot_;
+  Address open_end_ = bounds_.high;
+  Address changed_end_ = bounds_.high;  // the highest that has been since the last collection
   Standpoint suspension_;
   bool was_warned_of_ = false;
   os::MappedVector<StackWord> fields_;
@@ -103,6 +117,8 @@ class Stack {
   // only pointer to one in a register.
   os::FakeStack fake_stack_;
   os::MappedVector<Address> fake_frames_;
+
+  Snapshot snapshot_;  // last, since a scan that skips the stack reads all the rest
 };
 
 }  // namespace tenure::internal

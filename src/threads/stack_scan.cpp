@@ -5,6 +5,7 @@
 #include "os/report.hpp"
 #include "os/thread_probe.hpp"
 #include "threads/fibers.hpp"
+#include "threads/stack_cards.hpp"
 #include "threads/world.hpp"
 
 namespace tenure::internal {
@@ -30,8 +31,8 @@ class Standpoints {
     }
   }
   ~Standpoints() {
-    for (Mutator* thread : World::get().mutators()) thread->own_stack().standpoint = {};
-    Fibers::get().for_each([](Stack& fiber) { fiber.standpoint = {}; });
+    for (Stack* stack : shown.value) stack->standpoint = {};
+    shown.value.clear();
   }
   Standpoints(const Standpoints&) = delete;
   Standpoints& operator=(const Standpoints&) = delete;
@@ -50,8 +51,11 @@ class Standpoints {
       standpoint.top = thread.lookout.standpoint_from_seals().top;
       stack = thread.stack_at(standpoint.top);
     }
-    (stack != nullptr ? *stack : thread.own_stack()).standpoint = standpoint;
+    shown.value.push_back(stack != nullptr ? stack : &thread.own_stack());
+    shown.value.back()->standpoint = standpoint;
   }
+
+  static inline constinit os::Immortal<os::MappedVector<Stack*>> shown;
 };
 
 }  // namespace
@@ -67,6 +71,15 @@ void StackScan::run(Of which) {
   for (Stack* stack : world.departed) {
     stack->standpoint = {.top = stack->bounds().low};
     if (is_mapped(*stack)) add(*stack, nullptr, which);
+  }
+}
+
+void StackScan::forget_changes() {
+  stack_cards.clean_all();
+  Fibers::get().for_each([](Stack& fiber) { fiber.forget_changes(false); });
+  for (Mutator* thread : World::get().mutators()) {
+    thread->own_stack().forget_changes(false);
+    if (Stack* const open = thread->sealed_stack()) open->forget_changes(true);
   }
 }
 
@@ -88,7 +101,10 @@ void StackScan::add(Stack& stack, const Mutator* thread, Of which) {
   if (which == Of::ending_program && !is_task) stack.standpoint.holds = false;
   const bool all_own = World::get().stack_words_own.load() &&
                        (is_task || (role == Mutator::Role::program && which != Of::ending_program));
-  stack.find_words(heap_, all_own, words_);
+  using Reading = Stack::Reading;
+  const Reading exact =
+      which == Of::changes || which == Of::stirred_threads ? Reading::changes : Reading::whole;
+  skipped_ += stack.find_words(heap_, all_own ? Reading::whole_as_owners : exact, words_);
   if (ends_ != nullptr) ends_->push_back({&stack, thread, words_.size()});
 }
 

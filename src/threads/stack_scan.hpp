@@ -18,6 +18,7 @@ class StackScan {
  public:
   enum class Of : std::uint8_t {
     all,
+    changes,          // all that may point at a young object: see StackCards
     program,          // all but those of cleanup tasks
     ending_program,   // all, but on the program's only Roots own
     stirred_threads,  // what the last World::confirm has added
@@ -29,6 +30,12 @@ class StackScan {
   // Appends to `words`, and to `ends` if there are any.
   void run(Of which);
 
+  // After a collection's run.
+  static void forget_changes();
+
+  // How many bytes the runs have left out.
+  [[nodiscard]] std::size_t skipped() const { return skipped_; }
+
  private:
   void add_stirred();
   void add(Stack& stack, const Mutator* thread, Of which);
@@ -36,6 +43,7 @@ class StackScan {
   Span heap_;
   os::MappedVector<StackWord>& words_;
   os::MappedVector<StackEnd>* ends_;
+  std::size_t skipped_ = 0;
 };
 
 }  // namespace tenure::internal

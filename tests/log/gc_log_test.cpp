@@ -173,7 +173,7 @@ TEST_F(GcLogTest, AConcurrentCollectionHasNoLinesOfAPause) {
 }
 
 TEST_F(GcLogTest, AFullCollectionAbortsTheConcurrentOneOnce) {
-  EXPECT_EQ(log_of_all(flag("gc,gc+ergo", "uptime"),
+  EXPECT_EQ(log_of_all(flag("gc,gc+marking", "uptime"),
                        {concurrent_start_at(100ms, 1), pause_at(120ms, 3, CollectionKind::full),
                         pause_at(130ms, 4, CollectionKind::full)}),
             "[0.004s] Using G1\n"

@@ -55,7 +55,7 @@ struct Sightings {
   const auto stack = std::make_unique<Stack>(os::current_stack());
   os::MappedVector<StackWord> words;
   stack->suspend();
-  stack->find_words({address_of(targets.begin()), address_of(targets.end())}, false, words);
+  stack->find_words({address_of(targets.begin()), address_of(targets.end())}, Stack::Reading::whole, words);
   Sightings sightings;
   for (const StackWord& word : words) {
     if (word.value == address_of(targets.data() + index))

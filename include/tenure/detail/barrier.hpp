@@ -27,6 +27,7 @@ enum class Origin : std::uint8_t { constructed, moved };
 void store_slowly(Slot slot, void* value) noexcept;
 void note_new_field(Slot slot, Origin origin, std::uint64_t value) noexcept;
 void* read_weak_slowly(Slot slot) noexcept;
+void clear_long_range(void* slots, std::size_t bytes) noexcept;
 
 template <class Word>
 TENURE_INLINE void store(typename Word::Bits& slot, typename Word::Bits value) {
@@ -113,7 +114,9 @@ TENURE_INLINE void clear(Bits& slot) {
 }
 
 TENURE_INLINE void clear_range(void* slots, std::size_t bytes) {
+  constexpr std::size_t few_stores = 64;
   tenure_before_drop();
+  if (bytes > few_stores) return clear_long_range(slots, bytes);
   pass_door();
   __builtin_memset(slots, 0, bytes);
   asm volatile("" : : "r"(slots) : "memory");  // gcc drops a memset that a constructor follows

@@ -57,7 +57,7 @@ struct tenure_thread_context {
    * object's cards. */
   uintptr_t building;
   uint64_t expected_fields;
-  /* The part of the stack on which Roots are sealed. */
+  /* The part of the stack on which inline code seals and sets Roots. */
   uintptr_t stack_low;
   volatile size_t stack_size;
   bool is_attached;

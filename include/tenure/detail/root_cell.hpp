@@ -63,7 +63,7 @@ class RootCell {
   [[nodiscard]] void* load_weak() const { return barrier::read_weak(const_cast<void**>(&object_)); }
 
   TENURE_INLINE void store(RootKind kind, void* object) {
-    if (link_ < 0 && is_door_open()) [[likely]] {
+    if (link_ < 0 && is_on_own_stack(this)) [[likely]] {
       barrier::store_root(object_, object);
     } else {
       store_slowly(kind, object);

@@ -2,18 +2,22 @@
 
 #include <atomic>
 
-#include "concurrent/cycle.hpp"
 #include "os/event.hpp"
 #include "os/own_thread.hpp"
 #include "threads/mutator.hpp"
 
 namespace tenure::internal {
 
+struct Runtime;
+
 // Works on the concurrent collection for as long as there is a core to spare. Pauses stop it as they do the
 // program's threads.
+//
+// Once marking has ended, a weak read may tell the program of a death, and the program may then wait for what
+// should follow. So if it stops allocating, this thread sees the collection through.
 class CycleThread {
  public:
-  explicit CycleThread(Cycle& cycle) : cycle_(cycle) {}
+  explicit CycleThread(Runtime& runtime) : runtime_(runtime) {}
 
   // With the WorldLock, after each pause.
   void direct(bool has_spare_core);
@@ -29,9 +33,12 @@ class CycleThread {
 
  private:
   void run();
+  void work(const RuntimeCall& call);
+  void stand_in_if_idle(const RuntimeCall& call, os::Event::Ticket ticket);
 
-  Cycle& cycle_;
+  Runtime& runtime_;
   std::atomic<bool> is_wanted_{false};
+  std::atomic<bool> is_watching_{false};
   std::atomic<bool> is_stopping_{false};
   os::Event changed_;
   os::OwnThread thread_;
