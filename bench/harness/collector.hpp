@@ -5,8 +5,6 @@
 #include <optional>
 #include <string>
 
-#include "harness/pauses.hpp"
-
 namespace bench {
 
 std::string collector_version();
@@ -17,9 +15,16 @@ void start_collector(std::optional<std::size_t> heap_mib);
 // Spares the run the first touch of each page of a fixed heap. Call it before the first allocation.
 void touch_heap(std::size_t heap_bytes);
 
-Pauses pauses_so_far();
+struct Totals {
+  std::size_t allocated_bytes = 0;
+  std::size_t young_collections = 0;
+  std::size_t full_collections = 0;  // of old objects, whether concurrent or not
+};
 
-// Collects and returns what is left. Heaps are sized by Tenure's figure, so the peers return nothing.
+// The peers return nothing.
+std::optional<Totals> totals_so_far();
+
+// Collects and returns what is left. Tenure and HotSpot size the heaps, so the others return nothing.
 std::optional<std::size_t> measure_live_bytes();
 
 }  // namespace bench

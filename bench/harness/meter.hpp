@@ -9,15 +9,17 @@
 #include <optional>
 
 #include "harness/arguments.hpp"
+#include "harness/collector.hpp"
 #include "harness/stalls.hpp"
 
 namespace bench {
 
 class Meter {
  public:
-  struct Felt {
-    Watched work;
-    Pauses noise;
+  struct Reading {
+    std::chrono::nanoseconds time{};
+    std::chrono::nanoseconds cpu_time{};  // of the whole process, so with the collector's threads
+    std::optional<Totals> totals;
   };
 
   explicit Meter(const Arguments& arguments) : arguments_(arguments) {}
@@ -25,35 +27,34 @@ class Meter {
   [[nodiscard]] std::size_t threads() const { return arguments_.threads; }
   [[nodiscard]] std::uint32_t scale() const { return arguments_.scale; }
   [[nodiscard]] std::size_t live_mib() const { return arguments_.live_mib; }
-  [[nodiscard]] std::optional<std::size_t> heap_mib() const { return arguments_.heap_mib; }
   [[nodiscard]] bool wants_live_size() const { return arguments_.live_size; }
 
   // Stop before the workload's data goes out of scope: reference counting would pay for that teardown
   // and the tracing collectors would not.
-  void start() { started_ = Clock::now(); }
-  void stop() { elapsed_ = Clock::now() - started_; }
+  void start();
+  void stop();
 
-  // In place of start() and stop(), for a workload that watches for stalls.
-  void report(const Watched& work, const Pauses& noise) {
-    elapsed_ = work.elapsed;
-    felt_ = {.work = work, .noise = noise};
-  }
+  // In place of start(), for a workload that reads the clock as it goes. Unless the noise has been measured,
+  // it does that first.
+  Watch& start_watched(std::size_t threads = 1);
+  void measure_noise(std::size_t threads, std::chrono::nanoseconds duration);
 
   // Does nothing in a timed run. Under --live-size, waits until `holders` threads have called it, each
   // holding its share of the peak, and measures the heap. Each of them calls it once.
   void at_peak(std::size_t holders = 1);
 
-  [[nodiscard]] std::chrono::nanoseconds elapsed() const { return elapsed_; }
+  [[nodiscard]] const Reading& started() const { return started_; }
+  [[nodiscard]] const Reading& stopped() const { return stopped_; }
+  [[nodiscard]] const std::optional<Watch>& watch() const { return watch_; }
+  [[nodiscard]] const std::optional<Stalls>& noise() const { return noise_; }
   [[nodiscard]] std::optional<std::size_t> live_bytes() const { return live_bytes_; }
-  [[nodiscard]] const std::optional<Felt>& felt() const { return felt_; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   Arguments arguments_;
-  Clock::time_point started_;
-  std::chrono::nanoseconds elapsed_{};
-  std::optional<Felt> felt_;
+  Reading started_;
+  Reading stopped_;
+  std::optional<Watch> watch_;
+  std::optional<Stalls> noise_;
 
   std::mutex peak_mutex_;
   std::condition_variable peak_measured_;

@@ -27,9 +27,23 @@ const Workload& find_workload(std::string_view name, std::span<const Workload> w
 
 double in_seconds(std::chrono::nanoseconds time) { return std::chrono::duration<double>(time).count(); }
 
-void print(std::string_view name, const Pauses& pauses) {
-  std::cout << name << ' ' << pauses.count << " p50 " << in_seconds(pauses.p50) << " p99 "
-            << in_seconds(pauses.p99) << " longest " << in_seconds(pauses.longest) << '\n';
+void print_stalls(std::string_view name, const Stalls& stalls) {
+  std::cout << ' ' << name << "_count " << stalls.count << ' ' << name << "_p99 " << in_seconds(stalls.p99)
+            << ' ' << name << "_longest " << in_seconds(stalls.longest);
+}
+
+void print_timed_part(const Meter& meter) {
+  const Meter::Reading& from = meter.started();
+  const Meter::Reading& to = meter.stopped();
+  std::cout << " seconds " << in_seconds(to.time - from.time) << " cpu_seconds "
+            << in_seconds(to.cpu_time - from.cpu_time);
+  if (const auto& watch = meter.watch()) print_stalls("stall", watch->stalls());
+  if (const auto& noise = meter.noise()) print_stalls("noise", *noise);
+  if (from.totals && to.totals) {
+    std::cout << " allocated_bytes " << to.totals->allocated_bytes - from.totals->allocated_bytes
+              << " young_collections " << to.totals->young_collections - from.totals->young_collections
+              << " full_collections " << to.totals->full_collections - from.totals->full_collections;
+  }
 }
 
 void run_workload(const Workload& workload, const Arguments& arguments) {
@@ -37,23 +51,19 @@ void run_workload(const Workload& workload, const Arguments& arguments) {
     throw std::invalid_argument(std::string(workload.name) + " has only one scale");
   }
   start_collector(arguments.heap_mib);
+  if (arguments.heap_mib) touch_heap(*arguments.heap_mib << 20U);
   Meter meter(arguments);
   const Checksum checksum = workload.run(meter);
+  const auto live_bytes = meter.live_bytes();
+  if (arguments.live_size && !live_bytes) throw std::invalid_argument("only Tenure measures the live size");
 
-  std::cout << "checksum " << checksum.value() << '\n';
-  if (arguments.live_size) {
-    const auto live_bytes = meter.live_bytes();
-    if (!live_bytes) throw std::invalid_argument("only Tenure measures the live size");
-    std::cout << "live_bytes " << *live_bytes << '\n';
-    return;
+  std::cout << "checksum " << checksum.value();
+  if (live_bytes) {
+    std::cout << " live_bytes " << *live_bytes;
+  } else {
+    print_timed_part(meter);
   }
-  std::cout << "seconds " << in_seconds(meter.elapsed()) << '\n';
-  print("pauses", pauses_so_far());
-  if (const auto& felt = meter.felt()) {
-    std::cout << "cpu_seconds " << in_seconds(felt->work.cpu_time) << '\n';
-    print("stalls", felt->work.stalls);
-    print("noise", felt->noise);
-  }
+  std::cout << '\n';
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The body of a benchmark program: runs one workload and prints `name value` lines for the runner.
+// The body of a benchmark program: runs one workload and prints one line of `name value` pairs.
 #pragma once
 
 #include <span>

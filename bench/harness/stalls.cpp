@@ -1,53 +1,50 @@
 #include "harness/stalls.hpp"
 
-#include <ctime>
+#include <algorithm>
 #include <future>
-#include <utility>
 
 namespace bench {
-namespace {
 
-using Clock = std::chrono::steady_clock;
-
-std::chrono::nanoseconds process_cpu_time() {
-  return std::chrono::duration<std::clock_t, std::ratio<1, CLOCKS_PER_SEC>>(std::clock());
+void StallLog::tick() {
+  constexpr std::chrono::microseconds shortest_stall{100};
+  const Clock::time_point now = Clock::now();
+  if (now - last_ > shortest_stall) stalls_.push_back(now - last_);
+  last_ = now;
 }
 
-Pauses summarize(const std::vector<StallLog>& logs) {
-  std::vector<std::chrono::nanoseconds> all;
-  for (const StallLog& log : logs) all.insert(all.end(), log.stalls().begin(), log.stalls().end());
-  return Pauses::of(std::move(all));
-}
-
-}  // namespace
-
-Watched watch(std::size_t threads, const std::function<void(std::size_t thread, StallLog&)>& work) {
-  std::vector<StallLog> logs(threads);
+void Watch::run_on_each(const std::function<void(std::size_t thread, StallLog&)>& work) {
   const auto run = [&](std::size_t thread) {
-    logs[thread].start();
-    work(thread, logs[thread]);
+    logs_[thread].start();
+    work(thread, logs_[thread]);
+    logs_[thread].tick();
   };
+  log().tick();
   std::vector<std::future<void>> others;
-  others.reserve(threads);
-
-  const auto cpu_time_before = process_cpu_time();
-  const auto started = Clock::now();
-  for (std::size_t thread = 1; thread < threads; ++thread) {
+  others.reserve(threads());
+  for (std::size_t thread = 1; thread < threads(); ++thread) {
     others.push_back(std::async(std::launch::async, run, thread));
   }
   run(0);
   for (auto& other : others) other.get();
-  const auto elapsed = Clock::now() - started;
-  const auto cpu_time = process_cpu_time() - cpu_time_before;
-  return {.stalls = summarize(logs), .elapsed = elapsed, .cpu_time = cpu_time};
+  log().start();
 }
 
-Pauses measure_noise(std::size_t threads, std::chrono::nanoseconds duration) {
-  const auto end = Clock::now() + duration;
-  const auto spin = [end](std::size_t /*thread*/, StallLog& log) {
-    while (Clock::now() < end) log.tick();
-  };
-  return watch(threads, spin).stalls;
+Stalls Watch::stalls() const {
+  std::vector<std::chrono::nanoseconds> all;
+  for (const StallLog& each : logs_) all.insert(all.end(), each.stalls().begin(), each.stalls().end());
+  if (all.empty()) return {};
+  std::ranges::sort(all);
+  const std::size_t nearest_rank = ((all.size() * 99) - 1) / 100;
+  return {.count = all.size(), .p99 = all[nearest_rank], .longest = all.back()};
+}
+
+Stalls idle_stalls(std::size_t threads, std::chrono::nanoseconds duration) {
+  const auto end = std::chrono::steady_clock::now() + duration;
+  Watch watch(threads);
+  watch.run_on_each([end](std::size_t /*thread*/, StallLog& log) {
+    while (std::chrono::steady_clock::now() < end) log.tick();
+  });
+  return watch.stalls();
 }
 
 }  // namespace bench

@@ -7,8 +7,6 @@
 #include <functional>
 #include <vector>
 
-#include "harness/pauses.hpp"
-
 namespace bench {
 
 // One thread's. It has a cache line to itself, since every tick writes to it.
@@ -17,32 +15,49 @@ class alignas(64) StallLog {
   void start() { last_ = Clock::now(); }
 
   // Call it after every few microseconds of work.
-  void tick() {
-    const Clock::time_point now = Clock::now();
-    if (now - last_ > shortest_stall) stalls_.push_back(now - last_);
-    last_ = now;
+  void tick();
+
+  // For a loop whose steps are too short to read the clock in each. `period` is a power of two.
+  void tick_every(std::size_t period, std::size_t step) {
+    if ((step & (period - 1)) == 0) [[unlikely]] {
+      tick();
+    }
   }
 
   [[nodiscard]] const std::vector<std::chrono::nanoseconds>& stalls() const { return stalls_; }
 
  private:
   using Clock = std::chrono::steady_clock;
-  static constexpr std::chrono::microseconds shortest_stall{100};
 
   Clock::time_point last_;
   std::vector<std::chrono::nanoseconds> stalls_;
 };
 
-struct Watched {
-  Pauses stalls;  // of all the threads together
-  std::chrono::nanoseconds elapsed{};
-  std::chrono::nanoseconds cpu_time{};  // of the whole process, so with the collector's threads
+struct Stalls {
+  std::size_t count = 0;
+  std::chrono::nanoseconds p99{};
+  std::chrono::nanoseconds longest{};
 };
 
-// Runs `work` on that many threads. The caller is thread 0.
-Watched watch(std::size_t threads, const std::function<void(std::size_t thread, StallLog&)>& work);
+// The logs of a number of threads. The thread that makes it is thread 0, and is watched from then on.
+class Watch {
+ public:
+  explicit Watch(std::size_t threads) : logs_(threads) { log().start(); }
+
+  [[nodiscard]] std::size_t threads() const { return logs_.size(); }
+  StallLog& log() { return logs_.front(); }
+
+  // Starting the other threads and waiting for them are not stalls.
+  void run_on_each(const std::function<void(std::size_t thread, StallLog&)>& work);
+
+  // Of all the threads together.
+  [[nodiscard]] Stalls stalls() const;
+
+ private:
+  std::vector<StallLog> logs_;
+};
 
 // The stalls of threads that only read the clock, for which the machine alone is to blame.
-Pauses measure_noise(std::size_t threads, std::chrono::nanoseconds duration);
+Stalls idle_stalls(std::size_t threads, std::chrono::nanoseconds duration);
 
 }  // namespace bench

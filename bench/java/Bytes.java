@@ -4,6 +4,7 @@ import java.util.Arrays;
 final class Bytes {
   private static final int WINDOW_SIZE = 500_000;
   private static final int LAPS = 24;
+  private static final int SLOTS_PER_TICK = 256;
   private static final int MAX_LENGTH = 127;
 
   private static byte[] makeBytes(Random random) {
@@ -16,18 +17,20 @@ final class Bytes {
     return bytes[bytes[0] - 1];
   }
 
-  static Checksum run(Meter meter) {
+  static Checksum run(Meter meter) throws Exception {
     Checksum checksum = new Checksum();
     Random random = new Random();
-    meter.start();
+    Stalls.Log log = meter.startWatched(1).log();
     byte[][] window = new byte[WINDOW_SIZE][];
     for (int lap = 0; lap < LAPS; lap++) {
       for (int slot = 0; slot < WINDOW_SIZE; slot++) {
         if (window[slot] != null) checksum.add(lastByte(window[slot]));
         window[slot] = makeBytes(random);
+        log.tickEvery(SLOTS_PER_TICK, slot);
       }
     }
     meter.stop();
+    meter.atPeak(1, (Object) window);
     return checksum;
   }
 }

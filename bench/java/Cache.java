@@ -2,10 +2,11 @@ import java.util.Arrays;
 
 /** The twin of workloads/cache.cpp. Texts are byte arrays: a String would cost Java one more object each. */
 final class Cache {
-  private static final int KEY_COUNT = 2_000_000;
-  private static final int KEY_BITS = 21;
+  private static final int KEY_COUNT = 250_000;
+  private static final int KEY_BITS = 18;
   private static final int BUCKET_COUNT = 1 << KEY_BITS;
-  private static final int OPERATIONS = 7_500_000;
+  private static final int OPERATIONS = 21_000_000;
+  private static final int OPERATIONS_PER_TICK = 64;
 
   private static final class Entry {
     Entry next;
@@ -65,14 +66,18 @@ final class Cache {
     return random.below(KEY_COUNT >> random.below(KEY_BITS));
   }
 
-  static Checksum run(Meter meter) {
+  static Checksum run(Meter meter) throws Exception {
     Checksum checksum = new Checksum();
     Random random = new Random();
-    meter.start();
+    Stalls.Log log = meter.startWatched(1).log();
     Table table = new Table();
-    for (int key = 0; key < KEY_COUNT; key++) table.insert(makeEntry(key, random));
+    for (int key = 0; key < KEY_COUNT; key++) {
+      log.tickEvery(OPERATIONS_PER_TICK, key);
+      table.insert(makeEntry(key, random));
+    }
 
     for (int operation = 0; operation < OPERATIONS; operation++) {
+      log.tickEvery(OPERATIONS_PER_TICK, operation);
       if (operation % 5 == 0) {
         table.replace(makeEntry(random.below(KEY_COUNT), random));
       } else {
@@ -81,6 +86,7 @@ final class Cache {
       }
     }
     meter.stop();
+    meter.atPeak(1, table);
     return checksum;
   }
 }

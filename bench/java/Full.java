@@ -51,6 +51,7 @@ final class Full {
     meter.start();
     System.gc();
     meter.stop();
+    meter.atPeak(1);
 
     Checksum checksum = new Checksum();
     for (Cell head : lists) addLinks(head, checksum);

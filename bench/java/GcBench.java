@@ -5,6 +5,7 @@ final class GcBench {
   private static final int MIN_DEPTH = 4;
   private static final int MAX_DEPTH = 18;
   private static final int ARRAY_LENGTH = 4_000_000;
+  private static final int ELEMENTS_PER_TICK = 8192;
 
   private static final class Node {
     Node left;
@@ -26,24 +27,45 @@ final class GcBench {
     return (2 << depth) - 1;
   }
 
-  private static void growChildren(Node parent, int depth) {
-    if (depth == 0) return;
+  private static void addChildren(Node parent, int depth) {
     parent.left = new Node(depth - 1);
     parent.right = new Node(depth - 1);
-    growChildren(parent.left, depth - 1);
-    growChildren(parent.right, depth - 1);
   }
 
-  private static Node buildTopDown(int depth) {
+  private static void grow(Node parent, int depth) {
+    if (depth == 0) return;
+    addChildren(parent, depth);
+    grow(parent.left, depth - 1);
+    grow(parent.right, depth - 1);
+  }
+
+  private static void growWatched(Node parent, int depth, Stalls.Log log) {
+    if (TreeTicks.tickIfSmall(depth, log)) {
+      grow(parent, depth);
+      return;
+    }
+    addChildren(parent, depth);
+    growWatched(parent.left, depth - 1, log);
+    growWatched(parent.right, depth - 1, log);
+  }
+
+  private static Node buildTopDown(int depth, Stalls.Log log) {
     Node tree = new Node(depth);
-    growChildren(tree, depth);
+    growWatched(tree, depth, log);
     return tree;
   }
 
-  private static Node buildBottomUp(int depth) {
+  private static Node assemble(int depth) {
     if (depth == 0) return new Node(depth);
-    Node left = buildBottomUp(depth - 1);
-    Node right = buildBottomUp(depth - 1);
+    Node left = assemble(depth - 1);
+    Node right = assemble(depth - 1);
+    return new Node(depth, left, right);
+  }
+
+  private static Node buildBottomUp(int depth, Stalls.Log log) {
+    if (TreeTicks.tickIfSmall(depth, log)) return assemble(depth);
+    Node left = buildBottomUp(depth - 1, log);
+    Node right = buildBottomUp(depth - 1, log);
     return new Node(depth, left, right);
   }
 
@@ -57,24 +79,45 @@ final class GcBench {
     return node.left != null ? node.height + sumAll(node.left) + sumAll(node.right) : node.height;
   }
 
-  private static void buildPassingTrees(int depth, Checksum checksum) {
-    int trees = 2 * nodesInTree(STRETCH_DEPTH) / nodesInTree(depth);
-    for (int i = 0; i < trees; i++) checksum.add(sumLeftSpine(buildTopDown(depth)));
-    for (int i = 0; i < trees; i++) checksum.add(sumLeftSpine(buildBottomUp(depth)));
+  private static long sumWatched(Node node, int depth, Stalls.Log log) {
+    if (TreeTicks.tickIfSmall(depth, log)) return sumAll(node);
+    return node.height + sumWatched(node.left, depth - 1, log) + sumWatched(node.right, depth - 1, log);
   }
 
-  static Checksum run(Meter meter) {
+  private static long stretch(Meter meter, Stalls.Log log) {
+    Node tree = buildBottomUp(STRETCH_DEPTH, log);
+    meter.atPeak(1);
+    return sumLeftSpine(tree);
+  }
+
+  private static void buildPassingTrees(int depth, Stalls.Log log, Checksum checksum) {
+    int trees = 2 * nodesInTree(STRETCH_DEPTH) / nodesInTree(depth);
+    int period = TreeTicks.treesPerTick(depth);
+    for (int i = 0; i < trees; i++) {
+      checksum.add(sumLeftSpine(buildTopDown(depth, log)));
+      log.tickEvery(period, i);
+    }
+    for (int i = 0; i < trees; i++) {
+      checksum.add(sumLeftSpine(buildBottomUp(depth, log)));
+      log.tickEvery(period, i);
+    }
+  }
+
+  static Checksum run(Meter meter) throws Exception {
     Checksum checksum = new Checksum();
-    meter.start();
-    checksum.add(sumLeftSpine(buildBottomUp(STRETCH_DEPTH)));
+    Stalls.Log log = meter.startWatched(1).log();
+    checksum.add(stretch(meter, log));
 
-    Node keptTree = buildTopDown(KEPT_DEPTH);
+    Node keptTree = buildTopDown(KEPT_DEPTH, log);
     double[] keptArray = new double[ARRAY_LENGTH];
-    for (int i = 0; i < ARRAY_LENGTH; i++) keptArray[i] = 0.5 * i;
+    for (int i = 0; i < ARRAY_LENGTH; i++) {
+      log.tickEvery(ELEMENTS_PER_TICK, i);
+      keptArray[i] = 0.5 * i;
+    }
 
-    for (int depth = MIN_DEPTH; depth <= MAX_DEPTH; depth += 2) buildPassingTrees(depth, checksum);
+    for (int depth = MIN_DEPTH; depth <= MAX_DEPTH; depth += 2) buildPassingTrees(depth, log, checksum);
 
-    checksum.add(sumAll(keptTree));
+    checksum.add(sumWatched(keptTree, KEPT_DEPTH, log));
     checksum.add((long) keptArray[ARRAY_LENGTH - 1]);
     meter.stop();
     return checksum;

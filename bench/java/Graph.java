@@ -1,8 +1,10 @@
 /** The twin of workloads/graph.cpp. */
 final class Graph {
-  private static final int NODE_COUNT = 3_000_000;
-  private static final int STEPS = 7_000_000;
+  private static final int NODE_COUNT = 500_000;
+  private static final int STEPS = 15_000_000;
   private static final int STEPS_PER_SAMPLE = 16;
+  private static final int STEPS_PER_TICK = 64;
+  private static final int NODES_PER_TICK = 256;
 
   private static final class Node {
     Node first;
@@ -18,9 +20,15 @@ final class Graph {
   private final Random random = new Random();
   private long nextId;
 
-  private Graph() {
-    for (int slot = 0; slot < NODE_COUNT; slot++) nodes[slot] = new Node(nextId++);
-    for (Node node : nodes) connect(node);
+  private Graph(Stalls.Log log) {
+    for (int slot = 0; slot < NODE_COUNT; slot++) {
+      log.tickEvery(NODES_PER_TICK, slot);
+      nodes[slot] = new Node(nextId++);
+    }
+    for (int slot = 0; slot < NODE_COUNT; slot++) {
+      log.tickEvery(NODES_PER_TICK, slot);
+      connect(nodes[slot]);
+    }
   }
 
   private void replaceNode() {
@@ -52,16 +60,18 @@ final class Graph {
     node.second = anyNode();
   }
 
-  static Checksum run(Meter meter) {
+  static Checksum run(Meter meter) throws Exception {
     Checksum checksum = new Checksum();
-    meter.start();
-    Graph graph = new Graph();
+    Stalls.Log log = meter.startWatched(1).log();
+    Graph graph = new Graph(log);
     for (int step = 0; step < STEPS; step++) {
       graph.replaceNode();
       graph.rewireEdge();
       if (step % STEPS_PER_SAMPLE == 0) checksum.add(graph.followEdges());
+      log.tickEvery(STEPS_PER_TICK, step);
     }
     meter.stop();
+    meter.atPeak(1, graph);
     return checksum;
   }
 }

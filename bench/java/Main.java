@@ -1,25 +1,27 @@
-/** Runs one workload and prints the same lines as the C++ programs. */
+/** Runs one workload and prints the same line as the C++ programs. */
 public final class Main {
   public static void main(String[] args) throws Exception {
-    if (args.length % 2 == 0) exitWithUsage();
+    if (args.length == 0) exitWithUsage();
     int threads = Runtime.getRuntime().availableProcessors();
     int liveMib = 256;
-    for (int i = 1; i < args.length; i += 2) {
+    boolean wantsLiveSize = false;
+    for (int i = 1; i < args.length; i++) {
       switch (args[i]) {
-        case "--threads" -> threads = Integer.parseInt(args[i + 1]);
-        case "--live-mib" -> liveMib = Integer.parseInt(args[i + 1]);
+        case "--threads" -> threads = numberAt(++i, args);
+        case "--live-mib" -> liveMib = numberAt(++i, args);
+        case "--live-size" -> wantsLiveSize = true;
         default -> exitWithUsage();
       }
     }
 
-    Meter meter = new Meter();
+    Meter meter = new Meter(wantsLiveSize);
     Checksum checksum = switch (args[0]) {
-      case "trees" -> Trees.runAlone(meter);
+      case "trees" -> Trees.run(meter, 1);
       case "gcbench" -> GcBench.run(meter);
       case "splay" -> Splay.run(meter);
       case "cache" -> Cache.run(meter);
       case "graph" -> Graph.run(meter);
-      case "threads" -> Trees.runOnThreads(meter, threads);
+      case "threads" -> Trees.run(meter, threads);
       case "persistent" -> Persistent.run(meter);
       case "scatter" -> Scatter.run(meter);
       case "bytes" -> Bytes.run(meter);
@@ -30,12 +32,17 @@ public final class Main {
       case "references" -> References.run(meter);
       default -> throw new IllegalArgumentException("no workload named " + args[0]);
     };
-    // One write, so that a line of the GC log cannot land in the middle.
-    System.out.print("checksum " + checksum + "\n" + meter.lines());
+    // One write, so that a line of a GC log cannot land in the middle.
+    System.out.print("checksum " + checksum + meter.figures() + "\n");
+  }
+
+  private static int numberAt(int position, String[] args) {
+    if (position == args.length) exitWithUsage();
+    return Integer.parseInt(args[position]);
   }
 
   private static void exitWithUsage() {
-    System.err.println("usage: java Main WORKLOAD [--threads N] [--live-mib N]");
+    System.err.println("usage: java Main WORKLOAD [--threads N] [--live-mib N] [--live-size]");
     System.exit(2);
   }
 }

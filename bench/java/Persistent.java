@@ -4,17 +4,20 @@ import java.util.Arrays;
 final class Persistent {
   private static final int KEY_COUNT = 1_000_000;
   private static final int KEPT_VERSIONS = 4;
-  private static final int VERSIONS = 24;
+  private static final int VERSIONS = 36;
   private static final int UPDATES_PER_VERSION = 40_000;
   private static final int READS_PER_VERSION = 1_000;
+  private static final int KEYS_PER_TICK = 1024;
+  private static final int OPERATIONS_PER_TICK = 8;
 
   private record Node(int key, int value, Node left, Node right) {}
 
-  private static Node build(int firstKey, int endKey) {
+  private static Node build(int firstKey, int endKey, Stalls.Log log) {
     if (firstKey == endKey) return null;
     int middle = (firstKey + endKey) / 2;
-    Node left = build(firstKey, middle);
-    Node right = build(middle + 1, endKey);
+    Node left = build(firstKey, middle, log);
+    log.tickEvery(KEYS_PER_TICK, middle);
+    Node right = build(middle + 1, endKey, log);
     return new Node(middle, middle, left, right);
   }
 
@@ -30,11 +33,11 @@ final class Persistent {
     return node.value;
   }
 
-  static Checksum run(Meter meter) {
+  static Checksum run(Meter meter) throws Exception {
     Checksum checksum = new Checksum();
     Random random = new Random();
-    meter.start();
-    Node newest = build(0, KEY_COUNT);
+    Stalls.Log log = meter.startWatched(1).log();
+    Node newest = build(0, KEY_COUNT, log);
     Node[] kept = new Node[KEPT_VERSIONS];
     Arrays.fill(kept, newest);
 
@@ -42,11 +45,16 @@ final class Persistent {
       int oldest = version % KEPT_VERSIONS;
       for (int i = 0; i < READS_PER_VERSION; i++) {
         checksum.add(valueOf(kept[oldest], random.below(KEY_COUNT)));
+        log.tickEvery(OPERATIONS_PER_TICK, i);
       }
       kept[oldest] = newest;
-      for (int i = 0; i < UPDATES_PER_VERSION; i++) newest = withValue(newest, random.below(KEY_COUNT), i);
+      for (int i = 0; i < UPDATES_PER_VERSION; i++) {
+        newest = withValue(newest, random.below(KEY_COUNT), i);
+        log.tickEvery(OPERATIONS_PER_TICK, i);
+      }
     }
     meter.stop();
+    meter.atPeak(1, newest, kept);
     return checksum;
   }
 }

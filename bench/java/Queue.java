@@ -2,6 +2,7 @@
 final class Queue {
   private static final int QUEUE_LENGTH = 2_000_000;
   private static final int ELEMENTS = 40_000_000;
+  private static final int ELEMENTS_PER_TICK = 1024;
 
   private static final class Link {
     Link next;
@@ -28,15 +29,17 @@ final class Queue {
     return first.value;
   }
 
-  static Checksum run(Meter meter) {
+  static Checksum run(Meter meter) throws Exception {
     Checksum checksum = new Checksum();
-    meter.start();
+    Stalls.Log log = meter.startWatched(1).log();
     Queue queue = new Queue();
     for (int element = 0; element < ELEMENTS; element++) {
       queue.push(element);
       if (element >= QUEUE_LENGTH) checksum.add(queue.pop());
+      log.tickEvery(ELEMENTS_PER_TICK, element);
     }
     meter.stop();
+    meter.atPeak(1);
 
     for (int i = 0; i < QUEUE_LENGTH; i++) checksum.add(queue.pop());
     return checksum;

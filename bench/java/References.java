@@ -79,6 +79,7 @@ final class References {
     References slots = new References();
     for (int round = 0; round < ROUNDS; round++) {
       slots.fillEmptySlots();
+      if (round == 0) meter.atPeak(1);
       checksum.add(slots.dropHalfAndDrain(random));
     }
     meter.stop();

@@ -1,7 +1,8 @@
 /** The twin of workloads/splay.cpp. */
 final class Splay {
-  private static final int KEY_COUNT = 200_000;
-  private static final int STEPS = 500_000;
+  private static final int KEY_COUNT = 100_000;
+  private static final int STEPS = 1_600_000;
+  private static final int STEPS_PER_TICK = 4;
   private static final int PAYLOAD_DEPTH = 3;
 
   private record Payload(long tag, Payload left, Payload right) {}
@@ -101,16 +102,18 @@ final class Splay {
     }
   }
 
-  static Checksum run(Meter meter) {
+  static Checksum run(Meter meter) throws Exception {
     Checksum checksum = new Checksum();
-    meter.start();
+    Stalls.Log log = meter.startWatched(1).log();
     SplayTree tree = new SplayTree();
     for (int step = 0; step < KEY_COUNT + STEPS; step++) {
       long key = Random.scramble(step) >>> 1;
       if (step >= KEY_COUNT) checksum.add(sumTags(tree.removeNear(key)));
       tree.insert(key, buildPayload(PAYLOAD_DEPTH, key));
+      log.tickEvery(STEPS_PER_TICK, step);
     }
     meter.stop();
+    meter.atPeak(1, tree);
     return checksum;
   }
 }

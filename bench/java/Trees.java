@@ -1,13 +1,9 @@
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.concurrent.FutureTask;
-
 /** The twin of workloads/trees.cpp. */
 final class Trees {
   private static final int DEPTH_STEP = 4;
   private static final int MAX_DEPTH = 20;
   private static final int CROWDING = 4;
+  private static final int HOLDERS_PER_LAP = 5;
 
   private record Node(Node left, Node right) {}
 
@@ -22,47 +18,52 @@ final class Trees {
     return node.left != null ? 1 + count(node.left) + count(node.right) : 1;
   }
 
-  private static long countShare(int worker, int workers) {
+  private static Node buildWatched(int depth, Stalls.Log log) {
+    if (TreeTicks.tickIfSmall(depth, log)) return build(depth);
+    Node left = buildWatched(depth - 1, log);
+    Node right = buildWatched(depth - 1, log);
+    return new Node(left, right);
+  }
+
+  private static long countWatched(Node node, int depth, Stalls.Log log) {
+    if (TreeTicks.tickIfSmall(depth, log)) return count(node);
+    return 1 + countWatched(node.left, depth - 1, log) + countWatched(node.right, depth - 1, log);
+  }
+
+  private static int treesOfDepth(int depth) {
+    return 1 << (24 - depth);
+  }
+
+  private static long countShare(int worker, int workers, Meter meter, Stalls.Log log) {
+    int holders = Math.min(workers, treesOfDepth(MAX_DEPTH));
+    if (meter.wantsLiveSize && worker < holders) meter.atPeak(holders, build(MAX_DEPTH));
     long nodes = 0;
-    for (int depth = DEPTH_STEP; depth <= MAX_DEPTH; depth += DEPTH_STEP) {
-      int trees = 1 << (24 - depth);
-      for (int index = worker; index < trees; index += workers) nodes += count(build(depth));
+    for (int lap = 0; lap <= holders / HOLDERS_PER_LAP; lap++) {
+      for (int depth = DEPTH_STEP; depth <= MAX_DEPTH; depth += DEPTH_STEP) {
+        int period = TreeTicks.treesPerTick(depth);
+        for (int index = worker, step = 0; index < treesOfDepth(depth); index += workers, step++) {
+          nodes += countWatched(buildWatched(depth, log), depth, log);
+          log.tickEvery(period, step);
+        }
+      }
     }
     return nodes;
   }
 
-  private static long countOnThreads(int workers) throws Exception {
-    List<FutureTask<Long>> shares = new ArrayList<>();
-    for (int i = 0; i < workers; i++) {
-      int worker = i;
-      FutureTask<Long> share = new FutureTask<>(() -> countShare(worker, workers));
-      shares.add(share);
-      new Thread(share).start();
-    }
-    long nodes = 0;
-    for (FutureTask<Long> share : shares) nodes += share.get();
-    return nodes;
-  }
-
-  private static Checksum runBesideKeptTree(Meter meter, Callable<Long> countPassingTrees) throws Exception {
+  static Checksum run(Meter meter, int workers) throws Exception {
     Checksum checksum = new Checksum();
-    meter.start();
-    Node kept = build(MAX_DEPTH);
-    checksum.add(countPassingTrees.call());
-    checksum.add(count(kept));
+    Stalls.Share share = (worker, log) -> countShare(worker, workers, meter, log); // linked before the clock starts
+    Stalls.Watch watch = meter.startWatched(workers);
+    Node kept = buildWatched(MAX_DEPTH, watch.log());
+    long nodes = 0;
+    for (long inShare : watch.runShares(share)) nodes += inShare;
+    checksum.add(nodes);
+    checksum.add(countWatched(kept, MAX_DEPTH, watch.log()));
     meter.stop();
     return checksum;
   }
 
-  static Checksum runAlone(Meter meter) throws Exception {
-    return runBesideKeptTree(meter, () -> countShare(0, 1));
-  }
-
-  static Checksum runOnThreads(Meter meter, int threads) throws Exception {
-    return runBesideKeptTree(meter, () -> countOnThreads(threads));
-  }
-
   static Checksum runCrowd(Meter meter, int threads) throws Exception {
-    return runOnThreads(meter, CROWDING * threads);
+    return run(meter, CROWDING * threads);
   }
 }

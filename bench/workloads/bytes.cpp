@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::uint32_t window_size = 500'000;
 constexpr std::uint32_t laps = 24;
+constexpr std::uint32_t slots_per_tick = 256;
 constexpr std::uint32_t max_length = 127;  // fits Java's signed byte
 
 using Bytes = Array<std::uint8_t>;
@@ -30,12 +31,13 @@ std::uint8_t last_byte(const Field<Bytes>& bytes) { return bytes[bytes[0] - 1U];
 Checksum run_bytes(Meter& meter) {
   Checksum checksum;
   Random random;
-  meter.start();
+  StallLog& log = meter.start_watched().log();
   const Root<Array<Field<Bytes>>> window = make_array<Field<Bytes>>(window_size);
   for (std::uint32_t lap = 0; lap < laps; ++lap) {
     for (std::uint32_t slot = 0; slot < window_size; ++slot) {
       if (window[slot]) checksum.add(last_byte(window[slot]));
       window[slot] = make_bytes(random);
+      log.tick_every(slots_per_tick, slot);
     }
   }
   meter.stop();

@@ -1,4 +1,4 @@
-// A chained hash table of 2 million strings of 8 to 255 bytes. Four operations in five read a key drawn
+// A chained hash table of 250,000 strings of 8 to 255 bytes. Four operations in five read a key drawn
 // from a skewed distribution; the fifth replaces the entry of any key, so old objects die all over the heap.
 #include <algorithm>
 #include <bit>
@@ -12,9 +12,10 @@
 namespace bench {
 namespace {
 
-constexpr std::uint32_t base_key_count = 2'000'000;
-constexpr std::uint32_t buckets_per_segment = 1U << 21U;
-constexpr std::uint32_t base_operations = 7'500'000;
+constexpr std::uint32_t base_key_count = 250'000;
+constexpr std::uint32_t buckets_per_segment = 1U << 18U;
+constexpr std::uint32_t base_operations = 21'000'000;
+constexpr std::uint32_t operations_per_tick = 64;
 
 using Text = Array<std::uint8_t>;
 
@@ -89,11 +90,15 @@ Checksum run_cache(Meter& meter) {
   const std::uint32_t operations = meter.scale() * base_operations;
   Checksum checksum;
   Random random;
-  meter.start();
+  StallLog& log = meter.start_watched().log();
   Table table(meter.scale());
-  for (std::uint32_t key = 0; key < key_count; ++key) table.insert(make_entry(key, random));
+  for (std::uint32_t key = 0; key < key_count; ++key) {
+    log.tick_every(operations_per_tick, key);
+    table.insert(make_entry(key, random));
+  }
 
   for (std::uint32_t operation = 0; operation < operations; ++operation) {
+    log.tick_every(operations_per_tick, operation);
     if (operation % 5 == 0) {
       table.replace(make_entry(random.below(key_count), random));
     } else {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "memory.hpp"
+#include "workloads/tree_ticks.hpp"
 #include "workloads/workloads.hpp"
 
 namespace bench {
@@ -16,6 +17,7 @@ constexpr unsigned kept_depth = 19;
 constexpr unsigned min_depth = 4;
 constexpr unsigned max_depth = 18;
 constexpr std::uint32_t base_array_length = 4'000'000;
+constexpr std::uint32_t elements_per_tick = 8192;
 
 constexpr std::size_t nodes_in_tree(unsigned depth) { return (std::size_t{2} << depth) - 1; }
 
@@ -31,24 +33,45 @@ struct Node {
 };
 
 // Parents are older than their children, so every link is a store into an existing object.
-void grow_children(Node& parent, unsigned depth) {
-  if (depth == 0) return;
+inline void add_children(Node& parent, unsigned depth) {
   parent.left = make<Node>(depth - 1);
   parent.right = make<Node>(depth - 1);
-  grow_children(*parent.left, depth - 1);
-  grow_children(*parent.right, depth - 1);
 }
 
-Root<Node> build_top_down(unsigned depth) {
+void grow(Node& parent, unsigned depth) {
+  if (depth == 0) return;
+  add_children(parent, depth);
+  grow(*parent.left, depth - 1);
+  grow(*parent.right, depth - 1);
+}
+
+void grow_watched(Node& parent, unsigned depth, StallLog& log) {
+  if (tick_if_small(depth, log)) {
+    grow(parent, depth);
+    return;
+  }
+  add_children(parent, depth);
+  grow_watched(*parent.left, depth - 1, log);
+  grow_watched(*parent.right, depth - 1, log);
+}
+
+Root<Node> build_top_down(unsigned depth, StallLog& log) {
   Root<Node> tree = make<Node>(depth);
-  grow_children(*tree, depth);
+  grow_watched(*tree, depth, log);
   return tree;
 }
 
-Root<Node> build_bottom_up(unsigned depth) {
+Root<Node> assemble(unsigned depth) {
   if (depth == 0) return make<Node>(depth);
-  Root<Node> left = build_bottom_up(depth - 1);
-  Root<Node> right = build_bottom_up(depth - 1);
+  Root<Node> left = assemble(depth - 1);
+  Root<Node> right = assemble(depth - 1);
+  return make<Node>(depth, std::move(left), std::move(right));
+}
+
+Root<Node> build_bottom_up(unsigned depth, StallLog& log) {
+  if (tick_if_small(depth, log)) return assemble(depth);
+  Root<Node> left = build_bottom_up(depth - 1, log);
+  Root<Node> right = build_bottom_up(depth - 1, log);
   return make<Node>(depth, std::move(left), std::move(right));
 }
 
@@ -63,19 +86,28 @@ std::uint64_t sum_all(const Node& node) {
   return node.left ? node.height + sum_all(*node.left) + sum_all(*node.right) : node.height;
 }
 
+std::uint64_t sum_watched(const Node& node, unsigned depth, StallLog& log) {
+  if (tick_if_small(depth, log)) return sum_all(node);
+  return node.height + sum_watched(*node.left, depth - 1, log) + sum_watched(*node.right, depth - 1, log);
+}
+
 // The stack holds the trees, so that a forest allocates nothing but its nodes.
 template <auto Build>
-std::uint64_t sum_new_forest(std::uint32_t trees, unsigned depth, Meter& meter) {
-  const Root<Node> tree = Build(depth);
+std::uint64_t sum_new_forest(std::uint32_t trees, unsigned depth, Meter& meter, StallLog& log) {
+  const Root<Node> tree = Build(depth, log);
   if (trees == 1 && depth == stretch_depth) meter.at_peak();  // it outweighs all that is live later
-  const std::uint64_t in_others = trees > 1 ? sum_new_forest<Build>(trees - 1, depth, meter) : 0;
+  const std::uint64_t in_others = trees > 1 ? sum_new_forest<Build>(trees - 1, depth, meter, log) : 0;
   return in_others + sum_left_spine(*tree);
 }
 
 template <auto Build>
-void build_passing_forests(unsigned depth, Meter& meter, Checksum& checksum) {
+void build_passing_forests(unsigned depth, Meter& meter, StallLog& log, Checksum& checksum) {
   const std::size_t forests = 2 * nodes_in_tree(stretch_depth) / nodes_in_tree(depth);
-  for (std::size_t i = 0; i < forests; ++i) checksum.add(sum_new_forest<Build>(meter.scale(), depth, meter));
+  const std::size_t period = forests_per_tick(meter.scale(), depth);
+  for (std::size_t i = 0; i < forests; ++i) {
+    checksum.add(sum_new_forest<Build>(meter.scale(), depth, meter, log));
+    log.tick_every(period, i);
+  }
 }
 
 }  // namespace
@@ -84,20 +116,23 @@ Checksum run_gcbench(Meter& meter) {
   const std::uint32_t scale = meter.scale();
   const std::uint32_t array_length = scale * base_array_length;
   Checksum checksum;
-  meter.start();
-  checksum.add(sum_new_forest<build_bottom_up>(scale, stretch_depth, meter));
+  StallLog& log = meter.start_watched().log();
+  checksum.add(sum_new_forest<build_bottom_up>(scale, stretch_depth, meter, log));
 
   const Root<Array<Field<Node>>> kept_trees = make_array<Field<Node>>(scale);
-  for (std::uint32_t i = 0; i < scale; ++i) kept_trees[i] = build_top_down(kept_depth);
+  for (std::uint32_t i = 0; i < scale; ++i) kept_trees[i] = build_top_down(kept_depth, log);
   const Root<Array<double>> kept_array = make_array<double>(array_length);
-  for (std::uint32_t i = 0; i < array_length; ++i) kept_array[i] = 0.5 * i;
-
-  for (unsigned depth = min_depth; depth <= max_depth; depth += 2) {
-    build_passing_forests<build_top_down>(depth, meter, checksum);
-    build_passing_forests<build_bottom_up>(depth, meter, checksum);
+  for (std::uint32_t i = 0; i < array_length; ++i) {
+    log.tick_every(elements_per_tick, i);
+    kept_array[i] = 0.5 * i;
   }
 
-  for (std::uint32_t i = 0; i < scale; ++i) checksum.add(sum_all(*kept_trees[i]));
+  for (unsigned depth = min_depth; depth <= max_depth; depth += 2) {
+    build_passing_forests<build_top_down>(depth, meter, log, checksum);
+    build_passing_forests<build_bottom_up>(depth, meter, log, checksum);
+  }
+
+  for (std::uint32_t i = 0; i < scale; ++i) checksum.add(sum_watched(*kept_trees[i], kept_depth, log));
   checksum.add(static_cast<std::uint64_t>(kept_array[array_length - 1]));
   meter.stop();
   return checksum;

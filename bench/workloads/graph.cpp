@@ -1,4 +1,4 @@
-// A cyclic graph of 3 million nodes with two edges each. A step replaces one node and rewires one edge,
+// A cyclic graph of 500,000 nodes with two edges each. A step replaces one node and rewires one edge,
 // both at random: scattered stores into old objects, with no locality.
 //
 // A node that leaves drops its edges, or the live size would grow without bound, and lingers while edges
@@ -13,9 +13,11 @@
 namespace bench {
 namespace {
 
-constexpr std::uint32_t base_node_count = 3'000'000;
-constexpr std::uint32_t base_steps = 7'000'000;
+constexpr std::uint32_t base_node_count = 500'000;
+constexpr std::uint32_t base_steps = 15'000'000;
 constexpr std::uint32_t steps_per_sample = 16;
+constexpr std::uint32_t steps_per_tick = 64;
+constexpr std::uint32_t nodes_per_tick = 256;
 
 struct Node {
   explicit Node(std::uint64_t new_id) : id(new_id) {}
@@ -28,9 +30,15 @@ struct Node {
 
 class Graph {
  public:
-  explicit Graph(std::uint32_t node_count) : node_count_(node_count) {
-    for (std::uint32_t slot = 0; slot < node_count; ++slot) nodes_[slot] = make<Node>(next_id_++);
-    for (std::uint32_t slot = 0; slot < node_count; ++slot) connect(*nodes_[slot]);
+  Graph(std::uint32_t node_count, StallLog& log) : node_count_(node_count) {
+    for (std::uint32_t slot = 0; slot < node_count; ++slot) {
+      log.tick_every(nodes_per_tick, slot);
+      nodes_[slot] = make<Node>(next_id_++);
+    }
+    for (std::uint32_t slot = 0; slot < node_count; ++slot) {
+      log.tick_every(nodes_per_tick, slot);
+      connect(*nodes_[slot]);
+    }
   }
 
   void replace_node() {
@@ -71,12 +79,13 @@ class Graph {
 Checksum run_graph(Meter& meter) {
   const std::uint32_t steps = meter.scale() * base_steps;
   Checksum checksum;
-  meter.start();
-  Graph graph(meter.scale() * base_node_count);
+  StallLog& log = meter.start_watched().log();
+  Graph graph(meter.scale() * base_node_count, log);
   for (std::uint32_t step = 0; step < steps; ++step) {
     graph.replace_node();
     graph.rewire_edge();
     if (step % steps_per_sample == 0) checksum.add(graph.follow_edges());
+    log.tick_every(steps_per_tick, step);
   }
   meter.stop();
   meter.at_peak();

@@ -12,9 +12,11 @@ namespace {
 
 constexpr std::uint32_t key_count = 1'000'000;
 constexpr std::uint32_t kept_versions = 4;
-constexpr std::uint32_t versions = 24;
+constexpr std::uint32_t versions = 36;
 constexpr std::uint32_t updates_per_version = 40'000;
 constexpr std::uint32_t reads_per_version = 1'000;
+constexpr std::uint32_t keys_per_tick = 1024;
+constexpr std::uint32_t operations_per_tick = 8;
 
 struct Node {
   Node(std::uint32_t new_key, std::uint32_t new_value, Root<Node>&& smaller, Root<Node>&& larger)
@@ -27,11 +29,12 @@ struct Node {
   TENURE_FIELDS(left, right)
 };
 
-Root<Node> build(std::uint32_t first_key, std::uint32_t end_key) {
+Root<Node> build(std::uint32_t first_key, std::uint32_t end_key, StallLog& log) {
   if (first_key == end_key) return nullptr;
   const std::uint32_t middle = (first_key + end_key) / 2;
-  Root<Node> left = build(first_key, middle);
-  Root<Node> right = build(middle + 1, end_key);
+  Root<Node> left = build(first_key, middle, log);
+  log.tick_every(keys_per_tick, middle);
+  Root<Node> right = build(middle + 1, end_key, log);
   return make<Node>(middle, middle, std::move(left), std::move(right));
 }
 
@@ -54,8 +57,8 @@ std::uint32_t value_of(const Node& tree, std::uint32_t key) {
 Checksum run_persistent(Meter& meter) {
   Checksum checksum;
   Random random;
-  meter.start();
-  Root<Node> newest = build(0, key_count);
+  StallLog& log = meter.start_watched().log();
+  Root<Node> newest = build(0, key_count, log);
   const Root<Array<Field<Node>>> kept = make_array<Field<Node>>(kept_versions);
   for (std::uint32_t i = 0; i < kept_versions; ++i) kept[i] = newest;
 
@@ -63,10 +66,12 @@ Checksum run_persistent(Meter& meter) {
     Field<Node>& oldest = kept[version % kept_versions];
     for (std::uint32_t i = 0; i < reads_per_version; ++i) {
       checksum.add(value_of(*oldest, random.below(key_count)));
+      log.tick_every(operations_per_tick, i);
     }
     oldest = newest;
     for (std::uint32_t i = 0; i < updates_per_version; ++i) {
       newest = with_value(*newest, random.below(key_count), i);
+      log.tick_every(operations_per_tick, i);
     }
   }
   meter.stop();

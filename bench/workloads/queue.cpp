@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::uint64_t queue_length = 2'000'000;
 constexpr std::uint64_t elements = 40'000'000;
+constexpr std::uint64_t elements_per_tick = 1024;
 
 struct Link {
   explicit Link(std::uint64_t new_value) : value(new_value) {}
@@ -45,11 +46,12 @@ class Queue {
 
 Checksum run_queue(Meter& meter) {
   Checksum checksum;
-  meter.start();
+  StallLog& log = meter.start_watched().log();
   Queue queue;
   for (std::uint64_t element = 0; element < elements; ++element) {
     queue.push(element);
     if (element >= queue_length) checksum.add(queue.pop());
+    log.tick_every(elements_per_tick, element);
   }
   meter.stop();
   meter.at_peak();

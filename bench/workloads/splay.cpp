@@ -1,4 +1,4 @@
-// A splay tree of 200,000 keys, each with a small tree as its payload. A step draws a new key, removes a
+// A splay tree of 100,000 keys, each with a small tree as its payload. A step draws a new key, removes a
 // neighbour and inserts it, so most objects outlive a young collection and old links change all the time.
 #include <cstdint>
 #include <utility>
@@ -10,8 +10,9 @@
 namespace bench {
 namespace {
 
-constexpr std::uint32_t base_key_count = 200'000;
-constexpr std::uint32_t base_steps = 500'000;
+constexpr std::uint32_t base_key_count = 100'000;
+constexpr std::uint32_t base_steps = 1'600'000;
+constexpr std::uint32_t steps_per_tick = 4;
 constexpr unsigned payload_depth = 3;
 
 using Key = std::uint64_t;
@@ -133,12 +134,13 @@ Checksum run_splay(Meter& meter) {
   const std::uint32_t key_count = meter.scale() * base_key_count;
   const std::uint32_t steps = meter.scale() * base_steps;
   Checksum checksum;
-  meter.start();
+  StallLog& log = meter.start_watched().log();
   SplayTree tree;
   for (std::uint32_t step = 0; step < key_count + steps; ++step) {
     const Key key = scramble(step) >> 1U;  // 63 bits, to order as Java's signed long does
     if (step >= key_count) checksum.add(sum_tags(*tree.remove_near(key)));
     tree.insert(key, build_payload(payload_depth, key));
+    log.tick_every(steps_per_tick, step);
   }
   meter.stop();
   meter.at_peak();

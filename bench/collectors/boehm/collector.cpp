@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <vector>
 
 #include "harness/pages.hpp"
 #include "memory.hpp"
@@ -12,18 +11,7 @@
 namespace bench {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr std::size_t mib = std::size_t{1} << 20U;
-
-// Written under the collector's lock.
-Clock::time_point pause_started;
-std::vector<std::chrono::nanoseconds> pauses;
-
-void record_pause(GC_EventType event) {
-  if (event == GC_EVENT_START) pause_started = Clock::now();
-  if (event == GC_EVENT_END) pauses.push_back(Clock::now() - pause_started);
-}
 
 void add_free_lists_to_roots() { GC_add_roots(&boehm::free_lists, &boehm::free_lists + 1); }
 
@@ -81,12 +69,11 @@ void start_collector(std::optional<std::size_t> heap_mib) {
   GC_allow_register_threads();  // also starts the parallel markers
   add_free_lists_to_roots();
   if (heap_mib) fix_heap_size(*heap_mib * mib);
-  GC_set_on_collection_event(record_pause);
 }
 
 void touch_heap(std::size_t heap_bytes) { borrow_heap(heap_bytes, touch_pages); }
 
-Pauses pauses_so_far() { return Pauses::of(pauses); }
+std::optional<Totals> totals_so_far() { return std::nullopt; }
 
 std::optional<std::size_t> measure_live_bytes() { return std::nullopt; }
 

@@ -15,7 +15,7 @@ void start_collector(std::optional<std::size_t> /*heap_mib*/) {
 
 void touch_heap(std::size_t /*heap_bytes*/) {}
 
-Pauses pauses_so_far() { return {}; }
+std::optional<Totals> totals_so_far() { return std::nullopt; }
 
 std::optional<std::size_t> measure_live_bytes() { return std::nullopt; }
 

@@ -6,8 +6,8 @@
 namespace {
 
 bench::Checksum run_trees(bench::Meter& meter) {
-  meter.start();
-  const TreeCounts counts = count_trees();
+  static bench::StallLog& log = meter.start_watched().log();
+  const TreeCounts counts = count_trees([] { log.tick(); });
   meter.stop();
   bench::Checksum checksum;
   checksum.add(counts.passing_nodes);

@@ -12,7 +12,8 @@ struct TreeCounts {
   uint64_t kept_nodes;
 };
 
-struct TreeCounts count_trees(void); /* NOLINT(modernize-redundant-void-arg): this is C */
+/* Calls `read_clock` after every few microseconds of work. */
+struct TreeCounts count_trees(void (*read_clock)(void)); /* NOLINT(modernize-redundant-void-arg): this is C */
 
 #ifdef __cplusplus
 }

@@ -25,12 +25,11 @@ void start_collector(std::optional<std::size_t> heap_mib) {
 // Filling the heap with objects instead would teach its policy a workload that is not the one to be timed.
 void touch_heap(std::size_t heap_bytes) { touch_pages(tenure::make<std::size_t>().get(), heap_bytes); }
 
-Pauses pauses_so_far() {
+std::optional<Totals> totals_so_far() {
   const tenure::Stats stats = tenure::stats();
-  return {.count = stats.young_collections + stats.full_collections,
-          .p50 = stats.p50_pause,
-          .p99 = stats.p99_pause,
-          .longest = stats.max_pause};
+  return Totals{.allocated_bytes = stats.allocated_bytes,
+                .young_collections = stats.young_collections,
+                .full_collections = stats.full_collections};
 }
 
 std::optional<std::size_t> measure_live_bytes() {
