@@ -16,14 +16,16 @@ def measure(chosen: options.Options, java_classes: Path, file: Path) -> Record:
     programs = chosen.build / "bench"
     tenure = collectors.find_tenure(programs)
     peer_names = {name for part in chosen.parts for name in part.peers}
-    wants_java = chosen.dump_rounds or peer_names & collectors.HOTSPOT_FLAGS.keys()
-    java = jdk.prepare(chosen.java, java_classes) if wants_java else None
+    java = jdk.prepare(chosen.java, java_classes)
     peers, skipped = collectors.find_peers(peer_names, programs, java)
+    sizer = collectors.find_sizer(programs, java)
+    if not sizer:
+        skipped.append("Without a JDK, Tenure's live size alone decides each heap.")
 
     record = Record(setup_report.describe([tenure, *peers], chosen.threads) + skipped)
     record.save(file)
     print(f"Saving the samples in {file}", file=sys.stderr)
-    suite = Suite(tenure, peers, chosen.threads, record, file)
+    suite = Suite(tenure, peers, chosen.threads, record, file, sizer)
     for part in chosen.parts:
         suite.run(part)
     if chosen.dump_rounds:

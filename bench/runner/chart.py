@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from . import parts, plot
-from .collectors import SHENANDOAH_COMPACT, TENURE, ZGC, ZGC_COMPACT
+from .collectors import FOR_STALLS, SHENANDOAH_COMPACT, TENURE, ZGC_COMPACT
 from .errors import BenchmarkError
 from .plot import Panel
 from .results import MIB, Result, by_workload, collectors_in
@@ -16,10 +16,10 @@ def render(sweep: Sequence[Result]) -> str:
     """Time against heap size, with a panel per workload."""
     panels = [Panel(f"{workload.label}, {results[0].live_bytes / MIB:.0f} MiB live",
                     {result.heap_factor: result for result in results}, "x",
-                    "heap size / live size on Tenure", lambda sample: sample.seconds, " s")
+                    "heap size / live size", lambda sample: sample.seconds, " s")
               for workload, results in by_workload(sweep).items()]
     return plot.render("Time against heap size", "lower is faster", panels,
-                       [name for name in collectors_in(sweep) if name != ZGC])
+                       [name for name in collectors_in(sweep) if name not in FOR_STALLS])
 
 
 def render_stalls(service: Sequence[Result]) -> str:

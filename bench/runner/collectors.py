@@ -21,7 +21,6 @@ SHARED_PTR = "shared_ptr"
 
 COMPACT_HEADERS = "-XX:+UseCompactObjectHeaders"
 COMPACT_HEADERS_RELEASE = 25
-ZGC_FLAGS = ["-XX:+UseZGC", "-Xlog:gc+phases"]  # it logs its pauses as phases
 HOTSPOT_FLAGS = {
     "serial": ["-XX:+UseSerialGC"],
     "parallel": ["-XX:+UseParallelGC"],
@@ -29,15 +28,17 @@ HOTSPOT_FLAGS = {
     "serial-compact": ["-XX:+UseSerialGC", COMPACT_HEADERS],
     "parallel-compact": ["-XX:+UseParallelGC", COMPACT_HEADERS],
     "g1-compact": ["-XX:+UseG1GC", COMPACT_HEADERS],
-    ZGC: ZGC_FLAGS,
-    ZGC_COMPACT: [*ZGC_FLAGS, COMPACT_HEADERS],
+    ZGC: ["-XX:+UseZGC"],
+    ZGC_COMPACT: ["-XX:+UseZGC", COMPACT_HEADERS],
     SHENANDOAH_COMPACT: ["-XX:+UseShenandoahGC", "-XX:ShenandoahGCMode=generational", COMPACT_HEADERS],
 }
-SERVICE_ONLY = (ZGC_COMPACT, SHENANDOAH_COMPACT)
+LOW_PAUSE = (ZGC_COMPACT, SHENANDOAH_COMPACT)
+FOR_STALLS = (ZGC, *LOW_PAUSE)  # whose time counts only in `service`
+SIZERS = ("serial-compact", "serial")  # the first that is installed gives the live size on HotSpot
 SERVICE_HOTSPOT = [name for name, flags in HOTSPOT_FLAGS.items() if COMPACT_HEADERS in flags]
 NATIVE_PACKAGES = {BOEHM: "libgc-dev", SHARED_PTR: "libmimalloc-dev"}
 PEER_NAMES = [*HOTSPOT_FLAGS, *NATIVE_PACKAGES, TENURE_C, TENURE_MOVING]
-TIMED_HOTSPOT = [name for name in HOTSPOT_FLAGS if name not in (ZGC, *SERVICE_ONLY)]
+TIMED_HOTSPOT = [name for name in HOTSPOT_FLAGS if name not in FOR_STALLS]
 BEST_PEER_CANDIDATES = [*TIMED_HOTSPOT, BOEHM]
 
 
@@ -102,14 +103,18 @@ class HotSpot(Collector):
     jdk: Jdk
 
     def runs(self, workload: Workload) -> bool:
-        if self.name in SERVICE_ONLY:
-            return workload.is_service
-        return workload in workloads.CORE if self.name == ZGC else not workload.tenure_only
+        return workload.is_watched if self.name in FOR_STALLS else not workload.tenure_only
 
     def command(self, workload: Workload, heap_mib: int, threads: int) -> list[str]:
+        return self._invocation(workload, heap_mib, threads, "-XX:+AlwaysPreTouch")
+
+    def live_size_command(self, workload: Workload, heap_mib: int, threads: int) -> list[str]:
+        """Serial would otherwise leave some dead objects in place."""
+        return [*self._invocation(workload, heap_mib, threads, "-XX:MarkSweepDeadRatio=0"), "--live-size"]
+
+    def _invocation(self, workload: Workload, heap_mib: int, threads: int, flag: str) -> list[str]:
         return [str(self.jdk.java), *HOTSPOT_FLAGS[self.name], f"-Xms{heap_mib}m", f"-Xmx{heap_mib}m",
-                "-XX:+UseTransparentHugePages", "-XX:+ExitOnOutOfMemoryError", "-Xlog:gc",
-                *(["-XX:+AlwaysPreTouch"] if workload.is_service else []),
+                "-XX:+UseTransparentHugePages", "-XX:+ExitOnOutOfMemoryError", flag,
                 "-cp", str(self.jdk.classes), "Main", *workload.arguments(threads)]
 
     def versions(self) -> list[str]:
@@ -130,6 +135,11 @@ def find_peers(names: Collection[str], programs: Path, jdk: Jdk | None) -> tuple
             [f"Skipped {name}: it needs {need}." for name, need in found.items() if isinstance(need, str)])
 
 
+def find_sizer(programs: Path, jdk: Jdk | None) -> HotSpot | None:
+    found = (_find_peer(name, programs, jdk) for name in SIZERS)
+    return next((peer for peer in found if isinstance(peer, HotSpot)), None)
+
+
 def _find_peer(name: str, programs: Path, jdk: Jdk | None) -> Collector | str:
     """Returns the peer, or else what it lacks."""
     program = programs.absolute() / f"bench-{name}"
@@ -143,6 +153,6 @@ def _find_peer(name: str, programs: Path, jdk: Jdk | None) -> Collector | str:
         return f"JDK {release} or later"
     # Some vendors leave a collector out.
     trial = [str(jdk.java), *HOTSPOT_FLAGS[name], "-Xmx64m", "-version"]
-    if name in SERVICE_ONLY and process.run(trial).status != 0:
+    if name in LOW_PAUSE and process.run(trial).status != 0:
         return "a JDK that was built with it"
     return HotSpot(name, jdk)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from . import parts, report
 from .record import Record
 from .results import MIB, Result
-from .sample import Failure, Pauses, Sample
+from .sample import Failure, Sample
 from .workloads import Workload
 
 
@@ -16,7 +16,7 @@ def result_of(workload: Workload, part: parts.Part = parts.CORE, heap_factor: fl
     for collector, outcomes in runs.items():
         for outcome in outcomes:
             result.record(collector, outcome if isinstance(outcome, (Sample, Failure))
-                          else Sample(outcome, MIB, Pauses()))
+                          else Sample(outcome, MIB))
     return result
 
 

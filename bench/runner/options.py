@@ -12,7 +12,6 @@ from .collectors import PEER_NAMES
 from .parts import Part
 
 PART_NAMES = [*parts.BY_NAME, dump.NAME]
-USUAL_PARTS = [name for name in PART_NAMES if name != parts.SERVICE.name]  # which takes hours
 # Each workload is in one of these.
 HOME_PARTS = [parts.CORE.name, parts.FEATURES.name, parts.SHAPES.name, parts.SERVICE.name, dump.NAME]
 DUMP_ROUNDS = 5
@@ -34,7 +33,7 @@ def parse(words: Sequence[str]) -> Options:
     if not all(1 <= number < math.inf for number in numbers if number is not None):
         parser.error("--repeats, --threads, --heap-factor and --live-mib must be at least 1")
 
-    names = given.parts or (HOME_PARTS if given.workloads else USUAL_PARTS)
+    names = given.parts or (HOME_PARTS if given.workloads else PART_NAMES)
     adjusted = [_adjust(part, given) for name, part in parts.BY_NAME.items() if name in names]
     chosen = [part for part in adjusted if part.workloads]
     wants_dump = dump.NAME in names and (not given.workloads or dump.NAME in given.workloads)
@@ -46,7 +45,8 @@ def parse(words: Sequence[str]) -> Options:
 
 def _adjust(part: Part, given: argparse.Namespace) -> Part:
     names = given.workloads or part.usual_workloads
-    offered = workloads.services(given.live_mib) if part is parts.SERVICE else part.workloads
+    services = workloads.services(given.live_mib, given.variants)
+    offered = services if part is parts.SERVICE else part.workloads
     keeps_factors = given.heap_factor is None or part is parts.SWEEP
     return replace(part, workloads=[workload for workload in offered if workload.name in names],
                    peers=part.peers if given.peers is None or part is parts.TENFOLD else given.peers,
@@ -62,7 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--build", type=Path, required=True, metavar="DIR",
                         help="a CMake build directory configured with TENURE_BUILD_BENCH")
     parser.add_argument("--parts", nargs="+", choices=PART_NAMES, metavar="NAME",
-                        help="any of %(choices)s (default: all but service; "
+                        help="any of %(choices)s (default: all; "
                              "with --workloads, all but sweep and tenfold)")
     parser.add_argument("--workloads", nargs="+", choices=[*workloads.NAMES, dump.NAME], metavar="NAME",
                         help="any of %(choices)s (default: each part's own)")
@@ -70,9 +70,13 @@ def _parser() -> argparse.ArgumentParser:
                         help="any of %(choices)s (default: each part's own; tenfold never has any)")
     parser.add_argument("--repeats", type=int, metavar="N", help="timed rounds (default: each part's own)")
     parser.add_argument("--heap-factor", type=float, metavar="X",
-                        help="heap size over Tenure's peak live size, except in the sweep (default: 3)")
+                        help="heap size over peak live size, except in the sweep (default: 3)")
     parser.add_argument("--live-mib", nargs="+", type=int, default=workloads.SERVICE_SIZES_MIB, metavar="N",
                         help="the live sizes of `service` (default: %(default)s)")
+    parser.add_argument("--variants", nargs="+", choices=workloads.SERVICE_VARIANTS, metavar="NAME",
+                        default=workloads.SERVICE_VARIANTS,
+                        help="of `service`, any of %(choices)s; only main runs at more than the smallest "
+                             "size (default: all)")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)), metavar="N",
                         help="threads of `threads` and of the busy `service`, and a quarter of `crowd`'s "
                              "(default: one per core)")

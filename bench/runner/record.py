@@ -11,9 +11,9 @@ from . import parts, workloads
 from .dump import Dump, Run
 from .errors import BenchmarkError
 from .results import Result
-from .sample import Failure, Pauses, Sample
+from .sample import Failure, Sample, Stalls
 
-FORMAT = "tenure-bench 1"
+FORMAT = "tenure-bench 2"
 
 
 @dataclass
@@ -74,8 +74,8 @@ def _result_to_json(result: Result) -> dict[str, object]:
 def _result_from_json(data: Any) -> Result:
     outcomes = {_printable(name): _outcome_from_json(saved) for name, saved in data["outcomes"].items()}
     return Result(parts.BY_NAME[data["part"]].name, workloads.from_label(data["workload"]),
-                  int(data["live_bytes"]), _positive(data["heap_factor"]), int(data["heap_mib"]),
-                  int(data["scale"]), outcomes)
+                  int(data["live_bytes"]), _positive(data["heap_factor"]), int(_positive(data["heap_mib"])),
+                  int(data["scale"]), outcomes, int(data["hotspot_live_bytes"]))
 
 
 def _outcome_from_json(data: Any) -> list[Sample] | Failure:
@@ -83,15 +83,12 @@ def _outcome_from_json(data: Any) -> list[Sample] | Failure:
 
 
 def _sample_from_json(data: Any) -> Sample:
-    """A file without stalls is still in the format."""
-    stalls, noise = (_pauses_from_json(data[key]) if key in data else Pauses() for key in ("stalls", "noise"))
-    return Sample(_positive(data["seconds"]), int(data["peak_rss_bytes"]), _pauses_from_json(data["pauses"]),
-                  stalls, noise, float(data.get("cpu_seconds", 0)))
+    return Sample(_positive(data["seconds"]), int(data["peak_rss_bytes"]), _stalls_from_json(data["stalls"]),
+                  _stalls_from_json(data["noise"]), float(data["cpu_seconds"]), int(data["allocated_bytes"]))
 
 
-def _pauses_from_json(data: Any) -> Pauses:
-    return Pauses(int(data["count"]), float(data["p50_seconds"]), float(data["p99_seconds"]),
-                  float(data["longest_seconds"]))
+def _stalls_from_json(data: Any) -> Stalls:
+    return Stalls(int(data["count"]), float(data["p99_seconds"]), float(data["longest_seconds"]))
 
 
 def _dumps_from_json(data: Any) -> tuple[Dump, Dump] | None:

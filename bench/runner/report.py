@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Sequence
 from statistics import geometric_mean
 
 from . import dump, markdown, parts, service_report, targets
-from .collectors import SHARED_PTR, TENURE, ZGC
+from .collectors import FOR_STALLS, TENURE
 from .markdown import ABSENT
 from .record import Record
 from .results import MIB, Ratio, Result, by_workload, collectors_in, growth
-from .sample import Sample, median_pauses, median_peak_rss, median_seconds
+from .sample import Sample, Stalls, median_cpu_seconds, median_of, median_peak_rss, median_seconds
 from .workloads import CHAINS
 
 Figure = Callable[[Sequence[Sample]], str]
@@ -17,6 +17,7 @@ Figure = Callable[[Sequence[Sample]], str]
 def render(record: Record) -> str:
     core, shapes, features, sweep, tenfold = map(
         record.results_of, (parts.CORE, parts.SHAPES, parts.FEATURES, parts.SWEEP, parts.TENFOLD))
+    service = record.results_of(parts.SERVICE)
     chains = [result for result in features if result.workload in CHAINS]
     sections = {
         "Setup": "\n".join(f"- {fact}" for fact in record.setup + _methods(record) + record.faults()),
@@ -27,16 +28,18 @@ def render(record: Record) -> str:
             _ratio_table([result for result in features if result not in chains], with_means=False),
         "The same for other shapes of heap": _ratio_table(shapes, with_means=False),
         "`service`: time, and stalls above 0.1 ms (in ms), each the median of the rounds":
-            service_report.render(record.results_of(parts.SERVICE)),
+            service_report.render(service),
         "Ephemerons": _ephemeron_growth(chains),
         "`tenure leaks` on a heap dump": dump.render(*record.dumps) if record.dumps else "",
         "Tenfold workloads in tenfold heaps": _tenfold_table(tenfold),
         "Median time (s) by heap size over live size": _sweep_table(sweep),
-        "Median time (s)": _figure_tables((core, features, shapes), _seconds, omit=[ZGC]),
-        "Pauses (ms): p50 / p99 / longest (count), each the median of the rounds":
-            _figure_tables((core, shapes), _pauses, omit=[SHARED_PTR]),
+        "Median time (s)": _figure_tables((core, features, shapes), _seconds, omit=FOR_STALLS),
+        "Median CPU time (s)": _figure_tables((core, features, shapes), _cpu_seconds, omit=FOR_STALLS),
+        "Stalls above 0.1 ms (in ms): p99 / longest (count), each the median of the rounds":
+            _figure_tables((core, shapes), _stalls),
+        "The same for a loop that allocates nothing": _figure_tables((core, shapes), _noise),
         "Median peak RSS (MiB)": _figure_tables((core, features, shapes), _peak_rss),
-        "Heap size (MiB)": _heap_table(core + features + shapes),
+        "Heap size (MiB)": _heap_table(core + features + shapes + service),
     }
     return "\n\n".join(f"### {title}\n\n{body}" for title, body in sections.items() if body)
 
@@ -45,7 +48,7 @@ def _methods(record: Record) -> list[str]:
     def method(name: str, results: Sequence[Result]) -> str:
         factors = _listed({result.heap_factor for result in results})
         rounds = _listed({_rounds(heaps) for heaps in by_workload(results).values()})
-        return f"Part `{name}`: heaps of {factors} times Tenure's peak live size; timed rounds: {rounds}."
+        return f"Part `{name}`: heaps of {factors} times the peak live size; timed rounds: {rounds}."
 
     return [method(name, results) for name, part in parts.BY_NAME.items()
             if (results := record.results_of(part))]
@@ -60,7 +63,7 @@ def _listed(numbers: Collection[float]) -> str:
 
 
 def _ratio_table(results: Sequence[Result], with_means: bool) -> str:
-    peers = [name for name in collectors_in(results) if name not in (TENURE, ZGC)]
+    peers = [name for name in collectors_in(results) if name not in (TENURE, *FOR_STALLS)]
     if not peers:
         return ""
 
@@ -102,7 +105,7 @@ def _tenfold_table(results: Sequence[Result]) -> str:
 
 
 def _sweep_table(results: Sequence[Result]) -> str:
-    names = [name for name in collectors_in(results) if name != ZGC]
+    names = [name for name in collectors_in(results) if name not in FOR_STALLS]
     rows = [[f"{result.workload.label}, {result.heap_factor:g}x", str(result.heap_mib),
              *(_figure_cell(result, name, _seconds) for name in names)] for result in results]
     return markdown.table(["workload", "heap (MiB)", *names], rows) if rows else ""
@@ -132,18 +135,34 @@ def _peak_rss(samples: Sequence[Sample]) -> str:
     return f"{median_peak_rss(samples) / MIB:.0f}"
 
 
-def _pauses(samples: Sequence[Sample]) -> str:
-    pauses = median_pauses(samples)
-    if not pauses.count:
-        return "no pause"
-    percentiles = (pauses.p50_seconds, pauses.p99_seconds, pauses.longest_seconds)
-    return f"{' / '.join(map(markdown.milliseconds, percentiles))} ({pauses.count})"
+def _cpu_seconds(samples: Sequence[Sample]) -> str:
+    return f"{median_cpu_seconds(samples):.2f}"
+
+
+def _stalls(samples: Sequence[Sample]) -> str:
+    return _stall_cell(median_of([sample.stalls for sample in samples]))
+
+
+def _noise(samples: Sequence[Sample]) -> str:
+    return _stall_cell(median_of([sample.noise for sample in samples]))
+
+
+def _stall_cell(stalls: Stalls) -> str:
+    if not stalls.count:
+        return "none"
+    lengths = (stalls.p99_seconds, stalls.longest_seconds)
+    return f"{' / '.join(map(markdown.milliseconds, lengths))} ({stalls.count})"
 
 
 def _heap_table(results: Sequence[Result]) -> str:
-    rows = [[result.workload.label, f"{result.live_bytes / MIB:.0f}", str(result.heap_mib)]
-            for result in results]
-    return markdown.table(["workload", "live on Tenure", "fixed heap"], rows) if rows else ""
+    def row(result: Result) -> list[str]:
+        sizes = (f"{size / MIB:.0f}" if size else ABSENT
+                 for size in (result.live_bytes, result.hotspot_live_bytes))
+        heaps = result.heaps_allocated()
+        return [result.workload.label, *sizes, str(result.heap_mib), f"{heaps:.1f}" if heaps else ABSENT]
+
+    header = ["workload", "live on Tenure", "live on HotSpot", "fixed heap", "allocated / heap"]
+    return markdown.table(header, list(map(row, results))) if results else ""
 
 
 def _labels(results: Sequence[Result]) -> list[str]:

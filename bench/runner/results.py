@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
-from .collectors import BEST_PEER_CANDIDATES, PEER_NAMES, TENURE, TENURE_C, TENURE_MOVING, ZGC
+from .collectors import BEST_PEER_CANDIDATES, FOR_STALLS, PEER_NAMES, TENURE, TENURE_C, TENURE_MOVING
 from .sample import Failure, Sample
 from .workloads import Workload
 
@@ -39,6 +39,7 @@ class Result:
     heap_mib: int
     scale: int = 1
     outcomes: dict[str, list[Sample] | Failure] = field(default_factory=dict)  # by collector
+    hotspot_live_bytes: int = 0  # 0 if it was not measured
 
     def __str__(self) -> str:
         return f"{self.workload.label}{f' x{self.scale}' if self.scale > 1 else ''} in {self.heap_mib} MiB"
@@ -65,9 +66,17 @@ class Result:
                 if isinstance(outcome, Failure)
                 and (collector in (TENURE, TENURE_C, TENURE_MOVING) or outcome not in findings)]
 
+    def is_timed_on(self, collector: str) -> bool:
+        return self.workload.is_service or collector not in FOR_STALLS
+
     def ratio(self, peer: str) -> Ratio | None:
-        """Peer time over Tenure time. ZGC takes part for its pauses alone."""
-        return None if peer == ZGC else Ratio.of_times(self.samples(peer), self.samples(TENURE))
+        """Peer time over Tenure time."""
+        return Ratio.of_times(self.samples(peer), self.samples(TENURE)) if self.is_timed_on(peer) else None
+
+    def heaps_allocated(self) -> float | None:
+        """How many times over Tenure filled the heap while it was timed."""
+        samples = self.samples(TENURE)
+        return min(sample.allocated_bytes for sample in samples) / (self.heap_mib * MIB) if samples else None
 
     def best_peer(self, candidates: Collection[str] = BEST_PEER_CANDIDATES) -> str | None:
         medians = {peer: ratio.median for peer in candidates if (ratio := self.ratio(peer))}

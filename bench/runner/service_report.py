@@ -1,12 +1,11 @@
 """The tables of `service`: one for each size and way of running it, with a row per collector."""
 
 from collections.abc import Sequence
-from statistics import median
 
 from . import markdown, workloads
 from .collectors import TENURE
 from .results import MIB, Result, collectors_in
-from .sample import Pauses, median_of, median_peak_rss, median_seconds
+from .sample import Stalls, median_cpu_seconds, median_of, median_peak_rss, median_seconds
 
 HEADER = ["collector", "time (s)", "over Tenure's", "CPU (s)", "stalls", "p99", "longest",
           "noise: stalls", "p99", "longest", "peak RSS (MiB)"]
@@ -34,11 +33,11 @@ def _row(result: Result, name: str) -> list[str]:
         return [name, failure.value if failure else markdown.ABSENT, *[markdown.ABSENT] * (len(HEADER) - 2)]
     ratio = None if name == TENURE else result.ratio(name)
     return [name, f"{median_seconds(samples):.2f}", str(ratio or markdown.ABSENT),
-            f"{median(sample.cpu_seconds for sample in samples):.2f}",
+            f"{median_cpu_seconds(samples):.2f}",
             *_stall_cells([sample.stalls for sample in samples]),
             *_stall_cells([sample.noise for sample in samples]), f"{median_peak_rss(samples) / MIB:.0f}"]
 
 
-def _stall_cells(rounds: Sequence[Pauses]) -> list[str]:
+def _stall_cells(rounds: Sequence[Stalls]) -> list[str]:
     stalls = median_of(rounds)
     return [str(stalls.count), *map(markdown.milliseconds, (stalls.p99_seconds, stalls.longest_seconds))]

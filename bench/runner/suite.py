@@ -1,4 +1,4 @@
-"""The order of runs in a part: size each heap, warm up, then time the collectors in interleaved rounds."""
+"""The order of runs in a part: size each heap, then time the collectors in interleaved rounds."""
 
 import math
 import shlex
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from . import process
-from .collectors import ZGC, Collector, Tenure
+from .collectors import Collector, HotSpot, Tenure
 from .errors import BenchmarkError
 from .parts import Part
 from .record import Record
@@ -18,6 +18,8 @@ from .setup_report import memory_bytes
 from .workloads import ONE_CORE, Workload
 
 LARGEST_SHARE_OF_MEMORY = 0.75
+SIZING_HEAP_FACTOR = 3
+LEAST_SIZING_HEAP_MIB = 64
 
 
 @dataclass
@@ -27,18 +29,14 @@ class Suite:
     threads: int
     record: Record
     file: Path  # where the record is saved after every run
-    _live_bytes: dict[Workload, int] = field(default_factory=dict)
+    sizer: HotSpot | None = None  # without it, Tenure's live size alone decides the heap
+    _live_bytes: dict[Workload, tuple[int, int]] = field(default_factory=dict)  # on Tenure and on HotSpot
     _checksums: dict[tuple[Workload, int], str] = field(default_factory=dict)  # Tenure's first, by scale
 
     def run(self, part: Part) -> None:
         results = [result for workload in part.workloads for result in self._plan(part, workload)]
         self.record.results += results
         self.record.save(self.file)
-        if not results:
-            return
-        # Each run is a new process, so all that a warm-up can warm is the machine's memory. The largest
-        # heap does that for every collector.
-        self._run_once(part, "warm-up", self.tenure, max(results, key=lambda result: result.heap_mib))
         for index in range(part.rounds):
             for result in results:
                 for collector in self._running_order(part, result, index):
@@ -51,26 +49,25 @@ class Suite:
             self.record.setup.append(f"Skipped {workload.label}: its Tenure program is not built.")
             return []
         if workload not in self._live_bytes:
-            self._measure_live_size(workload)
-        live_bytes = self._live_bytes[workload]
-        # HotSpot rounds a heap up to 2 MiB, so give that to everyone.
-        results = [Result(part.name, workload, live_bytes, factor,
-                          heap_mib=scale * 2 * math.ceil(factor * live_bytes / (2 * MIB)), scale=scale)
+            self._live_bytes[workload] = self._measure_live_sizes(workload)
+        ours, theirs = self._live_bytes[workload]
+        results = [Result(part.name, workload, ours, factor, scale * _heap_mib(factor, max(ours, theirs)),
+                          scale, hotspot_live_bytes=theirs)
                    for factor in part.heap_factors for scale in part.scales]
-        largest_mib = LARGEST_SHARE_OF_MEMORY * memory_bytes() / MIB
+        largest_mib = _largest_heap_mib()
         self.record.setup += [f"Skipped {result}: the machine has too little memory."
                               for result in results if result.heap_mib > largest_mib]
         return [result for result in results if result.heap_mib <= largest_mib]
 
-    def _measure_live_size(self, workload: Workload) -> None:
-        output = process.output_of(self.tenure.live_size_command(workload, self.threads))
-        live_bytes, checksum = printed_value(output, "live_bytes"), printed_value(output, "checksum")
-        if live_bytes is None or checksum is None:
-            raise BenchmarkError(f"{workload.label} did not report its live size:\n{output}")
-        _progress(f"[sizing] {workload.label}: {int(live_bytes) / MIB:.0f} MiB live")
-        self._live_bytes[workload] = int(live_bytes)
+    def _measure_live_sizes(self, workload: Workload) -> tuple[int, int]:
+        ours, checksum = _size(workload, self.tenure, self.tenure.live_size_command(workload, self.threads))
         if not workload.is_service:  # whose sizing run only builds the table
             self._checksums[workload, 1] = checksum
+        heap_mib = _heap_mib(SIZING_HEAP_FACTOR, ours)
+        if not self.sizer or not self.sizer.runs(workload) or heap_mib > _largest_heap_mib():
+            return ours, 0
+        command = self.sizer.live_size_command(workload, max(heap_mib, LEAST_SIZING_HEAP_MIB), self.threads)
+        return ours, _size(workload, self.sizer, command)[0]
 
     def _running_order(self, part: Part, result: Result, round_index: int) -> list[Collector]:
         """Rotates from round to round, so that no collector always goes first."""
@@ -78,7 +75,7 @@ class Suite:
         due = [collector for collector in (self.tenure, *self.peers)
                if collector.name in names and collector.runs(result.workload)
                and not result.failure(collector.name)
-               and (collector.name != ZGC or round_index == 0)]  # it is not timed
+               and (result.is_timed_on(collector.name) or round_index == 0)]
         first = round_index % len(due) if due else 0
         return due[first:] + due[:first]
 
@@ -93,12 +90,31 @@ class Suite:
         key = (result.workload, result.scale)
         if checksum := printed_value(finished.output, "checksum"):
             self._checksums.setdefault(key, checksum)
-        outcome = read_sample(finished, self._checksums.get(key), wants_stalls=result.workload.is_service)
+        outcome = read_sample(finished, self._checksums.get(key), wants_stalls=result.workload.is_watched)
         _progress(f"{outcome.seconds:.2f} s" if isinstance(outcome, Sample) else outcome.value)
         if outcome in (Failure.CRASHED, Failure.WRONG_CHECKSUM):
             _progress(f"`{shlex.join(command)}` ended with status {finished.status}; "
                       f"the checksum should be {self._checksums.get(key)}\n{finished.output[-2000:]}")
         return outcome
+
+
+def _size(workload: Workload, collector: Collector, command: Sequence[str]) -> tuple[int, str]:
+    """Returns the live bytes and the checksum."""
+    output = process.output_of(command)
+    live_bytes, checksum = printed_value(output, "live_bytes"), printed_value(output, "checksum")
+    if live_bytes is None or checksum is None:
+        raise BenchmarkError(f"{workload.label} did not report its live size:\n{output}")
+    _progress(f"[sizing] {workload.label} on {collector.name}: {int(live_bytes) / MIB:.0f} MiB live")
+    return int(live_bytes), checksum
+
+
+def _heap_mib(factor: float, live_bytes: int) -> int:
+    """HotSpot rounds a heap up to 2 MiB, so give that to everyone."""
+    return 2 * math.ceil(factor * live_bytes / (2 * MIB))
+
+
+def _largest_heap_mib() -> float:
+    return LARGEST_SHARE_OF_MEMORY * memory_bytes() / MIB
 
 
 def _progress(text: str, end: str = "\n") -> None:

@@ -1,6 +1,5 @@
 """The project's speed targets, each with its figure and whether it is met."""
 
-import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from statistics import geometric_mean, median
@@ -10,7 +9,7 @@ from .collectors import BEST_PEER_CANDIDATES, BOEHM, SERVICE_HOTSPOT, SHARED_PTR
 from .dump import MB, Dump
 from .record import Record
 from .results import Result, by_workload, growth
-from .sample import Sample, median_pauses, median_peak_rss
+from .sample import Sample, median_peak_rss
 from .workloads import Workload
 
 
@@ -28,8 +27,10 @@ class Figures:
 
 def render(record: Record) -> str:
     core = record.results_of(parts.CORE)
+    shapes = record.results_of(parts.SHAPES)
     features = record.results_of(parts.FEATURES)
     service = [result for result in record.results_of(parts.SERVICE) if not result.workload.variant]
+    sizes, others = _service_sizes(service), (*workloads.CORE, *workloads.SHAPES)
     best = _speedups(core, workloads.CORE, BEST_PEER_CANDIDATES)
     speed, memory = _dump_figures(record.dumps[1]) if record.dumps else (Figures({}), Figures({}))
     rows = [
@@ -41,13 +42,13 @@ def render(record: Record) -> str:
                   _speedups(core, workloads.CORE, [SHARED_PTR]).mean()),
         *(_at_most(1, f"Tenure's peak RSS / {peer}'s, on each workload", _shares(core, peer, median_peak_rss))
           for peer in ("serial", "serial-compact")),
-        *(_at_most(1, f"Tenure's p99 pause / {peer}'s, on each workload", _shares(core, peer, _p99_pause))
-          for peer in ("g1", "g1-compact")),
-        _at_most(1, "`service`: p99 stall in ms, at each size", _stall_millis(service, _p99_stall)),
+        _at_most(2, "99th-percentile stall in ms, on each workload",
+                 _stall_millis(core + shapes, others, _p99_stall)),
+        _at_most(1, "`service`: p99 stall in ms, at each size", _stall_millis(service, sizes, _p99_stall)),
         _at_most(5, "`service`: longest stall less the noise's longest in ms, at each size",
-                 _stall_millis(service, _longest_stall_over_noise)),
+                 _stall_millis(service, sizes, _longest_stall_over_noise)),
         _at_least(1, "`service`: fastest peer's time / Tenure's, at each size",
-                  _speedups(service, _service_sizes(service), SERVICE_HOTSPOT)),
+                  _speedups(service, sizes, SERVICE_HOTSPOT)),
         _at_most(13, "Time of a tenfold workload in a tenfold heap / base time, on each workload",
                  _growths(record.results_of(parts.TENFOLD))),
         _at_least(1.5, "`full`: best HotSpot collector's pause / Tenure's",
@@ -57,6 +58,8 @@ def render(record: Record) -> str:
         _at_most(15, "`ephemerons`: time of the long chain / the short one's", _chain_growth(features)),
         _at_least(100, "`dump`: MB/s", speed),
         _at_most(1, "`dump`: peak private memory / file size", memory),
+        _at_least(5, "Bytes allocated while timed / heap, on each workload",
+                  _compare(core + shapes + service, (*others, *sizes), [], Result.heaps_allocated)),
     ]
     return markdown.table(["figure", "target", "measured", "verdict"], rows)
 
@@ -107,16 +110,9 @@ def _shares(core: Sequence[Result], peer: str, cost: Callable[[Sequence[Sample]]
     def share(result: Result) -> float | None:
         if not result.samples(TENURE) or not result.samples(peer):
             return None
-        ours, theirs = cost(result.samples(TENURE)), cost(result.samples(peer))
-        if theirs == 0:  # it never paused
-            return math.inf if ours else 1
-        return ours / theirs
+        return cost(result.samples(TENURE)) / cost(result.samples(peer))
 
     return _compare(core, workloads.CORE, [peer], share)
-
-
-def _p99_pause(samples: Sequence[Sample]) -> float:
-    return median_pauses(samples).p99_seconds
 
 
 def _service_sizes(service: Sequence[Result]) -> set[Workload]:
@@ -125,12 +121,13 @@ def _service_sizes(service: Sequence[Result]) -> set[Workload]:
             if not workload.variant}
 
 
-def _stall_millis(service: Sequence[Result], seconds: Callable[[Sample], float]) -> Figures:
+def _stall_millis(results: Sequence[Result], wanted: Collection[Workload],
+                  seconds: Callable[[Sample], float]) -> Figures:
     def on_tenure(result: Result) -> float | None:
         samples = result.samples(TENURE)
         return 1000 * median(map(seconds, samples)) if samples else None
 
-    return _compare(service, _service_sizes(service), [], on_tenure)
+    return _compare(results, wanted, [], on_tenure)
 
 
 def _p99_stall(sample: Sample) -> float:

@@ -15,8 +15,8 @@ def plan(line):
 
 
 class OptionsTest(unittest.TestCase):
-    def test_everything_but_the_service_runs_by_default(self):
-        self.assertEqual(list(plan("")), ["core", "features", "shapes", "sweep", "tenfold"])
+    def test_everything_runs_by_default(self):
+        self.assertEqual(list(plan("")), ["core", "features", "shapes", "sweep", "tenfold", "service"])
         self.assertGreater(parse("").dump_rounds, 0)
 
     def test_named_workloads_are_swept_only_on_request(self):

@@ -7,7 +7,7 @@ from .dump import Dump, Run
 from .errors import BenchmarkError
 from .examples import result_of
 from .record import Record
-from .sample import Failure, Pauses, Sample
+from .sample import Failure, Sample, Stalls
 from .workloads import CORE, LONG_CHAIN
 
 TREES, GCBENCH = CORE[:2]
@@ -20,7 +20,7 @@ class RecordTest(unittest.TestCase):
         self.file = Path(folder.name, "samples.json")
         dump = Dump(Path("1.hprof"), 100, 10, [Run(1.5, 1, 50)])
         self.record = Record(["A fact."], [
-            result_of(TREES, parts.SWEEP, 1.5, tenure=[Sample(2, 3, Pauses(4, 5, 6, 7))],
+            result_of(TREES, parts.SWEEP, 1.5, tenure=[Sample(2, 3, Stalls(4, 5, 6), Stalls(7, 8, 9), 1, 2)],
                       g1=[Failure.OUT_OF_MEMORY]),
             result_of(LONG_CHAIN, parts.FEATURES, tenure=[1.25, 2])], (dump, dump))
         self.record.save(self.file)

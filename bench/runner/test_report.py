@@ -5,7 +5,7 @@ from .examples import first_row, result_of
 from .record import Record
 from .report import render
 from .results import Ratio
-from .sample import Failure, Pauses, Sample
+from .sample import Failure, Sample, Stalls
 from .workloads import CORE, FULL, LONG_CHAIN, SHORT_CHAIN
 
 FIRST, SECOND = CORE[:2]
@@ -51,7 +51,7 @@ class ReportTest(unittest.TestCase):
     def test_a_round_cut_short_is_left_out_of_the_ratio(self) -> None:
         self.assertEqual(result_of(FIRST, tenure=[1, 9], g1=[2]).ratio("g1"), Ratio(2, 2, 2))
 
-    def test_pauses_show_each_percentile_and_the_count(self) -> None:
-        result = result_of(FIRST, tenure=[Sample(1, 1, Pauses(140, 0.00003, 0.0042, 0.1234))], boehm=[1])
+    def test_stalls_show_the_percentile_the_longest_and_the_count(self) -> None:
+        result = result_of(FIRST, tenure=[Sample(1, 1, Stalls(140, 0.0042, 0.1234))], boehm=[1])
         report = render(Record(results=[result]))
-        self.assertRegex(report, r"tenure +\| 0.03 / 4.2 / 123 \(140\) \|\n\| boehm +\| +no pause")
+        self.assertRegex(report, r"tenure +\| 4.2 / 123 \(140\) \|\n\| boehm +\| +none")

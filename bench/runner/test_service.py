@@ -10,21 +10,19 @@ from . import chart, collectors, parts, workloads
 from .collectors import SERVICE_HOTSPOT, SHENANDOAH_COMPACT, TENURE, ZGC_COMPACT, Tenure
 from .examples import first_row, result_of
 from .jdk import Jdk
-from .process import Finished
 from .record import Record
-from .sample import Failure, Pauses, Sample, read_sample
+from .sample import Failure, Sample, Stalls
 from .suite import Suite
 from .test_options import parse, plan
+from .test_sample import LINE
 from .test_targets import verdict
 
 SMALL, MEDIUM, LARGE, ONE_CORE, BUSY_CORES = workloads.SERVICE
-OUTPUT = ("checksum 7\nseconds 2\npauses 0 p50 0 p99 0 longest 0\ncpu_seconds 3\n"
-          "stalls 9 p50 2.0E-4 p99 0.004 longest 0.005\nnoise 1 p50 0.001 p99 0.001 longest 0.001\n")
 
 
 def run(seconds=1, p99_ms=0.5, longest_ms=2, noise_ms=1):
-    return Sample(seconds, 1 << 20, Pauses(), Pauses(200, 0, p99_ms / 1000, longest_ms / 1000),
-                  Pauses(3, 0, noise_ms / 1000, noise_ms / 1000), cpu_seconds=1.5)
+    return Sample(seconds, 1 << 20, Stalls(200, p99_ms / 1000, longest_ms / 1000),
+                  Stalls(3, noise_ms / 1000, noise_ms / 1000), cpu_seconds=1.5)
 
 
 def service(workload, ours, theirs=run()):
@@ -54,9 +52,15 @@ class ServiceOptionsTest(unittest.TestCase):
         with self.assertRaises(SystemExit), contextlib.redirect_stderr(io.StringIO()):
             parse("--live-mib 0")
 
-    def test_the_other_parts_gain_no_peers(self):
-        for part in parse("").parts:
-            self.assertEqual(SHENANDOAH_COMPACT in part.peers, part.name == "service")
+    def test_variants_can_be_chosen(self):
+        self.assertEqual(plan("--parts service --variants main"),
+                         {"service": ["service-256", "service-1024", "service-2048"]})
+        self.assertEqual(plan("--parts service --variants busy --live-mib 64"),
+                         {"service": ["service-64-busy"]})
+
+    def test_shenandoah_runs_wherever_stalls_are_reported(self):
+        self.assertEqual([part.name for part in parse("").parts if SHENANDOAH_COMPACT in part.peers],
+                         ["core", "shapes", "service"])
 
 
 class ServiceRunTest(FolderTest):
@@ -69,29 +73,21 @@ class ServiceRunTest(FolderTest):
         self.assertEqual([peer.name for peer in found], [ZGC_COMPACT])
         self.assertEqual(skipped, ["Skipped shenandoah-compact: it needs a JDK that was built with it."])
 
-    def test_hotspot_touches_its_heap_for_service_alone(self):
+    def test_hotspot_touches_its_heap(self):
         g1 = collectors.HotSpot("g1", Jdk(Path("java"), 25, "", self.folder))
-        self.assertIn("-XX:+AlwaysPreTouch", g1.command(SMALL, 768, 2))
-        self.assertNotIn("-XX:+AlwaysPreTouch", g1.command(workloads.CORE[0], 768, 2))
+        for workload in (SMALL, workloads.CORE[0]):
+            self.assertIn("-XX:+AlwaysPreTouch", g1.command(workload, 768, 2))
 
     def test_only_the_busy_variant_has_more_than_one_thread(self):
         self.assertEqual([" ".join(workload.arguments(4)) for workload in (LARGE, ONE_CORE, BUSY_CORES)],
                          ["service --threads 1 --live-mib 2048", "service --threads 1 --live-mib 256",
                           "service --threads 4 --live-mib 256"])
 
-    def test_a_run_must_report_its_stalls(self):
-        def read(output):
-            return read_sample(Finished(0, output, 1), "7", wants_stalls=True)
-
-        self.assertEqual(read(OUTPUT), Sample(2, 1, Pauses(), Pauses(9, 0.0002, 0.004, 0.005),
-                                              Pauses(1, 0.001, 0.001, 0.001), cpu_seconds=3))
-        self.assertEqual(read(OUTPUT.replace("stalls", "")), Failure.CRASHED)
-
     def test_holds_to_one_core_checks_the_checksum_and_saves_the_stalls(self):
         # The time is the number of cores. The sizing run serves no requests, so its checksum differs.
-        text = ('case "$*" in *--live-size) printf "checksum 0\\nlive_bytes 4194304\\n"; exit;; esac\n'
-                f'echo "seconds $(nproc)"; printf "{OUTPUT}"')
-        peer = collectors.Native("boehm", self.script("boehm", f"echo checksum 8; {text}"))
+        text = ('case "$*" in *--live-size) echo checksum 0 live_bytes 4194304; exit;; esac\n'
+                f'echo {LINE.replace("1.5", "$(nproc)")}')
+        peer = collectors.Native("boehm", self.script("boehm", text.replace("checksum 7", "checksum 8")))
         file = self.folder / "samples.json"
         suite = Suite(Tenure(TENURE, self.script(TENURE, text)), [peer], 2, Record(), file)
         with contextlib.redirect_stderr(io.StringIO()):

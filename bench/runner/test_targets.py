@@ -6,8 +6,9 @@ from .collectors import BEST_PEER_CANDIDATES, TIMED_HOTSPOT
 from .dump import MB, Dump, Run
 from .examples import result_of
 from .record import Record
-from .sample import Failure, Pauses, Sample
-from .workloads import CORE, FULL
+from .results import MIB
+from .sample import Failure, Sample, Stalls
+from .workloads import CORE, FULL, SHAPES
 
 
 def verdict(title, results=(), dumps=None):
@@ -49,14 +50,23 @@ class TargetsTest(unittest.TestCase):
         full = result_of(FULL, parts.FEATURES, tenure=[1], boehm=[0.5], **dict.fromkeys(TIMED_HOTSPOT, [2]))
         self.assertEqual(verdict("`full`", [full]), ["2.00", "met"])
 
-    def test_memory_is_set_against_serial_and_pauses_against_g1(self):
-        def costing(peak_rss, p99):
-            return [Sample(1, peak_rss, Pauses(1, 0, p99, 9))]
-
-        results = [result_of(workload, tenure=costing(110, 1), serial=costing(100, 1), g1=costing(900, 4))
-                   for workload in CORE]
+    def test_memory_is_set_against_serial(self):
+        results = [result_of(each, tenure=[Sample(1, 110)], serial=[Sample(1, 100)]) for each in CORE]
         self.assertEqual(verdict("RSS / serial's", results)[1], "**missed**")
-        self.assertEqual(verdict("pause / g1's", results), ["0.25 (trees)", "met"])
+
+    def test_stalls_are_judged_on_the_shapes_too(self):
+        def stalling(workload, part, p99):
+            return result_of(workload, part, tenure=[Sample(1, 1, Stalls(200, p99, 9))])
+
+        core = [stalling(workload, parts.CORE, 0.002) for workload in CORE]
+        self.assertEqual(verdict("99th", core), ["2.00 (trees)", "met, partly measured"])
+        self.assertEqual(verdict("99th", [*core, stalling(SHAPES[1], parts.SHAPES, 0.003)])[0],
+                         "3.00 (scatter)")
+
+    def test_a_workload_that_allocates_too_little_is_named(self):
+        results = [result_of(workload, tenure=[Sample(1, 1, allocated_bytes=mib * MIB)])
+                   for workload, mib in zip(CORE, (20, 16))]
+        self.assertEqual(verdict("allocated", results), ["4.00 (gcbench)", "**missed**, partly measured"])
 
     def test_tenfold_names_the_workload_that_grows_too_fast(self):
         results = [result_of(workload, parts.TENFOLD, scale=scale, tenure=[time])

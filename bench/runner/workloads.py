@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 SERVICE_NAME = "service"
-ONE_CORE, BUSY_CORES = "one-core", "busy"  # its variants
+MAIN, ONE_CORE, BUSY_CORES = SERVICE_VARIANTS = ("main", "one-core", "busy")
 SERVICE_SIZES_MIB = (256, 1024, 2048)
 
 
@@ -25,6 +25,11 @@ class Workload:
     def is_service(self) -> bool:
         return self.name == SERVICE_NAME
 
+    @property
+    def is_watched(self) -> bool:
+        """Whether it reads the clock as it goes. The others time collections that they ask for."""
+        return self not in FEATURES
+
     def arguments(self, threads: int) -> list[str]:
         """What asks a benchmark program for it."""
         if not self.is_service:
@@ -33,11 +38,12 @@ class Workload:
         return [self.name, "--threads", str(busy_threads), "--live-mib", str(self.live_mib)]
 
 
-def services(sizes_mib: Collection[int]) -> tuple[Workload, ...]:
-    """`service` at each size, and its variants at the smallest."""
-    return (*(Workload(SERVICE_NAME, live_mib=size) for size in sorted(set(sizes_mib))),
+def services(sizes_mib: Collection[int],
+             variants: Collection[str] = SERVICE_VARIANTS) -> tuple[Workload, ...]:
+    """The main variant, which its label does not name, at each size. The others at the smallest."""
+    return (*(Workload(SERVICE_NAME, live_mib=size) for size in sorted(set(sizes_mib)) if MAIN in variants),
             *(Workload(SERVICE_NAME, variant=variant, live_mib=min(sizes_mib))
-              for variant in (ONE_CORE, BUSY_CORES)))
+              for variant in (ONE_CORE, BUSY_CORES) if variant in variants))
 
 
 CORE = tuple(map(Workload, ("trees", "gcbench", "splay", "cache", "graph", "threads")))
