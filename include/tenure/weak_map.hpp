@@ -63,7 +63,7 @@ class WeakMap {
 
   // Exact, and so any collection may lower it.
   [[nodiscard]] std::size_t size() const { return table_.size(); }
-  [[nodiscard]] bool empty() const { return size() == 0; }
+  [[nodiscard]] bool empty() const { return table_.empty(); }
 
   // Null if there is no such key.
   [[nodiscard]] Root<V> get(const Root<K>& key) const {

@@ -41,7 +41,7 @@ bool dirty_card(const RuntimeCall& /*call*/, Address slot) {
 
 // The C library may then not be used, since the marker could find half of a slot written.
 bool is_being_marked(const void* memory) {
-  return is_in_heap(memory) && Space::current()->marking == internal::OldMarking::running;
+  return is_in_heap(memory) && Space::current()->marking() == internal::OldMarking::running;
 }
 
 template <class Unit>

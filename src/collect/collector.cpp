@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "collect/phase_clock.hpp"
+#include "collect/prefetch.hpp"
 #include "collect/task_list.hpp"
 #include "collect/verifier.hpp"
 #include "collect/wholesale.hpp"
@@ -28,7 +29,7 @@ Outcome Collector::collect(const Plan& plan, os::Deadline pause_start, Collectio
   TENURE_ASSERT(World::get().is_stopped());
   retire_allocators();  // an allocation that failed earlier in this pause may have claimed regions
   const bool needs_cards =
-      plan.kind() == CollectionKind::young && (!plan.skips_trace || space_.marking == OldMarking::running);
+      plan.kind() == CollectionKind::young && (!plan.skips_trace || space_.marking() == OldMarking::running);
   if (!std::exchange(space_.keeps_cards, true) && (needs_cards || settings_.options.verify_heap))
     space_.cards.dirty(space_.regions.used_span());
   if (settings_.options.verify_heap) verify_heap(space_, "before a collection");
@@ -137,14 +138,16 @@ bool Collector::trace_from_roots(CollectionKind kind, bool moves, os::Deadline d
   const RootSet& roots = RootSet::get();
   roots.trace_sources_and_pending(trace_.leader());
   trace_.set_deadline(deadline);
-  trace_items(trace_, owned_by_stacks(),
-              Items{roots.batch_count(RootKind::strong), 1,
-                    [&](Marker& worker, std::size_t batch) {
-                      roots.for_each_cell_in(RootKind::strong, batch, kind,
-                                             [&](Slot slot) { worker.visit(slot); });
-                    }},
-              Items{kind == CollectionKind::young ? dirty_.size() : 0, 4,
-                    [&](Marker& worker, std::size_t index) { worker.scan_cards(dirty_[index]); }});
+  trace_items(
+      trace_, owned_by_stacks(),
+      Items{roots.batch_count(RootKind::strong), 1,
+            [&](Marker& worker, std::size_t batch) {
+              roots.for_each_cell_in(RootKind::strong, batch, kind, [&](Slot slot) { worker.visit(slot); });
+            }},
+      Items{kind == CollectionKind::young ? dirty_.size() : 0, 4, [&](Marker& worker, std::size_t index) {
+              if (index + 2 < dirty_.size()) prefetch_cards(dirty_[index + 2]);
+              worker.scan_cards(dirty_[index]);
+            }});
   const bool is_complete = !trace_.has_expired();
   trace_.set_deadline(os::no_deadline);
   return is_complete;

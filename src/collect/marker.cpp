@@ -269,8 +269,8 @@ std::size_t Marker::trace_batch() {
 TENURE_INLINE void Marker::scan_old(const Object* object, Span dirty) {
   if (flags_.at(object->start()).has(RegionFlags::notes | RegionFlags::run)) [[unlikely]]
     space_.audit.check(object, dirty);
-  if (space_.marking == OldMarking::complete && (space_.is_reviving || !space_.reached.has(object->start())))
-      [[unlikely]]
+  if (space_.marking() == OldMarking::complete &&
+      (space_.is_reviving || !space_.reached.has(object->start()))) [[unlikely]]
     return scan_condemned(object, dirty);
   scan_with_doubts(object, dirty, *this, rules_.doubts);
 }

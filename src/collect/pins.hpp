@@ -35,10 +35,10 @@ class Pins {
   // How many bytes of stack the last find() left out.
   [[nodiscard]] std::size_t skipped_bytes() const { return skipped_bytes_; }
 
-  // Calls visit(object) for each that it found a sealed Root of.
+  // Calls visit(object, place) for each sealed Root that it found.
   template <class Visit>
   void for_each_rooted(Visit visit) const {
-    for (const Rooted& root : rooted_) visit(root.object);
+    for (const Rooted& root : rooted_) visit(root.object, root.place);
   }
 
   // After World::confirm has found that threads stirred. Leaves in owned() only what they hold and `trace`

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 
+#include "heap/card_table.hpp"
 #include "heap/object.hpp"
 
 namespace tenure::internal {
@@ -18,6 +19,13 @@ TENURE_INLINE void prefetch_object(Address start) {
   __builtin_prefetch(Object::at(start + 3 * word_size));
 }
 
+// Objects mostly point at those that were made just before.
+TENURE_INLINE void prefetch_neighbourhood(Address payload) {
+  prefetch_object(payload - header_size);
+  __builtin_prefetch(Object::at(payload - 64));
+  __builtin_prefetch(Object::at(payload - 128));
+}
+
 // Following a longer link at once would wait for memory.
 TENURE_INLINE bool is_prefetched_with(Address object, Address neighbour) {
   constexpr std::size_t reach = 128;
@@ -28,6 +36,14 @@ TENURE_INLINE bool is_prefetched_with(Address object, Address neighbour) {
 TENURE_INLINE void prefetch_around(Address address) {
   __builtin_prefetch(Object::at(address - stream_prefetch_distance));
   __builtin_prefetch(Object::at(address + stream_prefetch_distance));
+}
+
+// Long stretches are left to the processor.
+inline void prefetch_cards(const RegionCards& cards) {
+  cards.for_each_stretch([](Span stretch) {
+    for (Address line = stretch.begin; line < stretch.begin + card_size; line += 64)
+      __builtin_prefetch(Object::at(line));
+  });
 }
 
 // Where work waits while its object is fetched.

@@ -25,10 +25,35 @@ TENURE_INLINE void for_each_dead_anchored(const Space& space, Span region, Visit
     ExtentMap::for_each_bit(block, space.anchors.starts(block) & ~space.marks.bits(block), visit);
 }
 
-std::size_t longest_run_of_ones(std::uint64_t bits) {
-  std::size_t length = 0;
-  for (; bits != 0; bits &= bits << 1) ++length;
-  return length;
+struct Holes {
+  std::size_t largest;
+  std::size_t total;
+};
+
+// It goes from edge to edge, since most blocks have few.
+Holes holes_in(std::span<const std::uint64_t> bits) {
+  Holes words{};
+  std::size_t hole_begin = 0;
+  std::uint64_t last_bits = 0;
+  std::uint64_t last_covered = ~std::uint64_t{0};
+  const auto end_hole = [&](std::size_t end) {
+    words = {std::max(words.largest, end - hole_begin), words.total + end - hole_begin};
+  };
+  for (std::size_t block = 0; block < bits.size(); ++block) {
+    const std::uint64_t covered =
+        bits[block] | bits[block] << 1 | std::exchange(last_bits, bits[block]) >> 63;
+    const std::uint64_t before = covered << 1 | std::exchange(last_covered, covered) >> 63;
+    for (std::uint64_t edges = covered ^ before; edges != 0; edges &= edges - 1) {
+      const auto bit = static_cast<unsigned>(std::countr_zero(edges));
+      if ((covered >> bit & 1) != 0) {
+        end_hole(block * 64 + bit);
+      } else {
+        hole_begin = block * 64 + bit;
+      }
+    }
+  }
+  if (last_covered >> 63 == 0) end_hole(bits.size() * 64);
+  return {words.largest * word_size, words.total * word_size};
 }
 
 }  // namespace
@@ -149,10 +174,10 @@ void Sweeper::settle(RegionIndex region) const {
     return;
   }
 
-  state.largest_hole = space_.regions.flags(region).has(RegionFlags::run)
-                           ? 0
-                           : static_cast<std::uint16_t>(largest_hole_in(span));
-  if (space_.marking == OldMarking::complete) {
+  const Holes holes = space_.regions.flags(region).has(RegionFlags::run) ? Holes{} : holes_in(marks);
+  state.largest_hole = static_cast<std::uint16_t>(holes.largest);
+  state.free_bytes = static_cast<std::uint16_t>(holes.total);
+  if (space_.marking() == OldMarking::complete) {
     for (std::size_t block = 0; block < blocks; ++block)
       space_.reached.table[span.begin + block * block_size] |= marks[block] & ~survivors[block] & ~old[block];
   }
@@ -167,20 +192,6 @@ void Sweeper::settle(RegionIndex region) const {
   Span rest = span;
   for (Span hole; !(hole = space_.occupied().first_hole(rest)).empty(); rest.begin = hole.end)
     space_.poison.apply(hole);
-}
-
-std::size_t Sweeper::largest_hole_in(Span region) const {
-  std::size_t largest = 0;
-  std::size_t open = 0;  // the free words at the end of the blocks so far
-  for (Address block = region.begin; block < region.end; block += block_size) {
-    const std::uint64_t covered = space_.marks.covered(block);
-    open += static_cast<unsigned>(std::countr_zero(covered));
-    if (covered == 0) continue;
-    largest = std::max(largest, open);
-    if (largest < 64) largest = std::max(largest, longest_run_of_ones(~covered));
-    open = static_cast<unsigned>(std::countl_zero(covered));
-  }
-  return std::max(largest, open) * word_size;
 }
 
 }  // namespace tenure::internal

@@ -47,7 +47,6 @@ class Sweeper {
   void doom_in_kept(Span region);
   void forget_unaligned_entries(RegionIndex region) const;
   void settle(RegionIndex region) const;
-  [[nodiscard]] std::size_t largest_hole_in(Span region) const;
 
   Space& space_;
   ObjectFinder& finder_;

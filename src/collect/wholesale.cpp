@@ -9,7 +9,7 @@ bool may_stay_unmapped(const Space& space, RegionIndex region) {
   const RegionState& state = space.regions.state(region);
   const bool may_have_doomed = state.has_survivors && space.regions.flags(region).has(RegionFlags::anchors);
   return state.frontier > region_size / 2 && !state.is_kept && !may_have_doomed &&
-         space.marking != OldMarking::complete;
+         space.marking() != OldMarking::complete;
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ namespace tenure::internal {
 namespace {
 
 constexpr std::size_t items_per_batch = 256;
+constexpr std::size_t most_waiting_roots = 128;
 constexpr std::size_t stack_bytes_per_pause = 128 * kib;  // for a goal of one millisecond
 
 // Of the runway. The rest is for ending the marking, and in case there is more to mark than expected.
@@ -26,7 +27,7 @@ Cycle::Cycle(const Settings& settings, Space& space, Collector& collector)
 void Cycle::begin(std::int64_t oldest_kept_timestamp, std::size_t expected_bytes) {
   TENURE_ASSERT(stage_ == Stage::idle && World::get().is_stopped());
   stage_ = Stage::marking;
-  space_.marking = OldMarking::running;
+  space_.set_marking(OldMarking::running);
   expected_bytes_ = std::max<std::size_t>(expected_bytes, 1);
   failed_endings_ = 0;
   stack_cards_brought_up_ = 0;
@@ -46,8 +47,7 @@ void Cycle::advance(os::Deadline deadline, bool may_doom) {
   const bool has_caught_up = !marker_.has_work_beside_program();
   if (stage_ == Stage::marking) {
     for (const RegionCards& cards : collector_.taken_cards()) marker_.rescan(cards);
-    collector_.pins().for_each_rooted(
-        [&](const Object* object) { marker_.keep({address_of(object->payload())}); });
+    take_stack_roots();
     if (!bring_up_stacks() || !has_caught_up) return publish();
   }
   collector_.finder().begin(space_.young_regions());
@@ -65,10 +65,13 @@ bool Cycle::give_way() {
   const bool had_marked = has_marked();
   if (had_marked && stage_ != Stage::sweeping) {
     collector_.finder().begin(space_.young_regions());
-    marker_.enter_pause(doubts());
-    settle_references(os::no_deadline);
-    marker_.leave_pause();
+    while (stage_ == Stage::clearing && clear_batch()) {
+    }
     collector_.finder().end(space_.young_regions());
+    store_relaxed(tenure_heap.has_dead_to_clear, false);
+    // As roots of the full collection they would keep what has died since. It selects them again.
+    collector_.references().old_finalizables.take_all(selected_);
+    space_.is_reviving = false;
   }
   marker_.clear();
   sweeper_.clear();
@@ -76,7 +79,7 @@ bool Cycle::give_way() {
   weak_.unguarded.clear();
   weak_.phantoms.clear();
   space_.reached.table.clear(space_.regions.used_span());
-  space_.marking = OldMarking::none;
+  space_.set_marking(OldMarking::none);
   failed_endings_ = 0;
   stage_ = Stage::idle;
   publish();
@@ -115,6 +118,16 @@ void Cycle::publish() {
 
 // ---- The end of marking ----
 
+// What threads are working on is likely to die before the marking ends, so a few Roots can wait for that.
+void Cycle::take_stack_roots() {
+  std::size_t waiting = 0;
+  collector_.pins().for_each_rooted([&](const Object* object, Address place) {
+    if (!space_.is_unreached(address_of(object->payload()))) return;
+    ++waiting <= most_waiting_roots ? stack_cards.dirty(place)
+                                    : marker_.keep({address_of(object->payload())});
+  });
+}
+
 // Has the next young collection scan another share of what it would skip. True once it has seen all.
 bool Cycle::bring_up_stacks() {
   const std::size_t skipped = collector_.pins().skipped_bytes();
@@ -139,7 +152,7 @@ void Cycle::try_to_end_marking(os::Deadline deadline) {
   if (has_ended) {
     clear_what_cannot_wait();
     old_bytes_when_marked_ = space_.usage.old.used;
-    space_.marking = OldMarking::complete;
+    space_.set_marking(OldMarking::complete);
     stage_ = Stage::clearing;
     next_item_ = 0;
     store_relaxed(tenure_heap.has_dead_to_clear, true);

@@ -10,9 +10,9 @@
 //
 // It has no pauses of its own, but takes what time is left in those of young collections.
 //
-// WHY NO OBJECT IS LOST. Each store to an old object dirties a card, and each young collection passes the
-// cards on to the marker. Roots have cards too. Marking ends in a pause in which the marker,
-// given those cards, the stacks and every young object, runs out of work. No marked object then points at an
+// WHY NO OBJECT IS LOST. Storing an unmarked object in an old one dirties a card, and each young collection
+// passes the cards on to the marker. Roots have cards too. Marking ends in a pause in which the marker, given
+// those cards, the stacks and every young object, runs out of work. No marked object then points at an
 // unmarked one, and only a weak pointer leads to one. Until those are cleared, read_weak gives null for it.
 // From then on whatever becomes old is marked.
 #pragma once
@@ -90,6 +90,7 @@ class Cycle {
   bool work_batch();
   void publish();
 
+  void take_stack_roots();
   bool bring_up_stacks();
   void try_to_end_marking(os::Deadline deadline);
   bool mark_from_roots(os::Deadline deadline);

@@ -1,6 +1,7 @@
 #include "concurrent/old_marker.hpp"
 
-#include <array>
+#include <algorithm>
+#include <utility>
 
 #include "collect/doubting_tracer.hpp"
 #include "collect/prefetch.hpp"
@@ -10,7 +11,7 @@
 namespace tenure::internal {
 namespace {
 
-constexpr std::size_t objects_per_batch = 256;
+constexpr std::size_t objects_per_batch = 512;
 
 // Added to the address of a slice, to tell it from a target. Those are multiples of a word.
 constexpr Address slice_tag = 1;
@@ -27,6 +28,8 @@ bool needs_pause(Header header) {
 TENURE_INLINE bool has_mask(Header header) {
   return header.phase() == Phase::whole && !__atomic_load_n(&header.type().traced_by_code, __ATOMIC_ACQUIRE);
 }
+
+Address distance(Address from, Address to) { return std::max(from, to) - std::min(from, to); }
 
 }  // namespace
 
@@ -98,66 +101,75 @@ TENURE_INLINE void OldMarker::mark(const Object* object, std::size_t mapped_size
   scan(object, {slice, slice + slice_size});
 }
 
-// Marks an old object, and at once those near it that it leads to. Returns the work done, counted in objects.
-TENURE_INLINE std::size_t OldMarker::mark_neighbourhood(Address target) {
-  if (space_.regions.flags_at(target).has(RegionFlags::run)) [[unlikely]] {
+// For what needs more than a mask. Returns the work done, counted in objects.
+[[gnu::noinline]] std::size_t OldMarker::mark_slowly(Address target) {
+  const RegionFlags flags = space_.regions.flags_at(target);
+  if (flags.has(RegionFlags::run)) {
     mark_run(target);
-    return objects_per_batch / 4;
+    return slice_size / smallest_object;
   }
-  std::array<Address, 32> near;  // NOLINT(*-member-init): each is written before it is read
-  for (std::size_t count = 1, waiting = 0;; ++count) {
-    // Afresh, since a thread may have claimed the region and made this very object.
-    const RegionFlags flags = space_.regions.flags_at(target);
-    if (!space_.reached.has(target - header_size) && space_.is_old(target - header_size, flags)) {
-      const Object* const object = space_.object_named_by(target, flags);
-      const Header header = object->header();
-      const std::size_t size = object->size(header.type());
-      mark(object, size, size);
-      if (has_mask(header)) [[likely]] {
-        header.type().for_each_masked(object->payload(), [&](Slot slot) __attribute__((always_inline)) {
-          const Address child = untagged(slot.load());
-          if (is_prefetched_with(target, child) && (child ^ target) < region_size && waiting < near.size()) {
-            near[waiting++] = child;
-          } else if (space_.regions.contains(child)) {
-            stack_.push_back(child);
-          }
-        });
-      } else {
-        scan_by_code(object, whole_object);
-        count += size / smallest_object;
-      }
-    }
-    if (waiting == 0) return count;
-    target = near[--waiting];
-    prefetch_around(target);
-  }
+  if (space_.reached.has(target - header_size)) return 1;
+  const Object* const object = space_.object_named_by(target, flags);
+  const std::size_t size = object->size();
+  mark(object, size, size);
+  scan(object, whole_object);
+  return size / smallest_object;
 }
 
-// The stack may have targets that are marked or young, since finding that out would have waited for memory. A
-// young one may be gone after the next pause, so those are weeded out before the batch ends.
+// The hot loop. It goes depth first and to the nearest child first, which mostly retraces the order of
+// allocation. A target that is not beside the last one waits in a queue while it is fetched.
 void OldMarker::mark_from_stack() {
+  const FlagMap regions = space_.regions.flag_map();
+  unsigned slow_flags = waiting_.empty() ? RegionFlags::run | RegionFlags::anchors : RegionFlags::in_use;
   PrefetchQueue<Address> fetching;
-  std::size_t untouched = stack_.size();
-  for (std::size_t done = 0; !fetching.empty() || (done < objects_per_batch && !stack_.empty());) {
-    while (!fetching.full() && done < objects_per_batch && !stack_.empty()) {
-      const Address target = stack_.pop_back();
-      untouched = std::min(untouched, stack_.size());
-      if (!space_.regions.flags_at(target).has(RegionFlags::in_use)) continue;
-      __builtin_prefetch(&space_.reached.table[target]);
-      prefetch_object(target - header_size);
-      __builtin_prefetch(Object::at(target - 64));
-      __builtin_prefetch(Object::at(target - 128));
-      fetching.push(target);
+  std::size_t done = 0;
+  std::size_t bytes = 0;
+
+  // Returns the child to go on with, or zero.
+  const auto mark_one = [&](Address target) __attribute__((always_inline)) -> Address {
+    const Object* const object = Object::at(target - header_size);
+    if (regions.at(target).has(slow_flags) || !has_mask(object->header())) [[unlikely]] {
+      done += mark_slowly(target);
+      if (!waiting_.empty()) slow_flags = RegionFlags::in_use;
+      return 0;
     }
-    if (!fetching.empty()) done += mark_neighbourhood(fetching.pop());
-  }
-  const auto is_young = [&](Address target) {
-    const RegionFlags flags = space_.regions.flags_at(target);
-    return !flags.has(RegionFlags::in_use) ||
-           (target % word_size != slice_tag && flags.has(RegionFlags::young) && !may_follow(target));
+    ++done;
+    const Type& type = object->type();
+    const std::size_t size = object->size(type);
+    if (!space_.reached.try_add(object->start(), size)) return 0;
+    bytes += size;
+    Address nearest = 0;
+    type.for_each_masked(object->payload(), [&](Slot slot) __attribute__((always_inline)) {
+      if (slot.is_null()) return;
+      Address child = untagged(slot.load());
+      const RegionFlags flags = regions.at(child);
+      if (!flags.has(RegionFlags::in_use) || (flags.has(RegionFlags::young) && !may_follow(child))) return;
+      if (nearest == 0 || distance(child, target) < distance(nearest, target)) std::swap(child, nearest);
+      if (child != 0) stack_.push_back(child);
+    });
+    return nearest;
   };
-  const Address* const end = std::remove_if(stack_.begin() + untouched, stack_.end(), is_young);
-  stack_.truncate(static_cast<std::size_t>(end - stack_.begin()));
+
+  for (Address last = 0, next = 0;;) {
+    if (next == 0 && done < objects_per_batch && !stack_.empty()) next = stack_.pop_back();
+    if (next != 0 && is_prefetched_with(last, next) && done < 2 * objects_per_batch) {
+      prefetch_around(next);
+    } else {
+      if (next != 0 && done >= objects_per_batch) {
+        stack_.push_back(next);
+      } else if (next != 0) {
+        __builtin_prefetch(&space_.reached.table[next]);
+        prefetch_neighbourhood(next);
+        fetching.push(std::exchange(next, 0));
+        if (!fetching.full()) continue;
+      }
+      if (fetching.empty()) break;
+      next = fetching.pop();
+    }
+    last = next;
+    next = mark_one(next);
+  }
+  marked_bytes_ += bytes;
 }
 
 // ---- Scanning ----

@@ -71,7 +71,7 @@ class OldMarker final : public LinkTracer {
 
   void note_weak(Link link, CardSet& cards) const;
   void mark_from_stack();
-  std::size_t mark_neighbourhood(Address target);
+  std::size_t mark_slowly(Address target);
   void mark_run(Address target);
   void mark(const Object* object, std::size_t mapped_size, std::size_t footprint);
   void scan_cards(const RegionCards& cards);
@@ -80,7 +80,7 @@ class OldMarker final : public LinkTracer {
 
   Space& space_;
   WeakSightings& weak_;
-  os::MappedVector<Address> stack_;  // targets, and the slices of large arrays
+  os::MappedVector<Address> stack_;  // old targets, and the slices of large arrays
   CardSet changed_;
   CardSet put_off_;
   WaitingValues waiting_;

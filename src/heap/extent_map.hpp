@@ -150,6 +150,19 @@ class ExtentMap : public Extents<ExtentMap> {
     });
   }
 
+  // False if it is there already.
+  TENURE_INLINE bool try_add(Address start, std::size_t size) const {
+    std::uint64_t& word = table[start];
+    const std::uint64_t bits = load_relaxed(word);
+    if ((bits >> bit_of(start) & 1) != 0) return false;
+    if (const std::size_t count = size / word_size - 1; bit_of(start) + count < 64) [[likely]] {
+      store_relaxed(word, bits | ((std::uint64_t{1} << count) - 1) << bit_of(start));
+    } else {
+      add(start, size);
+    }
+    return true;
+  }
+
   void add_all(const ExtentMap& other, Span blocks) const {
     for (Address block = blocks.begin; block < blocks.end; block += block_size)
       table[block] |= other.table[block];

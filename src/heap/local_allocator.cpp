@@ -32,7 +32,7 @@ void initialize(const Space& space, Object* object, const Request& request) {
 void pretenure(const Space& space, const Object* object, std::size_t size) {
   space.old.add(object->start(), mapped_size_of(size));
   space.marks.add(object->start(), mapped_size_of(size));
-  if (space.marking == OldMarking::complete) space.reached.add(object->start(), mapped_size_of(size));
+  if (space.marking() == OldMarking::complete) space.reached.add(object->start(), mapped_size_of(size));
   space.cards.dirty({object->start(), object->start() + std::min(size, max_shared_size)});
 }
 

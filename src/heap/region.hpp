@@ -31,7 +31,7 @@ struct RegionFlags {
   enum Flag : std::uint8_t {
     in_use = 0x01,
     run = 0x02,
-    young = 0x04,  // it may hold objects that are not old
+    young = TENURE_REGION_IS_YOUNG,  // it may hold objects that are not old
     anchors = TENURE_REGION_HAS_ANCHORS,
     notes = 0x10,  // see FieldAudit
   };
@@ -75,7 +75,9 @@ struct RegionState {
   RegionIndex previous_offered;  // see HoleIndex
   RegionIndex next_offered;
   std::uint16_t largest_hole;  // as of the last sweep
+  std::uint16_t free_bytes;    // the same
   bool is_offered;
+  bool is_crowded;  // as of when it was last offered
 
   std::uint16_t frontier;       // below this offset, the holes have been filled since the last sweep
   std::uint8_t released_pages;  // a bit for each empty page that has gone back to the system

@@ -43,6 +43,7 @@ void Space::install(std::size_t inline_array_limit) {
                  .dirty_regions = cards.barrier_regions(),
                  .region_flags = regions.flag_map().flags,
                  .anchors = anchors.table.entries(),
+                 .reached = nullptr,
                  .inline_array_limit = inline_array_limit,
                  .may_be_in_mid_change = false,
                  .has_dead_to_clear = false};
@@ -68,14 +69,28 @@ bool Space::is_in_abandoned(Address address) {
   return false;
 }
 
-// Roomy holes come first, which keeps whole regions free. Small ones are slow to fill, so they wait until the
-// heap nears its capacity.
+// Roomy regions come first, which keeps whole ones free. Crowded ones are slow to fill and to sweep, so they
+// wait until the heap nears its capacity.
 RegionIndex Space::choose_region(std::size_t size) {
-  RegionIndex region = offered_.tightest_fit(std::max(size, roomy_hole));
-  if (region == RegionIndex::none && regions.held_bytes() >= usage.capacity() - usage.capacity() / 8)
-    region = offered_.loosest_fit(size);
+  RegionIndex region = roomy_.tightest_fit(size);
+  if (region == RegionIndex::none && regions.held_bytes() >= usage.capacity() - usage.capacity() / 16)
+    region = crowded_.loosest_fit(size);
   if (region == RegionIndex::none && make_room(region_size)) region = regions.take(1);
-  return region != RegionIndex::none ? region : offered_.loosest_fit(size);
+  return region != RegionIndex::none ? region : crowded_.loosest_fit(size);
+}
+
+void Space::offer(RegionIndex region) {
+  RegionState& state = regions.state(region);
+  state.is_crowded = state.largest_hole < roomy_hole || state.free_bytes < least_roomy_bytes;
+  (state.is_crowded ? crowded_ : roomy_).add(region);
+  if (state.is_crowded) crowded_bytes_ += state.free_bytes;
+}
+
+// Does nothing unless it is offered.
+void Space::withdraw(RegionIndex region) {
+  const RegionState& state = regions.state(region);
+  if (state.is_offered && state.is_crowded) crowded_bytes_ -= state.free_bytes;
+  (state.is_crowded ? crowded_ : roomy_).remove(region);
 }
 
 // Goes round the heap, so that what has been freed stays poisoned for as long as it can.
@@ -110,7 +125,7 @@ Address Space::claim(std::size_t size, Purpose purpose) {
 
   const RegionIndex region = regions.index_of(from);
   TENURE_ASSERT(regions.state(region).frontier == 0);
-  offered_.remove(region);
+  withdraw(region);
   regions.restore_pages(region);
   make_room(0);
   // A region of copies is not young before the sweep: a trace must not take them for originals.
@@ -221,10 +236,17 @@ void Space::take_dirty_cards(os::MappedVector<RegionCards>& dirty) const {
   });
 }
 
+void Space::set_marking(OldMarking marking) {
+  marking_ = marking;
+  store_relaxed(tenure_heap.reached, marking == OldMarking::running ? reached.table.entries() : nullptr);
+}
+
 void Space::adopt_reached() {
   old.table.swap(reached.table);
-  marking = OldMarking::none;
-  offered_.forget_all();
+  set_marking(OldMarking::none);
+  roomy_.forget_all();
+  crowded_.forget_all();
+  crowded_bytes_ = 0;
   regions.begin_epoch();
 }
 
@@ -244,7 +266,7 @@ void Space::begin_collection(CollectionKind kind, os::MappedVector<RegionIndex>&
     unaligned_entries_since_full = 0;
     marks.table.clear(regions.used_span());
   }
-  for (const RegionIndex region : swept) offered_.remove(region);
+  for (const RegionIndex region : swept) withdraw(region);
 }
 
 void Space::take_claimed(os::MappedVector<RegionIndex>& swept) {
@@ -291,7 +313,7 @@ void Space::take_back(RegionIndex region) {
       regions.set_flags(region_numbered(index),
                         regions.flags(region_numbered(index)).bits ^ RegionFlags::young);
   }
-  if (state.largest_hole >= smallest_object) offered_.add(region);
+  if (state.largest_hole >= smallest_object) offer(region);
   may_have_empty_pages_ |= state.largest_hole >= page_size;
 }
 

@@ -160,11 +160,17 @@ class Space {
   // The rest of a claimed region, from this address on, was not needed.
   void note_unused(Address top);
 
+  // Free, but in regions that are used only for want of others.
+  [[nodiscard]] std::size_t crowded_bytes() const { return crowded_bytes_; }
+
   // Whether memory was refused since the last collection, whatever the generations had left.
   [[nodiscard]] bool has_refused() const { return has_refused_; }
   bool take_refusal() { return std::exchange(has_refused_, false); }
 
   // ---- For collections ----
+
+  [[nodiscard]] OldMarking marking() const { return marking_; }
+  void set_marking(OldMarking marking);
 
   // Moves the regions that such a collection sweeps to `swept`, and stops offering them. Of a run it takes
   // only the head.
@@ -207,7 +213,6 @@ class Space {
   ExtentMap survivors{regions.commitment()};
   ExtentMap marks{regions.commitment()};
   ExtentMap reached{regions.commitment()};
-  OldMarking marking = OldMarking::none;
   bool is_reviving = false;  // `reached` has objects that only finalizers are to get at, and not all of those
   ExtentMap anchors{regions.commitment()};      // of every age: see fast_paths.h
   ExtentMap known_young{regions.commitment()};  // see ObjectFinder
@@ -222,6 +227,7 @@ class Space {
   // Generations are budgets of bytes, not ranges of addresses.
   HeapUsage usage;
   std::size_t allocated_bytes = 0;
+  std::size_t least_roomy_bytes = 0;  // a region with less free is crowded
 
   // Guards the regions and the figures above: among threads that allocate, and in a pause among workers. No
   // thread is ever stopped while it holds it.
@@ -245,6 +251,8 @@ class Space {
   }
 
   [[nodiscard]] RegionRun run_of(RegionIndex region) const;
+  void offer(RegionIndex region);
+  void withdraw(RegionIndex region);
   void map_slowly(RegionIndex region);
   RegionIndex choose_region(std::size_t size);
   Address claim_next_in_turn(std::size_t size);
@@ -257,7 +265,10 @@ class Space {
   Space* next_abandoned_ = nullptr;
   std::optional<WindowRest> window_rest_;
 
-  HoleIndex offered_{regions};
+  OldMarking marking_ = OldMarking::none;
+  HoleIndex roomy_{regions};
+  HoleIndex crowded_{regions};
+  std::size_t crowded_bytes_ = 0;
   os::MappedVector<RegionIndex> young_;  // claimed, or with survivors; of a run, the head
   std::array<std::mutex, 16> mapping_mutexes_;
   bool has_refused_ = false;

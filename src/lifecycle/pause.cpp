@@ -108,13 +108,13 @@ void Pause::serve_cycle(CollectionEvent& young, const Demand& demand, os::Deadli
 
   PhaseClock clock;
   const Stage before = cycle.stage();
-  const std::size_t old_before = runtime_.space.usage.old.used;
+  policy.pacer().update();
   cycle.advance(policy.budget_for_concurrent_work(cycle.failed_endings()).deadline(pause_start),
                 runtime_.may_doom());
   runtime_.hand_over_to_cleanup();
   if (before != Stage::sweeping && cycle.stage() == Stage::sweeping) {
     runtime_.cycle_event.before = young.after;
-    policy.pacer().begin_sweeping(old_before);
+    policy.pacer().begin_sweeping();
     policy.sizing().after_full(0);
     cycle.trim_to(policy.sizing().total());
     runtime_.cycle_event.after = young.after = runtime_.space.usage;

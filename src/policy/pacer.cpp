@@ -27,15 +27,14 @@ float Pacer::native_pressure() const {
 }
 
 bool Pacer::wants_start(std::size_t request, std::size_t earliness) const {
-  const std::size_t used = space_.usage.old.used + request;
   if (const std::optional<unsigned> percent = settings_.options.initiating_heap_occupancy_percent)
-    return used >= sizing_.total() / 100 * *percent;
+    return space_.usage.old.used + request >= sizing_.total() / 100 * *percent;
   if (!sizing_.suits_concurrent(request)) return false;
   if (native_pressure() > 0.5F) return true;
 
   const std::size_t room = subtract_or_zero(sizing_.old_limit(), sizing_.live_after_full());
   const std::size_t runway = last_need_ ? std::clamp(*last_need_ / 2 * 3, room / 8, room / 2) : room / 3;
-  return used + std::min(earliness * runway, room - room / 4) >= sizing_.old_limit();
+  return old_taken() + request + std::min(earliness * runway, room - room / 4) >= sizing_.old_limit();
 }
 
 std::size_t Pacer::begin_marking() {
@@ -45,12 +44,13 @@ std::size_t Pacer::begin_marking() {
   runway_ = std::max(subtract_or_zero(sizing_.old_limit(), start_), sizing_.total() / 64);
   update();
   const std::size_t live = sizing_.live_after_full();
-  return live == 0 ? start_ : std::min(start_, live + live / 4);
+  const std::size_t used = space_.usage.old.used;
+  return live == 0 ? used : std::min(used, live + live / 4);
 }
 
 // Until it is done, threads fill fresh memory though there are holes.
-void Pacer::begin_sweeping(std::size_t old_used_by_then) {
-  last_need_ = subtract_or_zero(old_used_by_then, start_);
+void Pacer::begin_sweeping() {
+  last_need_ = taken_;
   const std::size_t unused = subtract_or_zero(sizing_.total(), space_.regions.held_bytes());
   is_sweeping_ = true;
   start_ = position();
@@ -67,13 +67,13 @@ void Pacer::update(std::size_t request) {
   float due = 0;
   if (runway_ != 0) {
     const std::size_t allocated = subtract_or_zero(space_.allocated_bytes, allocated_at_start_);
-    due = std::max({ratio(subtract_or_zero(position() + request, start_), runway_),
-                    ratio(allocated, most_heaps_per_marking * sizing_.total()),
+    taken_ = subtract_or_zero(position() + request, start_);
+    due = std::max({ratio(taken_, runway_), ratio(allocated, most_heaps_per_marking * sizing_.total()),
                     4 * (native_pressure() - 0.5F)});
   }
   due_.store(due, std::memory_order_relaxed);
 }
 
-std::size_t Pacer::position() const { return is_sweeping_ ? space_.allocated_bytes : space_.usage.old.used; }
+std::size_t Pacer::position() const { return is_sweeping_ ? space_.allocated_bytes : old_taken(); }
 
 }  // namespace tenure::internal

@@ -29,7 +29,7 @@ class Pacer {
 
   // Returns the bytes that it may expect to mark.
   std::size_t begin_marking();
-  void begin_sweeping(std::size_t old_used_by_then);
+  void begin_sweeping();
   void end();
 
   // After Old has grown, or before it does by `request`.
@@ -39,6 +39,7 @@ class Pacer {
   [[nodiscard]] float due() const { return due_.load(std::memory_order_relaxed); }
 
  private:
+  [[nodiscard]] std::size_t old_taken() const { return space_.usage.old.used + space_.crowded_bytes(); }
   [[nodiscard]] std::size_t position() const;
 
   const Settings& settings_;
@@ -48,6 +49,7 @@ class Pacer {
   std::size_t start_ = 0;
   std::size_t allocated_at_start_ = 0;
   std::size_t runway_ = 0;  // zero between collections
+  std::size_t taken_ = 0;   // of the runway
   std::optional<std::size_t> last_need_;
   std::atomic<float> due_{0};
 };

@@ -59,7 +59,7 @@ void detail::SoftReferenceBase::note_use() {
     // A marking that has judged it by its last use has to look again.
     const internal::RuntimeCall call;
     const internal::Space* const space = internal::Space::current();
-    if (is_in_heap(this) && space->marking == internal::OldMarking::running)
+    if (is_in_heap(this) && space->marking() == internal::OldMarking::running)
       space->cards.dirty(address_of(this));
   }
   store_relaxed(last_use_, os::Clock::now().time_since_epoch().count());

@@ -86,13 +86,20 @@ void WeakTable::clear() noexcept {
   index_.adopt(nullptr);
 }
 
+std::size_t WeakTable::count_live(std::size_t most) const {
+  std::size_t count = 0;
+  for (std::size_t position = 0; entries_ && position < entries_->used_ && count < most; ++position)
+    count += entries_->at(position).pair.borrow_key() != nullptr ? 1 : 0;
+  return count;
+}
+
 // The size counts keys that are dead but not yet collected, and Eden can hold so many that their entries
 // would not fit in the heap. So a collection tests it before costly growth, and before OutOfMemory.
 void WeakTable::rebuild(std::size_t room) {
-  const auto wanted = [&] { return std::max({min_capacity, size() + room, 2 * size()}); };
+  const auto wanted = [&] { return std::max({min_capacity, uncleared() + room, 2 * uncleared()}); };
   const std::size_t present = entries_ ? entries_->capacity_ : 0;
   const bool was_crowded = wanted() > present;
-  if (was_crowded && are_costly(2 * size(), sizeof(WeakEntries::Entry))) collect_young();
+  if (was_crowded && are_costly(2 * uncleared(), sizeof(WeakEntries::Entry))) collect_young();
 
   for (;;) {
     const std::size_t capacity = wanted();

@@ -3,7 +3,7 @@
 #include <tenure/detail/root_cell.hpp>
 #include <tenure/threads.hpp>
 
-#include "heap/space.hpp"
+#include "heap/address.hpp"
 #include "os/report.hpp"
 #include "roots/root_set.hpp"
 #include "threads/mutator.hpp"
@@ -17,12 +17,7 @@ using internal::RootTable;
 
 // The write barrier of the table.
 void remember(std::intptr_t link, const void* object) {
-  using namespace internal;
-  const Space* const space = Space::current();
-  if (space == nullptr) return;
-  if (!space->regions.flags_at(address_of(object)).has(RegionFlags::young) &&
-      (space->marking != OldMarking::running || !space->is_unreached(untagged(object))))
-    return;
+  if (!tenure_is_news(internal::untagged(object))) return;
   const auto* const entry = reinterpret_cast<RootTable::Entry*>(link);
   RootTable::Chunk& chunk = RootTable::Chunk::of(entry);
   if ((load_relaxed(chunk.dirty) & chunk.group_of(entry)) == 0)

@@ -29,11 +29,14 @@ void note_new_field(Slot slot, Origin origin, std::uint64_t value) noexcept;
 void* read_weak_slowly(Slot slot) noexcept;
 void clear_long_range(void* slots, std::size_t bytes) noexcept;
 
+TENURE_INLINE Address target_of(NarrowWord::Bits bits) { return address_of(NarrowWord::decode(bits)); }
+TENURE_INLINE Address target_of(WideWord::Bits bits) { return address_of(bits) & TENURE_ADDRESS_MASK; }
+
 template <class Word>
 TENURE_INLINE void store(typename Word::Bits& slot, typename Word::Bits value) {
   tenure_before_drop();
   const Address place = tenure_hold(&slot);
-  if (tenure_barrier(place)) [[likely]] {
+  if (tenure_is_unwatched(place) || tenure_watch_store(place, target_of(value))) [[likely]] {
     slot = value;
     commit_to_memory(slot);
     tenure_keep(place);

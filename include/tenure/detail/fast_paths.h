@@ -32,6 +32,7 @@ extern "C" {
  * a pointer to any of its bases, and find it when it is dead and has a destructor. */
 #define TENURE_ANCHORED_HEADER (1U << 13)
 #define TENURE_REGION_HAS_ANCHORS 0x08U
+#define TENURE_REGION_IS_YOUNG 0x04U
 
 /* With the header. Larger objects take the slow path, and are anchored. */
 #define TENURE_MAX_INLINE_SIZE 4096U
@@ -72,6 +73,7 @@ struct tenure_heap_layout {
   uint8_t* dirty_regions;
   uint8_t* region_flags;
   uint64_t* anchors;         /* a bit for each word */
+  const uint64_t* reached;   /* the same; null unless Old is being marked */
   size_t inline_array_limit; /* objects with elements take the slow path from this size on */
   bool may_be_in_mid_change; /* throughout a pause in which some thread has not parked */
   bool has_dead_to_clear;    /* some weak pointers name objects that are known to be dead */
@@ -184,10 +186,29 @@ TENURE_INLINE bool tenure_dirty_card(uintptr_t slot, size_t size) {
   return true;
 }
 
-/* The write barrier. False if the door is closed, or the slot is not in the heap. */
-TENURE_INLINE bool tenure_barrier(uintptr_t slot) {
-  return slot - tenure_this_thread.unwatched_low < tenure_this_thread.unwatched_size ||
-         tenure_dirty_card(slot, tenure_this_thread.known_heap_size);
+/* Whether a collection has to learn of a pointer to this: it may be young, or a marking has not reached it.
+ */
+TENURE_INLINE bool tenure_is_news(uintptr_t target) {
+  const size_t offset = target - TENURE_HEADER_SIZE - tenure_heap.base;
+  if (offset >= tenure_heap.size) return false;
+  const uint8_t flags =
+      __atomic_load_n(&tenure_heap.region_flags[offset >> TENURE_REGION_SHIFT], __ATOMIC_RELAXED);
+  if ((flags & TENURE_REGION_IS_YOUNG) != 0) return true;
+  const uint64_t* const reached = __atomic_load_n(&tenure_heap.reached, __ATOMIC_RELAXED);
+  return reached != NULL && flags != 0 &&
+         (__atomic_load_n(&reached[offset / 512], __ATOMIC_RELAXED) >> offset / 8 % 64 & 1) == 0;
+}
+
+/* The write barrier has two steps. After the first, the door is open and nothing more is needed. */
+TENURE_INLINE bool tenure_is_unwatched(uintptr_t slot) {
+  return slot - tenure_this_thread.unwatched_low < tenure_this_thread.unwatched_size;
+}
+
+/* False if the door is closed, or the slot is not in the heap. */
+TENURE_INLINE bool tenure_watch_store(uintptr_t slot, uintptr_t target) {
+  if (__builtin_expect(slot - tenure_heap.base >= tenure_this_thread.known_heap_size, 0)) return false;
+  if (tenure_is_news(target)) tenure_dirty_card(slot, SIZE_MAX);
+  return true;
 }
 
 void tenure_note_store_slowly(uintptr_t slot, uint64_t word);
@@ -196,7 +217,9 @@ void tenure_note_store_slowly(uintptr_t slot, uint64_t word);
 TENURE_INLINE void tenure_barrier_after(const void* slot, uint64_t word) {
   __asm__ volatile("" : : "m"(*(const char(*)[8])slot));
   tenure_before_drop();
-  if (!tenure_barrier((uintptr_t)slot) && (uintptr_t)slot - tenure_heap.base < tenure_heap.size)
+  if (!tenure_is_unwatched((uintptr_t)slot) &&
+      !tenure_watch_store((uintptr_t)slot, word & TENURE_ADDRESS_MASK) &&
+      (uintptr_t)slot - tenure_heap.base < tenure_heap.size)
     tenure_note_store_slowly((uintptr_t)slot, word);
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
   tenure_keep(word);

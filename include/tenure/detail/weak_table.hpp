@@ -68,7 +68,12 @@ class WeakEntries {
 
 class WeakTable {
  public:
-  [[nodiscard]] std::size_t size() const { return entries_ ? entries_->used_ - entries_->vacant_ : 0; }
+  [[nodiscard]] std::size_t size() const {
+    return load_relaxed(tenure_heap.has_dead_to_clear) ? count_live(uncleared()) : uncleared();
+  }
+  [[nodiscard]] bool empty() const {
+    return (load_relaxed(tenure_heap.has_dead_to_clear) ? count_live(1) : uncleared()) == 0;
+  }
 
   // Null until there is an entry.
   [[nodiscard]] const WeakEntries* entries() const { return entries_.get(); }
@@ -92,6 +97,10 @@ class WeakTable {
   void clear() noexcept;
 
  private:
+  // With the entries that a concurrent collection has found dead, but not come to yet.
+  [[nodiscard]] std::size_t uncleared() const { return entries_ ? entries_->used_ - entries_->vacant_ : 0; }
+  [[nodiscard]] std::size_t count_live(std::size_t most) const;
+
   void rebuild(std::size_t room);
   void reallocate(std::size_t capacity);
   void refill_from(WeakEntries& source) noexcept;
