@@ -91,6 +91,8 @@ class Allocation {
     OverheadLimit& overhead_limit = runtime_.policy.overhead_limit();
     Object* object = waits == 0 || !overhead_limit.is_exceeded() ? try_allocate() : nullptr;
     if (object != nullptr) return object;  // another thread has just collected
+    if (waits == 0 && !starts_in_old() && put_off_collection() && (object = try_allocate()) != nullptr)
+      return object;
 
     const Demand demand{.cause = CollectionCause::allocation_failure,
                         .old_bytes = request_.size > max_inline_size || is_pretenured() ? footprint() : 0,
@@ -108,6 +110,13 @@ class Allocation {
     failure_ = "GC overhead limit exceeded";
     cleanup_may_free_more_ = false;
     return nullptr;
+  }
+
+  // Rather than have all threads wait for one that computes, until the kernel's tick can stop it.
+  bool put_off_collection() {
+    if (!World::get().would_wait_for_tick(runtime_.policy.goal.for_stopping())) return false;
+    const std::lock_guard lock(runtime_.space.mutex);
+    return runtime_.policy.sizing().stretch_eden(std::max(footprint(), 2 * region_size));
   }
 
   // Threads can make objects faster than one can destroy them, and each may hold native memory.

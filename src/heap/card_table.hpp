@@ -52,7 +52,7 @@ struct RegionCards {
 // a heap of any size.
 class CardTable {
  public:
-  explicit CardTable(Commitment& heap) : cards_(heap), regions_(heap) {}
+  explicit CardTable(Commitment& heap) : cards_(heap, Commitment::Use::dense), regions_(heap) {}
 
   [[nodiscard]] std::uint8_t* barrier_cards() const { return cards_.entries(); }
   [[nodiscard]] std::uint8_t* barrier_regions() const { return regions_.entries(); }

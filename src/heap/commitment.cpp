@@ -11,6 +11,8 @@
 namespace tenure::internal {
 namespace {
 
+constexpr std::size_t largest_page = 64 * kib;  // but for huge ones
+
 // Steps grow with the heap, since each takes a lock that page faults need too.
 std::size_t with_room_to_grow(std::size_t bytes) {
   return align_up(bytes + std::min(bytes / 2, Commitment::lead + bytes / 8), os::huge_page_size);
@@ -40,10 +42,21 @@ Commitment::Commitment(os::Reservation& heap) : heap_(heap) {
   if (!heap_.commit_at_least(os::huge_page_size)) throw std::bad_alloc();
 }
 
-const os::Reservation& Commitment::add_table(std::size_t entry_size, unsigned shift) {
+const os::Reservation& Commitment::add_table(std::size_t entry_size, unsigned shift, Use use) {
   Table& table = tables_.emplace_back(heap_.size(), entry_size, shift);
+  table.use = use;
   if (!table.cover(bytes())) throw std::bad_alloc();
   return table.memory;
+}
+
+// The tables first: a pause would otherwise have to wait for several of their huge pages.
+void Commitment::populate(Span span) const {
+  const std::size_t offset = span.end - heap_.address() - 1;
+  for (const Table& table : tables_) {
+    const std::size_t entry = (offset >> table.shift) * table.entry_size;
+    if (table.use == Use::dense) os::populate(table.memory.address() + align_down(entry, largest_page), 1);
+  }
+  os::populate(span.begin, span.size());
 }
 
 bool Commitment::cover(std::size_t bytes) {

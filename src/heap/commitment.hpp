@@ -24,8 +24,14 @@ class Commitment {
 
   [[nodiscard]] Span heap() const { return {heap_.address(), heap_.address() + heap_.size()}; }
 
+  // Whether ordinary collections write all over a table, so that it is worth touching ahead of them.
+  enum class Use : bool { sparse, dense };
+
   // Zeroed memory with an entry for every 2^shift bytes of the heap. It lasts as long as this object.
-  const os::Reservation& add_table(std::size_t entry_size, unsigned shift);
+  const os::Reservation& add_table(std::size_t entry_size, unsigned shift, Use use = Use::sparse);
+
+  // By any thread, once all tables are added: touches this part of the heap, and of the dense tables.
+  void populate(Span span) const;
 
   // Makes the heap's first `bytes` usable. False if the system refuses.
   [[nodiscard]] bool cover(std::size_t bytes);
@@ -42,6 +48,7 @@ class Commitment {
 
     std::size_t entry_size;
     unsigned shift;
+    Use use = Use::sparse;
     os::Reservation memory;
   };
 

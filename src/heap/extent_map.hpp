@@ -137,7 +137,7 @@ class Extents {
 // Any thread may read it. One at a time may change the bits of a region.
 class ExtentMap : public Extents<ExtentMap> {
  public:
-  explicit ExtentMap(Commitment& heap) : table(heap) {}
+  explicit ExtentMap(Commitment& heap, Commitment::Use use = Commitment::Use::dense) : table(heap, use) {}
 
   [[nodiscard]] TENURE_INLINE std::uint64_t bits(Address address) const {
     return __atomic_load_n(&table[address], __ATOMIC_ACQUIRE);

@@ -82,6 +82,7 @@ Object* LocalAllocator::allocate_old(Space& space, const Request& request) {
 void LocalAllocator::enter(Space& space) {
   if (space_ != &space) retire(Refund::no);  // a thread that its last heap gave up waiting for
   space_ = &space;
+  store_relaxed(is_in_use_, true);
 }
 
 Object* LocalAllocator::allocate_shared(const Request& request) {
@@ -208,6 +209,7 @@ void LocalAllocator::retire_all_but_hole() {
 }
 
 void LocalAllocator::drop_other_claims(Refund refund) {
+  store_relaxed(is_in_use_, false);
   store_relaxed(context_.expected_fields, 0);
   store_relaxed(context_.unwatched_size, 0);
   if (space_ == nullptr) return;

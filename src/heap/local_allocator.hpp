@@ -50,7 +50,7 @@ class LocalAllocator {
   }
 
   // Whether its thread has allocated since the last collection.
-  [[nodiscard]] bool is_in_use() const { return claimed_count_ != 0; }
+  [[nodiscard]] bool is_in_use() const { return load_relaxed(is_in_use_); }
 
   // Charged to Eden but not yet allocated. Any thread may call it.
   [[nodiscard]] std::size_t unused_bytes() const {
@@ -97,6 +97,7 @@ class LocalAllocator {
   std::array<Address, max_regions_per_claim> claimed_{};
   std::size_t next_claimed_ = 0;
   std::size_t claimed_count_ = 0;
+  bool is_in_use_ = false;
 };
 
 }  // namespace tenure::internal

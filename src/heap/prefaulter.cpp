@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "heap/commitment.hpp"
 #include "os/mapping.hpp"
 
 namespace tenure::internal {
@@ -43,7 +42,7 @@ void Prefaulter::run() {
     // follow.
     if (page <= next || page > next + prefault_distance) page = next + os::huge_page_size;
     if (page < std::min(next + prefault_distance, heap_.end)) {
-      os::populate(page, os::huge_page_size);
+      memory_.populate({page, page + os::huge_page_size});
       page += os::huge_page_size;
     } else if (!is_stopping_.load() && !thread_.await_work(changed_, ticket) && thread_.retire()) {
       return;

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "heap/address.hpp"
+#include "heap/commitment.hpp"
 #include "os/event.hpp"
 #include "os/own_thread.hpp"
 
@@ -13,7 +14,7 @@ namespace tenure::internal {
 class Prefaulter {
  public:
   // It stays within `heap`, and does nothing if that is empty.
-  explicit Prefaulter(Span heap) : heap_(heap) {}
+  Prefaulter(const Commitment& memory, Span heap) : memory_(memory), heap_(heap) {}
   ~Prefaulter();
   Prefaulter(const Prefaulter&) = delete;
   Prefaulter& operator=(const Prefaulter&) = delete;
@@ -31,6 +32,7 @@ class Prefaulter {
  private:
   void run();
 
+  const Commitment& memory_;
   const Span heap_;
   std::atomic<Address> next_page_{0};  // the first huge page above the frontier
   std::atomic<bool> wants_to_start_{false};

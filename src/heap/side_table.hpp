@@ -16,8 +16,8 @@ class SideTable {
  public:
   static constexpr std::size_t granule = std::size_t{1} << shift;
 
-  explicit SideTable(Commitment& commitment)
-      : entries_(&commitment.add_table(sizeof(Entry), shift)),
+  explicit SideTable(Commitment& commitment, Commitment::Use use = Commitment::Use::sparse)
+      : entries_(&commitment.add_table(sizeof(Entry), shift, use)),
         origin_(entries_->address() - (commitment.heap().begin >> shift) * sizeof(Entry)) {}
   SideTable(const SideTable&) = delete;
   SideTable& operator=(const SideTable&) = delete;

@@ -31,7 +31,8 @@ Space::Space(const Settings& settings)
       regions(settings.max_heap, settings.address_space_is_limited,
               abandoned.load() != nullptr ? abandoned.load()->window_rest_ : std::nullopt),
       audit(regions),
-      prefaulter({regions.reservation().begin,
+      prefaulter(regions.commitment(),
+                 {regions.reservation().begin,
                   regions.reservation().begin + (settings.workers > 1 ? settings.max_heap : 0)}) {}
 
 void Space::install(std::size_t inline_array_limit) {

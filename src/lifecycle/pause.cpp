@@ -28,7 +28,9 @@ Pause::Pause(Runtime& runtime, const RuntimeCall& call, const WorldLock& lock)
   runtime.collector.workers().start_helpers();
   next_start_ = runtime.uptime();
   standstill_.emplace(call, lock);
-  const auto is_busy = [](const Mutator* thread) { return thread->allocator.is_in_use(); };
+  const auto is_busy = [](const Mutator* thread) {
+    return thread->allocator.is_in_use() || thread->lookout.stance() == Stance::interrupted;
+  };
   has_spare_core_ = std::ranges::count_if(World::get().mutators(), is_busy) < runtime.settings.workers &&
                     runtime.settings.workers > 1;
   Collector::retire_allocators();  // the choice of collection goes by what is really used
@@ -114,7 +116,7 @@ void Pause::serve_cycle(CollectionEvent& young, const Demand& demand, os::Deadli
   runtime_.hand_over_to_cleanup();
   if (before != Stage::sweeping && cycle.stage() == Stage::sweeping) {
     runtime_.cycle_event.before = young.after;
-    policy.pacer().begin_sweeping();
+    policy.pacer().begin_sweeping(has_spare_core_);
     policy.sizing().after_full(0);
     cycle.trim_to(policy.sizing().total());
     runtime_.cycle_event.after = young.after = runtime_.space.usage;

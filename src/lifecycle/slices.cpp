@@ -1,9 +1,9 @@
 #include "lifecycle/slices.hpp"
 
 #include <algorithm>
-#include <thread>
 
 #include <tenure/heap.hpp>
+#include <tenure/threads.hpp>
 
 #include "lifecycle/pause.hpp"
 
@@ -19,6 +19,8 @@ constexpr float lag_to_wait = 0.2F;
 
 // A large object takes longer than a slice to zero, so it can be charged more than one.
 constexpr std::size_t bytes_per_slice = 4 * mib;
+
+constexpr std::chrono::microseconds sleep_step{150};
 
 float lag(const Runtime& runtime) {
   return runtime.cycle.stage() == Stage::idle ? 0 : runtime.policy.pacer().due() - runtime.cycle.progress();
@@ -40,10 +42,14 @@ void record_slice(Runtime& runtime, const RuntimeCall& call, Slice::Work work,
   runtime.log.record(slice);
 }
 
-// A sleep would end too late.
+// In short steps, since nobody tells of the end, and a sleep overshoots.
 template <class IsDone>
-void yield_until(os::Deadline deadline, IsDone is_done) {
-  while (!is_done() && !World::get().is_stopping() && os::Clock::now() < deadline) std::this_thread::yield();
+void sleep_until(os::Deadline deadline, IsDone is_done) {
+  const BlockingScope blocking;
+  os::Event never;
+  do {
+    never.wait(never.ticket(), std::min(deadline, os::Clock::now() + sleep_step));
+  } while (!is_done() && os::Clock::now() + sleep_step < deadline);
 }
 
 enum class IfTaken : bool { go_on, wait };
@@ -58,7 +64,7 @@ void give_slice(Runtime& runtime, const RuntimeCall& call, os::Deadline deadline
     cycle.work([&] { return os::Clock::now() >= deadline; });
     lock.unlock();
   } else if (if_taken == IfTaken::wait) {
-    yield_until(deadline, [&] { return !cycle.has_work_beside_program(); });
+    sleep_until(deadline, [&] { return !cycle.has_work_beside_program(); });
   } else {
     return;
   }
@@ -80,7 +86,7 @@ void let_destructors_catch_up(Runtime& runtime, const RuntimeCall& call) {
   if (runtime.may_doom() || call.mutator().runs_cleanup() || load_relaxed(runtime.cleanup_is_slow)) return;
   const std::size_t backlog = runtime.cleanup.doomed_bytes();
   const std::chrono::nanoseconds start = runtime.uptime();
-  yield_until(end_of_slice(runtime), [&] { return runtime.may_doom(); });
+  sleep_until(end_of_slice(runtime), [&] { return runtime.may_doom(); });
   if (runtime.cleanup.doomed_bytes() == backlog) store_relaxed(runtime.cleanup_is_slow, true);
   record_slice(runtime, call, Slice::Work::awaiting_cleanup, start);
 }
@@ -106,6 +112,8 @@ void help_if_behind(Runtime& runtime, const RuntimeCall& call, std::size_t bytes
       give_slice(runtime, call, end_of_slice(runtime),
                  lag(runtime) > lag_to_wait ? IfTaken::wait : IfTaken::go_on);
     } else if (runtime.cycle_can_use_pause()) {
+      if (const WorldLock lock(call); World::get().would_wait_for_tick(runtime.policy.goal.for_stopping()))
+        return;
       collect_early(runtime, call, 0);
     }
   }

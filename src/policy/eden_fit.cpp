@@ -33,7 +33,7 @@ void EdenFit::note_traced(const CollectionEvent& event, std::chrono::nanoseconds
   if (cost > goal_.share(0.55)) {
     resize(eden - eden / (cost > goal_.share(1) ? 2 : 8));
   } else if (cost < goal_.share(0.4)) {
-    resize(std::max(size_, eden + eden / 4));
+    resize(std::clamp(2 * eden, size_, size_ + size_ / 4));  // but not far beyond what has been tried
   }
 
   if (!is_dear || cost < goal_.share(0.1)) {

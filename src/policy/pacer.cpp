@@ -49,8 +49,8 @@ std::size_t Pacer::begin_marking() {
 }
 
 // Until it is done, threads fill fresh memory though there are holes.
-void Pacer::begin_sweeping() {
-  last_need_ = taken_;
+void Pacer::begin_sweeping(bool had_spare_core) {
+  last_need_ = had_spare_core ? std::optional(taken_) : std::nullopt;
   const std::size_t unused = subtract_or_zero(sizing_.total(), space_.regions.held_bytes());
   is_sweeping_ = true;
   start_ = position();

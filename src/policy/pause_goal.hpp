@@ -34,6 +34,8 @@ class PauseGoal {
     return static_cast<std::size_t>(milliseconds_ * static_cast<double>(bytes));
   }
 
+  [[nodiscard]] std::chrono::nanoseconds for_stopping() const { return share(0.25); }
+
   // Each leaves time for the sweep, and for the threads to get going again.
   [[nodiscard]] TimeBudget for_young_trace() const { return {share(0.65), share(0.4)}; }
   [[nodiscard]] TimeBudget for_concurrent_work() const { return {share(0.75), share(0.2)}; }

@@ -14,6 +14,12 @@ namespace {
 // For a goal of one millisecond: about as much as a full collection traces in that time.
 constexpr std::size_t old_within_goal = 4 * mib;
 
+// About what a thread can allocate between two ticks.
+constexpr std::size_t most_stretch = 16 * mib;
+
+// A survivor space that has shrunk is too small to show whether ageing pays again.
+constexpr unsigned collections_per_trial_of_ageing = 32;
+
 // The capacity in which `used` leaves `free_percent` free.
 std::size_t capacity_leaving(std::size_t used, unsigned free_percent, std::size_t limit) {
   return free_percent >= 100 ? limit : std::min(limit, used * 100 / (100 - free_percent));
@@ -91,7 +97,7 @@ bool Sizing::after_young(std::size_t promoted_bytes, const SurvivorFate& survivo
     ageing_ = Ageing::is_futile;
   } else if (survivors.before >= space_alignment) {
     ageing_ = survivors.still_alive > survivors.before / 4 * 3 ? Ageing::is_futile : Ageing::pays;
-  } else {
+  } else if (ageing_ == Ageing::pays || ++collections_since_verdict_ % collections_per_trial_of_ageing == 0) {
     ageing_ = Ageing::unknown;
   }
   promoted_.add(promoted_bytes);
@@ -164,6 +170,15 @@ void Sizing::end_first_eden_early() {
   usage_.eden.capacity = usage_.eden.used;
 }
 
+bool Sizing::stretch_eden(std::size_t bytes) {
+  const std::size_t room = subtract_or_zero(usage_.old.capacity, usage_.old.used);
+  if (settings_.young_is_fixed || stretched_by_ + bytes > std::min(room / 4, most_stretch)) return false;
+  stretched_by_ += bytes;
+  usage_.eden.capacity += bytes;
+  usage_.old.capacity -= bytes;
+  return true;
+}
+
 bool Sizing::old_stays_full(std::size_t request) const {
   const std::size_t limit = settings_.max_heap - settings_.max_young;
   return settings_.young_is_fixed && live_after_full_ + request > limit - limit / 8;
@@ -179,6 +194,7 @@ std::size_t Sizing::survivor_size(std::size_t young) const {
       size = std::max(size, std::min(std::max(survived_.padded(), 2 * forecast_.last_survived()), young / 4));
     }
   }
+  if (ageing_ == Ageing::is_futile && young >= eden_limit_ && !settings_.survivor_is_fixed) return size;
   return young < 3 * space_alignment ? 0 : std::max(align_down(size, space_alignment), space_alignment);
 }
 
@@ -190,7 +206,8 @@ void Sizing::divide(std::size_t old_used) {
           ? nominal_young_
           : std::min(forecast_.wanted_size(), std::max(nominal_young_, forecast_.size_worth_memory()));
   const std::size_t limit = settings_.young_is_fixed ? free : std::min(eden_limit_, free);
-  const std::size_t young = std::min({wanted, free, limit + limit / 4});
+  const std::size_t young = std::min({wanted, free, limit + std::max(limit / 4, 2 * space_alignment)});
+  stretched_by_ = 0;
   to_space_ = survivor_size(young);
   usage_.survivor.capacity = std::max(to_space_, usage_.survivor.used);
   usage_.eden.capacity = std::min(eden_size(young, free), limit);

@@ -76,6 +76,10 @@ class Sizing {
   // Needs no lock.
   [[nodiscard]] bool is_in_long_first_eden() const { return is_in_long_first_eden_; }
 
+  // Puts the next collection off by lending Eden some of Old's room. False if it has had enough, or cannot
+  // be.
+  bool stretch_eden(std::size_t bytes);
+
   // What Old should hold at most, which leaves a margin for holes that are too small to fill.
   [[nodiscard]] std::size_t old_limit() const;
 
@@ -112,6 +116,8 @@ class Sizing {
   std::size_t nominal_old_;
   std::size_t needed_total_;
   std::size_t eden_limit_ = std::numeric_limits<std::size_t>::max();
+  std::size_t stretched_by_ = 0;
+  unsigned collections_since_verdict_ = 0;  // on ageing
   std::size_t to_space_ = 0;
   std::size_t live_after_full_ = 0;
   unsigned shrink_percent_ = 0;

@@ -4,6 +4,7 @@
 #include <tenure/threads.hpp>
 
 #include "os/race_detector.hpp"
+#include "os/tick.hpp"
 #include "threads/mutator.hpp"
 #include "threads/world.hpp"
 
@@ -64,6 +65,7 @@ void Mutator::on_signal(os::Interruption& where) {
     return self->park_in_call(where, standpoint);
   if (!stops_for(Stance::interrupted, halting)) return;
   const Busy busy(*self);
+  os::note_tick();
   self->standpoint_ = standpoint;
   self->halt(Stance::interrupted);
   self->run_again();

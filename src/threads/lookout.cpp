@@ -63,6 +63,22 @@ bool Lookout::is_quiet() const {
   return thread_.addressee.probe.cpu_time() == cpu_time_;
 }
 
+// One that neither allocated lately nor had to be interrupted is taken to sleep, since asking costs a system
+// call.
+bool Lookout::seems_to_compute() {
+  if (&thread_ == Mutator::current_if_attached() || !thread_.is_running() || thread_.is_busy() ||
+      (!thread_.allocator.is_in_use() && stance_ != Stance::interrupted))
+    return false;
+  const Address top = load_relaxed(thread_.context_.top);
+  const auto has_allocated = [&] {
+    return load_relaxed(thread_.context_.top) != top || !thread_.is_running();
+  };
+  if (top != last_top_ && os::spin_until(has_allocated)) return false;
+  last_top_ = top;
+  const std::chrono::nanoseconds earlier = thread_.addressee.probe.cpu_time();
+  return thread_.addressee.probe.cpu_time() != earlier;
+}
+
 bool Lookout::take(Stance stance, const Standpoint& standpoint) {
   stance_ = stance;
   standpoint_ = standpoint;

@@ -53,6 +53,9 @@ class Lookout {
 
   [[nodiscard]] bool is_quiet() const;
 
+  // Outside a pause, and only a guess: it has a core, and does not allocate.
+  bool seems_to_compute();
+
  private:
   // The thread's clocks when it was first seen to run with its door closed.
   struct Start {
@@ -76,6 +79,7 @@ class Lookout {
   bool has_stirred_ = false;
   bool was_absent_ = false;              // and has not opened its door since
   std::chrono::nanoseconds cpu_time_{};  // just before the last look
+  Address last_top_ = 0;                 // of its allocation buffer, when it last seemed to compute
   std::optional<Start> start_;
   std::optional<std::chrono::nanoseconds> cpu_time_when_asked_;
   os::MappedVector<Address> unknown_stack_;  // a copy of its top

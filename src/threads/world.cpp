@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "os/report.hpp"
+#include "os/tick.hpp"
 
 namespace tenure::internal {
 namespace {
@@ -69,6 +70,12 @@ bool World::stop(Mutator& self, os::Deadline cleanup_deadline) {
   if (next_halting() == halting) return all_have_stopped;
   resume();  // a thread has changed the rules on its way to stopping
   return stop(self, cleanup_deadline);
+}
+
+bool World::would_wait_for_tick(std::chrono::nanoseconds patience) const {
+  if (next_halting() == Halting::at_safepoints || os::time_to_next_tick().value_or(patience) <= patience)
+    return false;
+  return std::ranges::any_of(mutators_, [](Mutator* thread) { return thread->lookout.seems_to_compute(); });
 }
 
 bool World::confirm() {

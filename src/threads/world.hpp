@@ -92,6 +92,9 @@ class World {
   // still runs.
   bool stop(Mutator& self, os::Deadline cleanup_deadline = os::no_deadline);
 
+  // Whether stop() would probably wait longer than this for the timer of a thread that computes.
+  [[nodiscard]] bool would_wait_for_tick(std::chrono::nanoseconds patience) const;
+
   // Step C5. False if no thread has stirred.
   bool confirm();
 
