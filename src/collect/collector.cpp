@@ -71,8 +71,9 @@ std::optional<TraceResult> Collector::run(const Plan& plan, os::Deadline pause_s
   clock.end(phases.stacks);
 
   references_.begin(plan.soft);
-  const os::Deadline deadline = plan.budget ? plan.budget->deadline(pause_start) : os::no_deadline;
-  const bool has_traced = !plan.skips_trace && trace_from_roots(kind, moves, deadline);
+  if (plan.budget) trace_.set_deadline(plan.budget->deadline(pause_start), plan.budget->least_work);
+  const bool has_traced = !plan.skips_trace && trace_from_roots(kind, moves);
+  trace_.set_deadline(os::no_deadline);
   clock.end(phases.tracing);
 
   has_traced ? process_references(kind) : references_.promote_finalizables();
@@ -124,7 +125,7 @@ auto Collector::owned_by_stacks() {
 }
 
 // False if the deadline came first.
-bool Collector::trace_from_roots(CollectionKind kind, bool moves, os::Deadline deadline) {
+bool Collector::trace_from_roots(CollectionKind kind, bool moves) {
   rules_.mode = TraceMode::full;
   if (kind == CollectionKind::young) {
     rules_.mode = moves ? TraceMode::young_copying : TraceMode::young;
@@ -137,20 +138,22 @@ bool Collector::trace_from_roots(CollectionKind kind, bool moves, os::Deadline d
 
   const RootSet& roots = RootSet::get();
   roots.trace_sources_and_pending(trace_.leader());
-  trace_.set_deadline(deadline);
   trace_items(
       trace_, owned_by_stacks(),
       Items{roots.batch_count(RootKind::strong), 1,
             [&](Marker& worker, std::size_t batch) {
-              roots.for_each_cell_in(RootKind::strong, batch, kind, [&](Slot slot) { worker.visit(slot); });
+              std::size_t cells = 0;
+              roots.for_each_cell_in(RootKind::strong, batch, kind, [&](Slot slot) {
+                worker.visit(slot);
+                ++cells;
+              });
+              return cells;
             }},
       Items{kind == CollectionKind::young ? dirty_.size() : 0, 4, [&](Marker& worker, std::size_t index) {
               if (index + 2 < dirty_.size()) prefetch_cards(dirty_[index + 2]);
-              worker.scan_cards(dirty_[index]);
+              return worker.scan_cards(dirty_[index]);
             }});
-  const bool is_complete = !trace_.has_expired();
-  trace_.set_deadline(os::no_deadline);
-  return is_complete;
+  return !trace_.has_expired();
 }
 
 // False if they hold nothing that was not marked.

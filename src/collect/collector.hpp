@@ -58,7 +58,7 @@ class Collector {
  private:
   std::optional<TraceResult> run(const Plan& plan, os::Deadline pause_start, PhaseTimes& phases);
   void begin(CollectionKind kind, bool moves);
-  bool trace_from_roots(CollectionKind kind, bool moves, os::Deadline deadline);
+  bool trace_from_roots(CollectionKind kind, bool moves);
   auto owned_by_stacks();
   bool trace_from_stirred_threads();
   void process_references(CollectionKind kind);

@@ -242,8 +242,10 @@ std::size_t Marker::trace_batch_as() {
     if (!awaiting_mark.empty() && !awaiting_object.full()) {
       const Link link = awaiting_mark.pop();
       if (!flags_.at(link.target).has(RegionFlags::run) &&
-          update_if_marked<mode>(link, link.target - header_size))
+          update_if_marked<mode>(link, link.target - header_size)) {
+        ++done;
         continue;
+      }
       prefetch_object(link.target - header_size);
       __builtin_prefetch(Object::at(link.target - 64));
       if (shared) held_.prefetch(link.target);
@@ -283,10 +285,11 @@ TENURE_INLINE void Marker::scan_old(const Object* object, Span dirty) {
   scan_range(object, object->header(), dirty, strongly);
 }
 
-void Marker::scan_cards(const RegionCards& dirty) {
+std::size_t Marker::scan_cards(const RegionCards& dirty) {
   space_.map_promoted(space_.regions.index_of(dirty.region));
   space_.for_each_on_cards(space_.old, dirty,
                            [&](const Object* object, Span range) { scan_old(object, range); });
+  return dirty.count() * card_size / smallest_object;
 }
 
 }  // namespace tenure::internal

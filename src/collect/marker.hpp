@@ -69,7 +69,8 @@ class Marker final : public TraceWorker {
     if (is_collected(object->start())) stack.push_back({address_of(object->payload())});
   }
 
-  void scan_cards(const RegionCards& dirty);
+  // Returns the work done, counted in objects.
+  std::size_t scan_cards(const RegionCards& dirty);
 
   std::size_t trace_batch() override;
   bool keep_if_reached(Link link) override;

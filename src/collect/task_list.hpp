@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <type_traits>
 
 #include "collect/trace.hpp"
 
 namespace tenure::internal {
 
-// `count` items, handed to workers `per_task` at a time by calling visit(worker, item).
+// `count` items, handed to workers `per_task` at a time by calling visit(worker, item). That may return the
+// work done, if it is not about that of tracing one object.
 template <class Visit>
 struct Items {
   std::size_t count;
@@ -32,7 +34,13 @@ void trace_items(SomeTrace& trace, Items<Visits>... sets) {
         return false;
       }
       const std::size_t end = std::min(set.count, (task + 1) * set.per_task);
-      for (std::size_t item = task * set.per_task; item < end; ++item, ++items) set.visit(worker, item);
+      for (std::size_t item = task * set.per_task; item < end; ++item, ++items) {
+        if constexpr (std::is_void_v<decltype(set.visit(worker, item))>) {
+          set.visit(worker, item);
+        } else {
+          items += set.visit(worker, item);
+        }
+      }
       return true;
     };
     (void)(try_set(sets) || ...);

@@ -32,36 +32,40 @@ class Trace::Run {
     // The detector has not seen the last writes of a thread that is not parked.
     const os::RacesOverlookedIf<os::is_checked_for_races> overlooked(!World::get().all_are_parked());
     WorkExchange& exchange = trace_.exchange_;
+    std::size_t done = 0;
     do {
       for (;;) {
         // Another worker waits only once the tasks have run out, so no newcomer can join a lone one.
         worker.shared = has_recruited_ && !exchange.has_lone_worker();
-        if (is_late()) {
+        if (is_late(done)) {
           worker.stack.clear();
           break;
         }
         if (!worker.stack.empty()) {
-          note_progress(worker, worker.trace_batch());
+          done += worker.trace_batch();
+          note_progress(worker, done);
           if (exchange.is_wanted()) exchange.give(worker.stack);
           continue;
         }
         const std::size_t index = next_task_.fetch_add(1, std::memory_order_relaxed);
         if (index >= task_count_) break;
-        note_progress(worker, call_(task_, worker, index));
+        done += call_(task_, worker, index);
+        note_progress(worker, done);
       }
     } while (has_recruited_ && exchange.take(worker.stack));
   }
 
-  [[nodiscard]] bool is_late() const {
-    if (trace_.deadline_ == os::no_deadline || os::Clock::now() < trace_.deadline_) return false;
+  [[nodiscard]] bool is_late(std::size_t done) const {
+    if (trace_.has_expired()) return true;
+    if (trace_.deadline_ == os::no_deadline || done < trace_.least_work_ ||
+        os::Clock::now() < trace_.deadline_)
+      return false;
     trace_.has_expired_.store(true, std::memory_order_relaxed);
     return true;
   }
 
-  void note_progress(const TraceWorker& worker, std::size_t work) {
-    if (has_recruited_) return;
-    solo_work_ += work;
-    if (!trace_.pool_.is_worth_recruiting(solo_work_)) return;
+  void note_progress(const TraceWorker& worker, std::size_t done) {
+    if (has_recruited_ || !trace_.pool_.is_worth_recruiting(done)) return;
     if (worker.stack.size() < divisible_stack && next_task_.load(std::memory_order_relaxed) >= task_count_)
       return;
     has_recruited_ = true;
@@ -72,7 +76,6 @@ class Trace::Run {
   const std::size_t task_count_;
   void* const task_;
   const TaskFunction call_;
-  std::size_t solo_work_ = 0;
   bool has_recruited_ = false;
   std::atomic<std::size_t> next_task_{0};
 };

@@ -35,9 +35,10 @@ class Trace {
     });
   }
 
-  // Runs give up at this time, and drop what is left to do.
-  void set_deadline(os::Deadline deadline) {
+  // Runs give up at this time, once a worker has done that much, and drop what is left to do.
+  void set_deadline(os::Deadline deadline, std::size_t least_work = 0) {
     deadline_ = deadline;
+    least_work_ = least_work;
     has_expired_.store(false, std::memory_order_relaxed);
   }
   [[nodiscard]] bool has_expired() const { return has_expired_.load(std::memory_order_relaxed); }
@@ -57,6 +58,7 @@ class Trace {
 
   WorkerPool& pool_;
   os::Deadline deadline_ = os::no_deadline;
+  std::size_t least_work_ = 0;
   std::atomic<bool> has_expired_{false};
   WorkExchange exchange_;
   std::vector<std::unique_ptr<TraceWorker>> workers_;

@@ -11,10 +11,11 @@
 namespace tenure::internal {
 namespace {
 
-constexpr std::size_t objects_per_batch = 512;
+// An object with a mask counts as one of the smallest.
+constexpr std::ptrdiff_t bytes_per_batch = 16 * kib;
 
-// Added to the address of a slice, to tell it from a target. Those are multiples of a word.
-constexpr Address slice_tag = 1;
+constexpr Address slice_tag = 2;  // with the other: it is the start of a slice of a large array
+constexpr Address tags = OldMarker::lookup_tag | slice_tag;
 constexpr std::size_t slice_size = 4 * kib;
 
 // Whatever it announces, its trace may go wrong beside a thread that changes it.
@@ -80,94 +81,115 @@ bool OldMarker::mark_batch() {
 
 // ---- Marking ----
 
-TENURE_INLINE void OldMarker::mark(const Object* object, std::size_t mapped_size, std::size_t footprint) {
-  TENURE_ASSERT(space_.is_old(object));
-  space_.reached.add(object->start(), mapped_size);
-  marked_bytes_ += footprint;
-  if (!waiting_.empty()) [[unlikely]]
-    waiting_.for_each_of(object, [&](Address value) { stack_.push_back(value); });
+[[gnu::noinline]] void OldMarker::release_values_of(const Object* key) {
+  waiting_.for_each_of(key, [&](Address value) { keep({value}); });
 }
 
-[[gnu::noinline]] void OldMarker::mark_run(Address target) {
-  const Object* const object = space_.object_of_run(target);
-  Address slice = target - slice_tag;
-  if (target % word_size != slice_tag) {
-    if (!may_follow(target)) return;
-    mark(object, smallest_object, run_footprint(object->size()));
+[[gnu::noinline]] void OldMarker::mark_run(Address entry) {
+  const Object* const object = space_.object_of_run(entry);
+  Address slice = entry & ~tags;
+  if ((entry & slice_tag) == 0) {
+    if (!space_.reached.try_add(object->start(), smallest_object)) return;
+    marked_bytes_ += run_footprint(object->size());
+    release_values_of(object);
     if (!object->type().traces_in_slices()) return scan(object, whole_object);
     slice = align_down(object->start(), slice_size);
   }
-  if (slice + slice_size < object->extent().end) stack_.push_back(slice + slice_size + slice_tag);
+  if (slice + slice_size < object->extent().end) stack_.push_back(slice + slice_size + tags);
   scan(object, {slice, slice + slice_size});
 }
 
-// For what needs more than a mask. Returns the work done, counted in objects.
-[[gnu::noinline]] std::size_t OldMarker::mark_slowly(Address target) {
-  const RegionFlags flags = space_.regions.flags_at(target);
-  if (flags.has(RegionFlags::run)) {
-    mark_run(target);
-    return slice_size / smallest_object;
+// Zero unless the slot names an old object, which may be marked already: finding that out would wait for
+// memory.
+TENURE_INLINE Address OldMarker::entry_for(Slot slot, const FlagMap& regions, Address field_base) const {
+  using detail::NarrowWord;
+  Address target = 0;
+  if (slot.is_narrow()) {
+    const NarrowWord::Bits code = load_relaxed(*slot.word<NarrowWord>());
+    if (code == 0) return 0;
+    target = field_base + (Address{code} << NarrowWord::shift);
+    if (regions.at(target).bits == RegionFlags::in_use) [[likely]]
+      return target;
   }
-  if (space_.reached.has(target - header_size)) return 1;
-  const Object* const object = space_.object_named_by(target, flags);
-  const std::size_t size = object->size();
-  mark(object, size, size);
-  scan(object, whole_object);
-  return size / smallest_object;
+  target = untagged(slot.load());
+  const RegionFlags flags = regions.at(target);
+  if (!flags.has(RegionFlags::in_use) || (flags.has(RegionFlags::young) && !may_follow(target))) return 0;
+  return flags.has(RegionFlags::run | RegionFlags::anchors) ? target + lookup_tag : target;
 }
 
 // The hot loop. It goes depth first and to the nearest child first, which mostly retraces the order of
-// allocation. A target that is not beside the last one waits in a queue while it is fetched.
+// allocation. An entry that is not beside the last one waits in a queue while it is fetched.
 void OldMarker::mark_from_stack() {
   const FlagMap regions = space_.regions.flag_map();
-  unsigned slow_flags = waiting_.empty() ? RegionFlags::run | RegionFlags::anchors : RegionFlags::in_use;
-  PrefetchQueue<Address> fetching;
-  std::size_t done = 0;
+  const Address field_base = tenure_heap.field_base;
+  bool has_waiting = !waiting_.empty();
   std::size_t bytes = 0;
+  std::ptrdiff_t budget = bytes_per_batch;
 
-  // Returns the child to go on with, or zero.
-  const auto mark_one = [&](Address target) __attribute__((always_inline)) -> Address {
-    const Object* const object = Object::at(target - header_size);
-    if (regions.at(target).has(slow_flags) || !has_mask(object->header())) [[unlikely]] {
-      done += mark_slowly(target);
-      if (!waiting_.empty()) slow_flags = RegionFlags::in_use;
-      return 0;
+  // Returns the entry to go on with, or zero.
+  const auto mark = [&](Address entry) __attribute__((always_inline)) -> Address {
+    const Object* object = Object::at(entry - header_size);
+    if ((entry & tags) != 0) [[unlikely]] {
+      const RegionFlags flags = regions.at(entry);
+      if (flags.has(RegionFlags::run)) {
+        mark_run(entry);
+        budget -= slice_size;
+        has_waiting = !waiting_.empty();
+        return 0;
+      }
+      object = space_.object_named_by(entry - lookup_tag, flags);
     }
-    ++done;
-    const Type& type = object->type();
+    const Header header = object->header();
+    const Type& type = header.type();
     const std::size_t size = object->size(type);
+    budget -= smallest_object;
     if (!space_.reached.try_add(object->start(), size)) return 0;
     bytes += size;
+    if (has_waiting) [[unlikely]]
+      release_values_of(object);
+    if (!has_mask(header)) [[unlikely]] {
+      scan_by_code(object, whole_object);
+      budget -= static_cast<std::ptrdiff_t>(size);
+      has_waiting = !waiting_.empty();
+      return 0;
+    }
     Address nearest = 0;
     type.for_each_masked(object->payload(), [&](Slot slot) __attribute__((always_inline)) {
-      if (slot.is_null()) return;
-      Address child = untagged(slot.load());
-      const RegionFlags flags = regions.at(child);
-      if (!flags.has(RegionFlags::in_use) || (flags.has(RegionFlags::young) && !may_follow(child))) return;
-      if (nearest == 0 || distance(child, target) < distance(nearest, target)) std::swap(child, nearest);
-      if (child != 0) stack_.push_back(child);
+      Address child = entry_for(slot, regions, field_base);
+      if (child == 0) return;
+      if (nearest != 0) {
+        if (distance(nearest, entry) < distance(child, entry)) std::swap(child, nearest);
+        stack_.push_back(nearest);
+      }
+      nearest = child;
     });
     return nearest;
   };
 
-  for (Address last = 0, next = 0;;) {
-    if (next == 0 && done < objects_per_batch && !stack_.empty()) next = stack_.pop_back();
-    if (next != 0 && is_prefetched_with(last, next) && done < 2 * objects_per_batch) {
-      prefetch_around(next);
-    } else {
-      if (next != 0 && done >= objects_per_batch) {
-        stack_.push_back(next);
-      } else if (next != 0) {
-        __builtin_prefetch(&space_.reached.table[next]);
-        prefetch_neighbourhood(next);
-        fetching.push(std::exchange(next, 0));
-        if (!fetching.full()) continue;
+  // For as long as one entry leads to another nearby. Returns the first that does not, or zero.
+  const auto mark_stream = [&](Address entry) __attribute__((always_inline)) -> Address {
+    for (;;) {
+      Address next = mark(entry);
+      if (next == 0) {
+        if (stack_.empty()) return 0;
+        next = stack_.pop_back();
       }
-      if (fetching.empty()) break;
-      next = fetching.pop();
+      if (!is_prefetched_with(entry, next) || budget <= 0) return next;
+      entry = next;
+      __builtin_prefetch(Object::at(entry - stream_prefetch_distance));
     }
-    last = next;
-    next = mark_one(next);
+  };
+
+  PrefetchQueue<Address> fetching;
+  for (;;) {
+    while (!fetching.full() && budget > 0 && !stack_.empty()) {
+      const Address entry = stack_.pop_back();
+      __builtin_prefetch(&space_.reached.table[entry]);
+      prefetch_neighbourhood(entry);
+      fetching.push(entry);
+    }
+    if (fetching.empty()) break;
+    if (const Address next = mark_stream(fetching.pop()); next != 0) stack_.push_back(next);
   }
   marked_bytes_ += bytes;
 }

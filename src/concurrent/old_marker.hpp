@@ -30,6 +30,10 @@ class OldMarker final : public LinkTracer {
  public:
   static constexpr bool decides_what_lives = true;  // for scan_range
 
+  // An entry of the stack is an old target. This is added if that may not be the start of a small object's
+  // payload.
+  static constexpr Address lookup_tag = 1;
+
   OldMarker(Space& space, WeakSightings& weak);
 
   void begin(std::int64_t oldest_kept_timestamp);
@@ -59,7 +63,7 @@ class OldMarker final : public LinkTracer {
     return space_.is_unreached(target);
   }
   TENURE_INLINE void keep(Link link) override {
-    if (may_follow(link.target)) stack_.push_back(link.target);
+    if (may_follow(link.target)) stack_.push_back(link.target + lookup_tag);
   }
   TENURE_INLINE void visit(Slot slot) override { keep({untagged(slot.load())}); }
   void keep_weakly(Link link) override;
@@ -71,16 +75,16 @@ class OldMarker final : public LinkTracer {
 
   void note_weak(Link link, CardSet& cards) const;
   void mark_from_stack();
-  std::size_t mark_slowly(Address target);
-  void mark_run(Address target);
-  void mark(const Object* object, std::size_t mapped_size, std::size_t footprint);
+  [[nodiscard]] Address entry_for(Slot slot, const FlagMap& regions, Address field_base) const;
+  void mark_run(Address entry);
+  void release_values_of(const Object* key);
   void scan_cards(const RegionCards& cards);
   void scan(const Object* object, Span range);
   void scan_by_code(const Object* object, Span range);
 
   Space& space_;
   WeakSightings& weak_;
-  os::MappedVector<Address> stack_;  // old targets, and the slices of large arrays
+  os::MappedVector<Address> stack_;
   CardSet changed_;
   CardSet put_off_;
   WaitingValues waiting_;

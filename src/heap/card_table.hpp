@@ -24,6 +24,12 @@ struct RegionCards {
     return cards;
   }
 
+  [[nodiscard]] std::size_t count() const {
+    std::size_t sum = 0;
+    for (const std::uint64_t word : bits) sum += static_cast<unsigned>(std::popcount(word));
+    return sum;
+  }
+
   // Calls visit(span) for each stretch of them, in address order.
   template <class Visit>
   TENURE_INLINE void for_each_stretch(Visit visit) const {

@@ -176,6 +176,10 @@ Object* LocalAllocator::allocate_run(const Request& request, bool is_old) {
     object = space_->take_run(request.size, is_old);
     if (object == nullptr) return nullptr;
     charge(generation, run_footprint(request.size));
+    if (!load_relaxed(request.header.type().traced_by_code)) {
+      space_->regions.state_at(object->start()).is_opaque = true;
+      space_->opaque_bytes += run_footprint(request.size);
+    }
     // The child of a fork may find the run before it is zeroed.
     initialize(*space_, object, {request.header.with_phase(Phase::inert), request.length, request.size});
     if (is_old) pretenure(*space_, object, request.size);

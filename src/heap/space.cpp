@@ -302,6 +302,7 @@ void Space::take_back(RegionIndex region) {
     return regions.flag_map().remove(regions.span_of(region).begin, RegionFlags::young);
   }
   if (state.largest_hole == region_size) {
+    if (state.is_opaque) opaque_bytes -= run.count * region_size;
     poison.apply(regions.span_of(run));
     return regions.free(run);
   }

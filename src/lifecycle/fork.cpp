@@ -46,6 +46,7 @@ void in_parent() {
 }
 
 void in_child() {
+  if (Runtime* const runtime = Runtime::current()) runtime->cycle.mutex.forget_waiters();
   unlock_all();
   const bool barrier_may_be_missed = World::get().forget_other_threads();
   if (barrier_may_be_missed) RootSet::get().remember_all_cells();
@@ -53,7 +54,6 @@ void in_child() {
   if (Runtime* const runtime = Runtime::current()) {
     if (barrier_may_be_missed) runtime->collector.distrust_cards();
     runtime->collector.workers().forget_helpers_after_fork();
-    runtime->cycle.mutex.forget_waiters();
     runtime->cycle_thread.forget_after_fork();
     runtime->space.prefaulter.forget_thread_after_fork();
     runtime->cleanup.forget_threads_after_fork();

@@ -11,6 +11,9 @@ constexpr std::size_t largest_size = 32 * mib;
 
 constexpr std::size_t smallest_size = 256 * kib;
 
+// Promoting all would spread so few survivors over every page of the heap.
+constexpr double sparse_survival = 1.0 / 16;
+
 // A trial that fails takes most of a pause, and this makes that a few percent of the time.
 constexpr unsigned most_skips = 8;
 
@@ -26,8 +29,9 @@ void EdenFit::note_traced(const CollectionEvent& event, std::chrono::nanoseconds
       event.phases.tracing + event.phases.references + event.phases.sweeping;
   const std::size_t collected = event.before.eden.used + event.before.survivor.used;
   const std::size_t survived = event.promoted_bytes + event.after.survivor.used;
-  const bool is_dear = static_cast<double>(survived) > break_even * static_cast<double>(collected) ||
-                       cost > 2 * break_even * running_time;
+  const double survival = static_cast<double>(survived) / static_cast<double>(collected + 1);
+  const bool is_dear =
+      survival > break_even || (survival > sparse_survival && cost > 2 * break_even * running_time);
 
   const std::size_t eden = event.before.eden.capacity;
   if (cost > goal_.share(0.55)) {

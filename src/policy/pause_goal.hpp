@@ -15,6 +15,7 @@ namespace tenure::internal {
 struct TimeBudget {
   std::chrono::nanoseconds into_pause;  // when it should end
   std::chrono::nanoseconds at_least;    // or slow steps before it would leave it none, pause after pause
+  std::size_t least_work = 0;  // in objects. With less done, it is the system that has taken the time.
 
   [[nodiscard]] os::Deadline deadline(os::Deadline pause_start) const {
     return std::max(pause_start + into_pause, os::Clock::now() + at_least);
@@ -37,7 +38,7 @@ class PauseGoal {
   [[nodiscard]] std::chrono::nanoseconds for_stopping() const { return share(0.25); }
 
   // Each leaves time for the sweep, and for the threads to get going again.
-  [[nodiscard]] TimeBudget for_young_trace() const { return {share(0.65), share(0.4)}; }
+  [[nodiscard]] TimeBudget for_young_trace() const { return {share(0.65), share(0.4), scale(16384)}; }
   [[nodiscard]] TimeBudget for_concurrent_work() const { return {share(0.75), share(0.2)}; }
   [[nodiscard]] std::chrono::nanoseconds for_slice() const { return share(0.4); }
 

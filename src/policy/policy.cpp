@@ -166,21 +166,21 @@ void Policy::record_concurrent(const CollectionEvent& event) {
   pacer_.end();
 }
 
-void Policy::size_next_eden(unsigned failed_endings) {
+void Policy::size_next_eden(const Demand& demand, unsigned failed_endings) {
   std::size_t limit = eden_fit_.largest_eden();
   if (failed_endings != 0) limit = std::max(limit >> std::min(failed_endings, 6U), space_alignment);
   // Promoting all has to mark each object then.
   if (space_.marking() == OldMarking::complete)
     limit = std::min(limit, std::max(goal.scale(2 * mib), space_alignment));
   // The pacer cannot act between the steps in which Old grows.
-  if (eden_fit_.skips_trace() && sizing_.suits_concurrent(0))
+  if (eden_fit_.skips_trace() && sizing_.suits_concurrent())
     limit = std::min(limit, std::max((sizing_.total() - sizing_.live_after_full()) / 32, space_alignment));
   // Leaving small holes unused is worth a share of the free heap, though it brings the next marking forward.
   const std::size_t free = subtract_or_zero(sizing_.total(), sizing_.live_after_full());
   space_.least_roomy_bytes =
-      sizing_.suits_concurrent(0) ? region_size / 2 * (free / kib) / (sizing_.total() / kib) : 0;
+      sizing_.suits_concurrent() ? region_size / 2 * (free / kib) / (sizing_.total() / kib) : 0;
   sizing_.limit_eden(sizing_.is_nearly_full() ? std::numeric_limits<std::size_t>::max() : limit);
-  if (!settings_.young_is_fixed) sizing_.divide_again();
+  if (!settings_.young_is_fixed) sizing_.divide_again(demand.old_bytes);
   // No card will be read, unless a collection comes for another cause, and that would have to scan all of
   // Old.
   if (eden_fit_.skips_trace() && may_promote_all() && space_.marking() != OldMarking::running &&

@@ -45,7 +45,7 @@ class Policy {
   void record_concurrent(const CollectionEvent& event);
 
   // After record(), for a young one. A marking that has failed to end needs more time, and less to do.
-  void size_next_eden(unsigned failed_endings);
+  void size_next_eden(const Demand& demand, unsigned failed_endings);
   [[nodiscard]] TimeBudget budget_for_concurrent_work(unsigned failed_endings) const;
 
   const PauseGoal goal;
@@ -66,7 +66,7 @@ class Policy {
 
   const Settings& settings_;
   Space& space_;
-  Sizing sizing_{settings_, space_.usage};
+  Sizing sizing_{settings_, space_.usage, space_.opaque_bytes};
   EdenFit eden_fit_{goal};
   Pacer pacer_{settings_, space_, sizing_};
   OverheadLimit overhead_limit_{settings_};

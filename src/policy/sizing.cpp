@@ -36,9 +36,10 @@ void PaddedAverage::add(std::size_t sample) {
   if (sample != 0) deviation_ += weight * (std::abs(value - average_) - deviation_);
 }
 
-Sizing::Sizing(const Settings& settings, HeapUsage& usage)
+Sizing::Sizing(const Settings& settings, HeapUsage& usage, const std::size_t& opaque_bytes)
     : settings_(settings),
       usage_(usage),
+      opaque_bytes_(opaque_bytes),
       nominal_young_(settings.initial_young),
       nominal_old_(settings.initial_heap - settings.initial_young),
       needed_total_(total()),
@@ -75,13 +76,16 @@ std::size_t Sizing::old_limit() const {
 
 bool Sizing::is_nearly_full() const { return live_after_full_ > room_for_old() - room_for_old() / 6; }
 
-bool Sizing::suits_concurrent(std::size_t request) const {
-  return usage_.old.used + request > PauseGoal(settings_).scale(old_within_goal) && !is_nearly_full();
+// A fixed young generation may take as long to collect as Old does at the same size.
+bool Sizing::suits_concurrent() const {
+  const std::size_t within_goal =
+      std::max(PauseGoal(settings_).scale(old_within_goal), settings_.young_is_fixed ? nominal_young_ : 0);
+  return usage_.old.used > opaque_bytes_ + within_goal && !is_nearly_full();
 }
 
 // False if it cannot grow enough, or should not.
 bool Sizing::grow_for(std::size_t old_used) {
-  if (!suits_concurrent(old_used - usage_.old.used)) return false;
+  if (!suits_concurrent()) return false;
   const std::size_t limit = settings_.max_heap - settings_.max_young;
   while (old_used > room_for_old() && nominal_old_ < limit) {
     nominal_old_ = std::min(limit, align_up(nominal_old_ + nominal_old_ / 16 + 1, space_alignment));

@@ -40,7 +40,8 @@ struct SurvivorFate {
 // Sets the capacities in `usage` from what is used there.
 class Sizing {
  public:
-  Sizing(const Settings& settings, HeapUsage& usage);
+  // `opaque_bytes` is what the large objects without slots take, which cost nothing to trace.
+  Sizing(const Settings& settings, HeapUsage& usage, const std::size_t& opaque_bytes);
 
   [[nodiscard]] std::size_t live_after_full() const { return live_after_full_; }
   [[nodiscard]] std::size_t to_space() const { return to_space_; }
@@ -68,8 +69,10 @@ class Sizing {
 
   // From the next division on. It does not apply to a fixed young generation.
   void limit_eden(std::size_t bytes) { eden_limit_ = bytes; }
-  // In a pause, with Eden empty.
-  void divide_again() { divide(usage_.old.used); }
+  // In a pause, with Eden empty. It keeps the room that Old has for `request`.
+  void divide_again(std::size_t request) {
+    divide(usage_.old.used + (usage_.old.used + request <= usage_.old.capacity ? request : 0));
+  }
 
   // The first Eden is laid out by the ratios, and cut down to the limit once it has been filled that far.
   void end_first_eden_early();
@@ -86,8 +89,8 @@ class Sizing {
   // Collections would come so often, and free so little, that the pause goal has to give way.
   [[nodiscard]] bool is_nearly_full() const;
 
-  // Old, with `request` more, is too large to be collected within the goal, and has the room for another way.
-  [[nodiscard]] bool suits_concurrent(std::size_t request) const;
+  // Old has too much to trace within the goal, and has the room for another way.
+  [[nodiscard]] bool suits_concurrent() const;
 
   // Whether the last full collection left a fixed Old next to no room, so that pretenuring would bring on one
   // after another.
@@ -112,6 +115,7 @@ class Sizing {
 
   const Settings& settings_;
   HeapUsage& usage_;
+  const std::size_t& opaque_bytes_;
   std::size_t nominal_young_;
   std::size_t nominal_old_;
   std::size_t needed_total_;

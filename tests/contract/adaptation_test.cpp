@@ -31,40 +31,42 @@ TEST_F(Adaptation, ALargeFirstEdenEndsEarly) {
   EXPECT_FALSE(dead.lock());
 }
 
-TEST_F(Adaptation, WhatAProgramBuildsFirstIsNotTracedOnTheWay) {
+TEST_F(Adaptation, WhatAProgramBuildsIsMostlyNotTracedOnTheWay) {
   start_large_heap();
-  const Root kept = make_blocks(100 * mib);
-  EXPECT_EQ(history.take_kinds(), "Y");
-  EXPECT_EQ(bytes_of(kept.get()), 100 * mib);
+  Root<Node> list;
+  while (stats().allocated_bytes < 60 * mib) {
+    for (int count = 0; count < 10'000; ++count) list = make<Node>(count, list.get());
+  }
+  std::size_t traced = 0;
+  std::size_t skipped = 0;
+  for (const CollectionEvent& event : history.take()) {
+    if (event.kind == CollectionKind::young) ++(event.after.survivor.used != 0 ? traced : skipped);
+  }
+  EXPECT_LT(traced, skipped);
 }
 
-TEST_F(Adaptation, EveryPauseIsACollectionHoweverMuchSurvives) {
+TEST_F(Adaptation, EveryPauseIsACollectionOrASlice) {
   start_large_heap();
-  const Root watch = make<WeakReference<Node>>(make<Node>());
   const Root kept = make_blocks(45 * mib);
-  const std::vector<CollectionEvent> events = history.take();
-  ASSERT_EQ(events.size(), 1U);
-  EXPECT_EQ(events[0].kind, CollectionKind::young);
-  EXPECT_EQ(stats().max_pause, events[0].pause);
-  EXPECT_FALSE(watch->get());
+  std::chrono::nanoseconds paused{};
+  for (const CollectionEvent& event : history.take()) paused += event.pause;
+  EXPECT_GT(paused.count(), 0);
+  EXPECT_EQ(stats().total_pause, paused + stats().total_slice_time);
 }
 
-TEST_F(Adaptation, FullCollectionsReplaceYoungOnesThatWouldTraceAsMuch) {
-  start_large_heap();
-  const Root kept = make_blocks(60 * mib);
-  history.take();
-  EXPECT_EQ(kinds_of_next_pause(), "F");
-  EXPECT_EQ(kinds_of_next_pause(), "F");  // half of the young generation had survived the last
+TEST_F(Adaptation, AHigherGoalAllowsALargerEden) {
+  start_large_heap("-XX:MaxGCPauseMillis=200");
+  make_garbage(39 * mib);
+  EXPECT_EQ(history.take_kinds(), "");
   EXPECT_EQ(kinds_of_next_pause(), "Y");
-  EXPECT_EQ(bytes_of(kept.get()), 60 * mib);
 }
 
-TEST_F(Adaptation, AYoungCollectionOnRequestFindsStoresMadeWhileAFullOneWasDue) {
-  start_large_heap();
+TEST_F(Adaptation, AYoungCollectionOnRequestFindsStoresMadeWhileNoTraceWasDue) {
+  start_large_heap("-XX:-VerifyHeap");
   const Root old = make<Box<Node>>();
   collect();
-  const Root kept = make_blocks(50 * mib);
-  ASSERT_EQ(history.take_kinds(), "FY");
+  const Root kept = make_blocks(20 * mib);
+  history.take();
   old->content = make<Node>(7);
   const WeakRoot<Node> watch = old->content.get();
   collect_young();

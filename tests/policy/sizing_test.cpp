@@ -48,7 +48,8 @@ void expect_capacities_within_bounds(const char* flags) {
   SCOPED_TRACE(flags);
   const Settings settings = resolve(Options::parse(flags), "", {.memory = 1024 * mib, .cpus = 1});
   HeapUsage usage;
-  Sizing sizing(settings, usage);
+  const std::size_t opaque_bytes = 0;
+  Sizing sizing(settings, usage, opaque_bytes);
   std::mt19937 random;
   const auto up_to = [&](std::size_t limit) { return random() % (limit + 1); };
 
