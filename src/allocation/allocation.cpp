@@ -1,6 +1,9 @@
 // The slow path of allocation: where an object goes, and what is tried before OutOfMemory.
+#include <algorithm>
+
 #include <tenure/detail/allocation.hpp>
 #include <tenure/heap.hpp>
+#include <tenure/root.hpp>
 
 #include "leaks/out_of_memory_dump.hpp"
 #include "lifecycle/pause.hpp"
@@ -11,9 +14,6 @@
 namespace tenure {
 namespace internal {
 namespace {
-
-// From this size on, an object starts in Old.
-constexpr std::size_t large_object_size = 1 * mib;
 
 constexpr std::size_t largest_object = std::size_t{1} << 40;
 
@@ -153,6 +153,26 @@ class Allocation {
   throw OutOfMemory(failure);
 }
 
+// The length stays throughout, since a pause may ask for the size.
+void finish_large(Space& space, const RuntimeCall& call, Object* object, const Request& request) {
+  const Root<void> owner(object->payload());
+  const Type& type = request.header.type();
+  Span rest{address_of(object->payload()), object->start() + request.size};
+  if (type.has_elements) {
+    const Address length = address_of(&object->length(type));
+    space.zero_run({rest.begin, length});
+    rest.begin = length + word_size;
+  }
+  for (; rest.begin < rest.end; rest.begin += large_object_size) {
+    call.mutator().poll();
+    space.zero_run({rest.begin, std::min(rest.end, rest.begin + large_object_size)});
+  }
+  space.cards.dirty({object->start(), object->start() + max_shared_size});  // for its constructor
+  os::fence();
+  object->set_phase(request.header.phase());
+  os::fence();  // a concurrent marking may read it as soon as the program has stored a pointer to it
+}
+
 Phase starting_phase(const Type& type, bool layout_is_learned) {
   if (!layout_is_learned) return Phase::watched;
   if (!type.guards_construction()) return Phase::whole;
@@ -191,7 +211,8 @@ Object* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) 
     const Request request{size > max_inline_size ? header.with_anchor(true) : header, length, size};
 
     Allocation allocation(runtime, call, request);
-    if (const Object* const object = allocation.run()) {
+    if (Object* const object = allocation.run()) {
+      if (size >= large_object_size) finish_large(runtime.space, call, object, request);
       const bool may_inline = is_learned && type.fixed_size <= max_inline_size &&
                               (!info.is_described || info.finalize == nullptr) &&
                               !allocation.is_pretenured() && runtime.settings.options.stress_interval == 0;

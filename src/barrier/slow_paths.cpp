@@ -1,8 +1,5 @@
 // The barrier for a Field that inline code knows nothing about: one outside the object being built, outside
 // the heap, or used by a thread whose door is closed.
-#include <cstring>
-#include <span>
-
 #include <tenure/detail/barrier.hpp>
 
 #include "heap/space.hpp"
@@ -39,20 +36,6 @@ bool dirty_card(const RuntimeCall& /*call*/, Address slot) {
   return tenure_dirty_card(slot, tenure_heap.size);
 }
 
-// The C library may then not be used, since the marker could find half of a slot written.
-bool is_being_marked(const void* memory) {
-  return is_in_heap(memory) && Space::current()->marking() == internal::OldMarking::running;
-}
-
-template <class Unit>
-void move_in_units(void* to, const void* from, std::size_t bytes) {
-  const std::size_t count = bytes / sizeof(Unit);
-  for (std::size_t step = 0; step < count; ++step) {
-    const std::size_t index = to < from ? step : count - 1 - step;
-    store_relaxed(static_cast<Unit*>(to)[index], load_relaxed(static_cast<const Unit*>(from)[index]));
-  }
-}
-
 }  // namespace
 
 void store_slowly(Slot slot, void* value) noexcept {
@@ -77,34 +60,6 @@ void* read_weak_slowly(Slot slot) noexcept {
   void* const object = slot.load();
   return tenure_heap.has_dead_to_clear && Space::current()->is_unreached(internal::untagged(object)) ? nullptr
                                                                                                      : object;
-}
-
-// Elements with Fields are whole Fields long.
-void clear_long_range(void* slots, std::size_t bytes) noexcept {
-  const RuntimeCall call;
-  if (!is_being_marked(slots)) {
-    std::memset(slots, 0, bytes);
-    return;
-  }
-  for (FieldWord::Bits& unit :
-       std::span(static_cast<FieldWord::Bits*>(slots), bytes / sizeof(FieldWord::Bits)))
-    store_relaxed(unit, FieldWord::Bits{});
-}
-
-// Dirties every card rather than look at each word: a young collection will do that once.
-void copy_range(void* to, const void* from, std::size_t bytes) noexcept {
-  if (bytes == 0) return;
-  const RuntimeCall call;
-  if (!is_being_marked(to)) {
-    std::memmove(to, from, bytes);
-  } else if ((address_of(to) | address_of(from) | bytes) % word_size == 0) {
-    move_in_units<std::uint64_t>(to, from, bytes);
-  } else {
-    (address_of(to) | address_of(from) | bytes) % sizeof(std::uint32_t) == 0
-        ? move_in_units<std::uint32_t>(to, from, bytes)
-        : move_in_units<std::uint8_t>(to, from, bytes);
-  }
-  if (is_in_heap(to)) Space::current()->cards.dirty({address_of(to), address_of(to) + bytes});
 }
 
 }  // namespace tenure::detail::barrier

@@ -16,6 +16,9 @@ struct Request {
   std::size_t size;    // with the header
 };
 
+// Zeroing an object of this size or more would hold up a pause. It comes inert, and the caller does that.
+inline constexpr std::size_t large_object_size = 1 * mib;
+
 // The part of Eden that one thread has claimed: some regions, and a *credit* of bytes from Eden's budget. The
 // *buffer* that inline code fills is as much of the current hole as the credit covers.
 //

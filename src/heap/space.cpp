@@ -160,11 +160,10 @@ Object* Space::take_run(std::size_t size, bool is_old) {
 }
 
 // Untouched regions are zero already, and stay untouched until the program uses them.
-void Space::zero_run(Object* object, std::size_t size) const {
-  const Address end = object->start() + size;
-  for (Address begin = address_of(object->payload()); begin < end; begin = align_up(begin + 1, region_size)) {
+void Space::zero_run(Span part) const {
+  for (Address begin = part.begin; begin < part.end; begin = align_up(begin + 1, region_size)) {
     if (regions.state_at(begin).was_touched)
-      Span{begin, std::min(end, align_up(begin + 1, region_size))}.fill(0);
+      Span{begin, std::min(part.end, align_up(begin + 1, region_size))}.fill(0);
   }
 }
 

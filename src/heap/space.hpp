@@ -155,7 +155,7 @@ class Space {
 
   // Null if there is no room. The caller writes a header, and then calls zero_run without the mutex.
   Object* take_run(std::size_t size, bool is_old);
-  void zero_run(Object* object, std::size_t size) const;
+  void zero_run(Span part) const;
 
   // The rest of a claimed region, from this address on, was not needed.
   void note_unused(Address top);
