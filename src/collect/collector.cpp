@@ -180,6 +180,7 @@ void Collector::process_references(CollectionKind kind) {
 // One with an old target matters to a concurrent marking, but only while a thread is at work on its holder.
 void Collector::remember_hidden_fields() const {
   space_.audit.take_hidden([&](const Object* holder, Slot slot) {
+    if (holder->header().is_forwarded()) return;
     const void* const target = slot.load();
     const bool names_survivor =
         space_.regions.contains(untagged(target) - header_size) && space_.names_survivor(target);

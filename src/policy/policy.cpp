@@ -190,7 +190,8 @@ void Policy::size_next_eden(const Demand& demand, unsigned failed_endings) {
 
 TimeBudget Policy::budget_for_concurrent_work(unsigned failed_endings) const {
   TimeBudget budget = goal.for_concurrent_work();
-  budget.at_least += (budget.at_least + std::chrono::microseconds(1)) * (failed_endings / 8);
+  budget.at_least +=
+      (budget.at_least + std::chrono::microseconds(1)) * ((1 << std::min(failed_endings / 8, 16U)) - 1);
   return budget;
 }
 
