@@ -19,6 +19,8 @@ void Island::begin_settling() {
 
 bool Island::check_collection() { return take_stock(Clearing::required); }
 
+bool Island::check_inexact_collections() { return take_stock(Clearing::optional); }
+
 void Island::end_settling() {
   std::erase_if(open_notices_, [&](const Notice* notice) {
     require(notice->has_fired || live_[notice->vertex], "a dead object was not reclaimed", notice->vertex);

@@ -141,7 +141,7 @@ Root<Vertex> make_container_vertex(Id id, Random& random, const Root<Attachments
   static const RuntimeType lasting_type = describe_slots();
 
   const std::size_t size = random.between(1, random.one_in(40) ? 700 : 6);
-  switch (random.below(10)) {
+  switch (random.below(11)) {
     case 0:
       return make<InVector>(id, size);
     case 1:
@@ -159,6 +159,8 @@ Root<Vertex> make_container_vertex(Id id, Random& random, const Root<Attachments
     case 6:
     case 7:
       return make<InWeakMap>(id, attachments);
+    case 8:
+      return make_weak_table_vertex(id, size, random);
     default:
       return make_table_vertex(id, size);
   }

@@ -109,7 +109,7 @@ void Turn::audit(Random&) { island_.audit(); }
 
 void Turn::request_collection(Random& random) {
   if (!requests_collections_) return;
-  if (random.one_in(8)) return random.one_in(3) ? collect_clearing_soft() : collect();
+  if (plan_.requests_full && random.one_in(8)) return random.one_in(3) ? collect_clearing_soft() : collect();
 
   // A stale word of another thread that is running may point at the garbage, but not time after time.
   const bool is_alone = plan_.threads == 1 && !is_delegate_ && random.one_in(2);

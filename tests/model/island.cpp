@@ -37,6 +37,10 @@ Root<Vertex> Island::add_table(std::size_t degree) {
   return enter(make_table_vertex(shadow_.next_id(), degree));
 }
 
+Root<Vertex> Island::add_weak_table(std::size_t degree, Random& random) {
+  return enter(make_weak_table_vertex(shadow_.next_id(), degree, random));
+}
+
 Root<Vertex> Island::add_any(Random& random) {
   const Id id = shadow_.next_id();
   if (random.one_in(3)) return enter(make_container_vertex(id, random, attachments_));

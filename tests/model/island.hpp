@@ -46,6 +46,7 @@ class Island {
 
   Root<Vertex> add_pair();
   Root<Vertex> add_table(std::size_t degree);
+  Root<Vertex> add_weak_table(std::size_t degree, Random& random);
   Root<Vertex> add_any(Random& random);
 
   // Checks what it finds. A weak edge may give null.
@@ -71,6 +72,8 @@ class Island {
   // collect_clearing_soft(). The second returns whether that ran finalizers or cleared references.
   void begin_settling();
   bool check_collection();
+  // The same after collections that may have left garbage.
+  bool check_inexact_collections();
 
   // After a collection for which check_collection() was false, everything dead has been notified.
   void end_settling();

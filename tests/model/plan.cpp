@@ -1,8 +1,23 @@
 #include "model/plan.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace tenure::model {
+namespace {
+
+// A tiny goal spreads each stage over many pauses, and has all of the young generation promoted unless a
+// flag forbids that.
+std::string concurrent_flags(Random& random) {
+  static constexpr std::array goals{"0.001", "0.001", "0.001", "0.02", "0.1", "1"};
+  std::string flags = " -XX:InitiatingHeapOccupancyPercent=" + std::to_string(random.one_of({0, 0, 0, 0, 5}));
+  flags.append(" -XX:MaxGCPauseMillis=").append(goals[random.below(goals.size())]);
+  // With no thread to mark in the background, more steps come in the middle of marking.
+  if (random.one_in(3)) flags += " -XX:ParallelGCThreads=1";
+  return flags;
+}
+
+}  // namespace
 
 Plan::Plan(Random& random, bool always_scopes_blocking)
     : threads(random.one_of({1, 1, 2, 2, 3, 4, 6, 8})),
@@ -46,6 +61,10 @@ Plan::Plan(Random& random, bool always_scopes_blocking)
       add("-XX:StressInterval=", interval);
       total_fuel = std::min(total_fuel, 500 + interval * 150);
     }
+  }
+  if (!random.one_in(3)) {
+    flags += concurrent_flags(random);
+    requests_full = random.one_in(3);
   }
   fuel = total_fuel / threads / rounds;
 

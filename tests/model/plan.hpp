@@ -32,6 +32,7 @@ struct Plan {
   bool scopes_blocking;
   bool has_root_source = false;
   bool calls_safepoint = false;  // otherwise threads also compute, spin and mask their signals
+  bool requests_full = true;     // during turns, where each cuts a concurrent collection short
   std::string flags;
 };
 

@@ -37,6 +37,10 @@ BUGS = [
         {CLEAR_WEAK: "", SELECT_FINALIZABLES: SELECT_FINALIZABLES + CLEAR_WEAK}),
     Bug("phantom references are cleared before finalization", PROCESSOR,
         {CLEAR_PHANTOM: "", SELECT_FINALIZABLES: CLEAR_PHANTOM + SELECT_FINALIZABLES}),
+    Bug("the marker is not told of stores", "src/concurrent/cycle.cpp",
+        {"marker_.rescan(cards);": "(void)cards;"}),
+    Bug("there is no barrier on weak reads", "src/barrier/slow_paths.cpp",
+        {"tenure_heap.has_dead_to_clear &&": "false &&"}),
     Bug("one Root in a hundred is skipped", "src/roots/root_table.hpp",
         {"if (is_free(entry)) continue;":
          "if (is_free(entry) || (&entry - entries.data()) % 100 == 0) continue;"}),

@@ -8,6 +8,7 @@
 #include <tenure/heap.hpp>
 #include <tenure/stats.hpp>
 
+#include "model/settler.hpp"
 #include "model/turn.hpp"
 
 namespace tenure::model {
@@ -18,7 +19,8 @@ constexpr std::size_t max_bytes_left = 256 * 1024;
 
 class Program {
  public:
-  Program(const Plan& plan, Random& random) : plan_(plan), random_(random) {
+  Program(const Plan& plan, Settler& settler, Random& random)
+      : plan_(plan), settler_(settler), random_(random) {
     while (islands_.size() < plan.threads) islands_.emplace_back(plan);
   }
 
@@ -48,19 +50,7 @@ class Program {
     for (std::thread& thread : threads) plan_.block([&] { thread.join(); });
   }
 
-  // Collects until nothing more dies. Nothing else collects meanwhile, so the model can say what each must
-  // do.
-  void settle() {
-    await_cleanup();
-    for (Island& island : islands_) island.begin_settling();
-    for (bool may_free_more = true; may_free_more;) {
-      collect_clearing_soft();
-      await_cleanup();
-      may_free_more = false;
-      for (Island& island : islands_) may_free_more |= island.check_collection();
-    }
-    for (Island& island : islands_) island.end_settling();
-  }
+  void settle() { settler_.settle(islands_, random_); }
 
   void check_all_is_reclaimed() {
     settle();
@@ -79,6 +69,7 @@ class Program {
   }
 
   const Plan& plan_;
+  Settler& settler_;
   Random& random_;
   Commons commons_{plan_};
   std::deque<Island> islands_;
@@ -93,11 +84,13 @@ void run_program(std::uint64_t seed, bool always_scopes_blocking) {
             << (plan.has_root_source ? ", a RootSource" : "") << (plan.calls_safepoint ? ", safepoints" : "")
             << (plan.scopes_blocking ? ", scopes" : "") << ":" << plan.flags << std::endl;
 
-  const Heap heap(Options::parse(plan.flags + " -Xlog:disable"));
-  Program(plan, random).run();
+  Settler settler(plan);
+  const Heap heap(settler.heap_options());
+  Program(plan, settler, random).run();
   const Stats totals = stats();
   std::cout << "  passed: " << totals.young_collections << " young and " << totals.full_collections
-            << " full collections, " << totals.promotion_failures << " promotion failures" << std::endl;
+            << " full collections (" << totals.concurrent_collections << " concurrent), "
+            << totals.promotion_failures << " promotion failures" << std::endl;
 }
 
 }  // namespace tenure::model

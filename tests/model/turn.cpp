@@ -45,14 +45,17 @@ Turn::Step Turn::choose_step(Random& random) const {
     std::size_t per_thousand;
   };
   static constexpr Choice choices[] = {
-      {&Turn::insert, 240}, {&Turn::relink, 90},       {&Turn::cut, 15},  {&Turn::hash, 30},
-      {&Turn::watch, 30},   {&Turn::churn, 20},        {&Turn::hold, 10}, {&Turn::borrow, 5},
-      {&Turn::share, 50},   {&Turn::switch_fiber, 10},
+      {&Turn::insert, 240}, {&Turn::relink, 90},       {&Turn::cut, 15},      {&Turn::hash, 30},
+      {&Turn::watch, 30},   {&Turn::churn, 20},        {&Turn::hold, 10},     {&Turn::borrow, 5},
+      {&Turn::share, 50},   {&Turn::switch_fiber, 10}, {&Turn::exchange, 40},
   };
   // These cost as much as hundreds of the others, so a turn has a few however long it is.
   static constexpr std::array rare{&Turn::request_collection,
                                    &Turn::request_collection,
                                    &Turn::request_collection,
+                                   &Turn::idle,
+                                   &Turn::idle,
+                                   &Turn::juggle,
                                    &Turn::wait,
                                    &Turn::delegate,
                                    &Turn::audit,

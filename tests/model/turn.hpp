@@ -53,6 +53,15 @@ class Turn {
   void request_collection(Random& random);
   static bool young_collection_keeps_garbage(Random& random, bool awaits_cleanup);
 
+  // ---- Steps that work against a concurrent collection (concurrent_steps.cpp) ----
+
+  void swap_edges(Holder& left, Holder& right, Random& random);
+  void juggle_one(Vertex& strong, Vertex& weak, Random& random);
+
+  void idle(Random& random);
+  void exchange(Random& random);
+  void juggle(Random& random);
+
   // ---- Steps with stacks and threads (thread_steps.cpp) ----
 
   void hold(Random& random);

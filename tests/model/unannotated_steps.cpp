@@ -36,7 +36,9 @@ struct Alarm {
   std::atomic<test::Semaphore*> bell{nullptr};
 };
 
-auto any_collection(Random& random) { return random.one_in(4) ? collect : collect_young; }
+auto any_collection(const Plan& plan, Random& random) {
+  return plan.requests_full && random.one_in(4) ? collect : collect_young;
+}
 
 }  // namespace
 
@@ -52,7 +54,7 @@ void Turn::spin(Random& random) {
   if (plan_.calls_safepoint || !requests_collections_) return;
   const Island::Hold held(island_, island_.add_any(random));
   std::atomic<bool> has_collected = false;
-  const std::jthread collector([&, collection = any_collection(random)] {
+  const std::jthread collector([&, collection = any_collection(plan_, random)] {
     collection();
     has_collected = true;
   });
@@ -65,7 +67,7 @@ void Turn::wake_in_collection(Random& random) {
   test::Semaphore bell;
   const Root alarm = make<Alarm>();
   alarm->bell = &bell;
-  std::thread collector([&, collection = any_collection(random)] {
+  std::thread collector([&, collection = any_collection(plan_, random)] {
     collection();
     alarm->ring();  // a young collection does not trace an alarm that is old already
   });
