@@ -44,4 +44,4 @@ expect 2 'a.case:1: there is no action 7' 'clean 7\n'
 
 expect_of_files 2 'missing.case: cannot read: No such file or directory' missing.case
 expect_of_files 2 '.: cannot read: Is a directory' .
-expect_of_files 2 'usage: oracle-replay FILE...'
+expect_of_files 2 'usage: oracle-replay [--concurrent] FILE...'

@@ -10,11 +10,12 @@ namespace oracle {
 namespace {
 
 // Eden can hold all that the script allocates there, and Old everything, so nothing collects by itself.
-tenure::Options options_for(const Script& script) {
+tenure::Options options_for(const Script& script, bool is_concurrent) {
   const std::size_t size = (script.object_count + 8) * 3 * (largest_padding + largest_payload);
-  return {.initial_heap_size = size,
-          .max_heap_size = size,
-          .soft_policy = tenure::soft_policy::only_under_pressure()};
+  const tenure::Options options{.initial_heap_size = size,
+                                .max_heap_size = size,
+                                .soft_policy = tenure::soft_policy::only_under_pressure()};
+  return is_concurrent ? Interference::adjust(options) : options;
 }
 
 std::string text_of(bool truth) { return truth ? "true" : "false"; }
@@ -56,7 +57,9 @@ std::string describe(const Value& object) {
 
 }  // namespace
 
-Machine::Machine(const Script& script) : layouts_(script.steps.size()), heap_(options_for(script)) {
+Machine::Machine(const Script& script, bool is_concurrent)
+    : layouts_(script.steps.size()), heap_(options_for(script, is_concurrent)) {
+  if (is_concurrent) interference_.emplace(script.steps.size());
   for (auto& queue : queues_) queue = tenure::make<tenure::ReferenceQueue>();
   for (int target = none; target < register_count; ++target)
     finalizers_[target] = [this, target](const Value& object) { finalize(object, target); };
@@ -64,6 +67,7 @@ Machine::Machine(const Script& script) : layouts_(script.steps.size()), heap_(op
 
 std::optional<std::string> Machine::run(const Step& step) {
   line_ = step.line;
+  if (interference_) interference_->between_steps();
   const auto [first, second, third, fourth] = step.operands;
   switch (step.operation) {
     case Operation::make_plain:
@@ -71,7 +75,7 @@ std::optional<std::string> Machine::run(const Step& step) {
       break;
     case Operation::make_finalizable:
     case Operation::make_resurrecting:
-      registers_[first] = make_object(next_layout(), second, third, &finalizers_.at(fourth));
+      registers_[first] = noticeable(make_object(next_layout(), second, third, &finalizers_.at(fourth)));
       break;
     case Operation::make_soft:
       registers_[first] = new_reference(Kind::soft, second, third, fourth);
@@ -104,17 +108,17 @@ std::optional<std::string> Machine::run(const Step& step) {
     case Operation::drain:
       return drain(first, second);
     case Operation::cleaner:
-      add_action(first, object_in(second), value_in(third));
+      add_action(first, noticeable(object_in(second)), value_in(third));
       break;
     case Operation::clean:
       run_action(first);
       break;
     case Operation::gc:
-      tenure::collect();
+      interference_ ? interference_->collect() : tenure::collect();
       tenure::await_cleanup();
       break;
     case Operation::pressure:
-      tenure::collect_clearing_soft();
+      interference_ ? interference_->collect_clearing_soft() : tenure::collect_clearing_soft();
       tenure::await_cleanup();
       break;
     case Operation::finalized:
@@ -146,13 +150,19 @@ Layout Machine::next_layout() {
   return mix[(layouts_() >> 8) % mix.size()];
 }
 
+Value Machine::noticeable(const Value& value) {
+  if (interference_) interference_->spare(value);
+  return value;
+}
+
 Value Machine::new_reference(Kind kind, int id, int referent, int queue) {
-  return make_reference(next_layout(), id, kind, value_in(referent),
+  return make_reference(next_layout(), id, kind, noticeable(value_in(referent)),
                         queue == none ? nullptr : queues_[queue].get());
 }
 
 void Machine::finalize(const Value& object, int target) {
   const std::lock_guard lock(cleanup_mutex_);
+  if (interference_) interference_->spare_all_from(object);
   std::int64_t sum = 0;
   for (const auto& [id, reached] : reachable_from({object})) sum += id;
   const int id = object.body().id;

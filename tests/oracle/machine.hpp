@@ -12,6 +12,7 @@
 #include <tenure/heap.hpp>
 #include <tenure/weak.hpp>
 
+#include "oracle/interference.hpp"
 #include "oracle/objects.hpp"
 #include "oracle/script.hpp"
 
@@ -20,7 +21,8 @@ namespace oracle {
 // Runs one script in a heap of its own. Keep it off the stack, where its registers would pin their objects.
 class Machine {
  public:
-  explicit Machine(const Script& script);
+  // With `is_concurrent`, concurrent collections run all the while.
+  Machine(const Script& script, bool is_concurrent);
 
   // Returns the step's output, if it has one. Throws BadScript if an operand is not what the step needs.
   std::optional<std::string> run(const Step& step);
@@ -34,6 +36,7 @@ class Machine {
   [[nodiscard]] Value reference_in(int index) const;
 
   Layout next_layout();
+  Value noticeable(const Value& value);
   Value new_reference(Kind kind, int id, int referent, int queue);
   void finalize(const Value& object, int target);
   void add_action(int number, const Value& object, const Value& held);
@@ -53,6 +56,7 @@ class Machine {
   std::mutex cleanup_mutex_;
   Log finalized_;
   Log cleaned_;
+  std::optional<Interference> interference_;
 
   tenure::Heap heap_;  // last, so that it ends while the rest is still there
 };

@@ -1,4 +1,4 @@
-// oracle-replay FILE...: checks Tenure against the recorded behaviour of HotSpot. See README.md.
+// oracle-replay checks Tenure against the recorded behaviour of HotSpot. See README.md.
 #include <cstdlib>
 #include <exception>
 #include <iostream>
@@ -15,9 +15,9 @@ constexpr int exit_different = 1;
 constexpr int exit_unusable_input = 2;
 
 // Prints the first difference, if there is one.
-bool matches(const std::string& path) {
+bool matches(const std::string& path, bool is_concurrent) {
   const oracle::Script script = oracle::read_script(path);
-  const auto machine = std::make_unique<oracle::Machine>(script);
+  const auto machine = std::make_unique<oracle::Machine>(script, is_concurrent);
   for (const oracle::Step& step : script.steps) {
     const std::optional<std::string> actual = machine->run(step);
     if (actual == step.expected) continue;
@@ -32,14 +32,15 @@ bool matches(const std::string& path) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::vector<std::string> paths(argv + 1, argv + argc);
+  std::vector<std::string> paths(argv + 1, argv + argc);
+  const bool is_concurrent = std::erase(paths, "--concurrent") != 0;
   if (paths.empty()) {
-    std::cerr << "usage: oracle-replay FILE...\n";
+    std::cerr << "usage: oracle-replay [--concurrent] FILE...\n";
     return exit_unusable_input;
   }
   for (const std::string& path : paths) {
     try {
-      if (!matches(path)) return exit_different;
+      if (!matches(path, is_concurrent)) return exit_different;
     } catch (const oracle::BadScript& error) {
       std::cerr << path << (error.line != 0 ? ":" + std::to_string(error.line) : "") << ": " << error.what()
                 << "\n";
