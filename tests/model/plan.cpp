@@ -62,7 +62,7 @@ Plan::Plan(Random& random, bool always_scopes_blocking)
       total_fuel = std::min(total_fuel, 500 + interval * 150);
     }
   }
-  if (!random.one_in(3)) {
+  if (!random.one_in(4)) {
     flags += concurrent_flags(random);
     requests_full = random.one_in(3);
   }
