@@ -8,28 +8,13 @@
 namespace tenure::test {
 namespace {
 
-// Marking reaches one holder several steps before the other.
-template <class Near, class Far>
+template <class Holder>
 struct Distant {
-  struct Hop {
-    Field<Hop> next;
-    Field<Far> far;
-    TENURE_FIELDS(next, far)
-  };
+  explicit Distant(int steps) : detour(make<Holder>().get(), steps) {}
 
-  Distant() : hops(make<Hop>(nullptr, make<Far>())) {
-    for (int count = 0; count < 1500; ++count) hops = make<Hop>(hops.get());
-  }
+  Holder& operator*() const { return *static_cast<Holder*>(detour.destination()); }
 
-  Far& far() const {
-    const Hop* hop = hops.get();
-    while (hop->next) hop = hop->next.get();
-    return *hop->far;
-  }
-
-  Field<Near> near{make<Near>()};
-  Field<Hop> hops;
-  TENURE_FIELDS(near, hops)
+  Detour detour;
 };
 
 struct InField {
@@ -42,55 +27,32 @@ struct InField {
 
 class ConcurrentMarking : public ConcurrentTest {
  protected:
-  // Two holders exchange their objects.
+  // In whichever order marking takes the two paths, it ends one several steps before the other.
   template <class Holder>
   void expect_kept_in() {
-    at_each_step([&] {
-      const Root holders = make<Distant<Holder, Holder>>();
-      holders->near->set(make<Mortal>(deaths).get());
-      holders->far().set(make<Mortal>(deaths).get());
-      make_all_old();
-      advance();
-
-      exchange(*holders->near, holders->far());
-      expect_two_kept_until([&] {
-        holders->near->set(nullptr);
-        holders->far().set(nullptr);
-      });
-    });
+    at_each_step([&] { exchange_objects(Distant<Holder>(3), Distant<Holder>(6)); });
   }
 
-  // The same with one that is outside the heap.
   template <class Holder>
   void expect_kept_outside_in() {
-    at_each_step([&] {
-      const auto outside = std::make_unique<Holder>();
-      const Root holders = make<Distant<InField, InField>>();
-      outside->set(make<Mortal>(deaths).get());
-      holders->far().set(make<Mortal>(deaths).get());
-      make_all_old();
-      advance();
-
-      exchange(*outside, holders->far());
-      expect_two_kept_until([&] {
-        outside->set(nullptr);
-        holders->far().set(nullptr);
-      });
-    });
+    at_each_step([&] { exchange_objects(std::make_unique<Holder>(), Distant<InField>(4)); });
   }
 
  private:
-  static void exchange(auto& left, auto& right) {
-    const Root from_left = left.get();
-    const Root from_right = right.get();
-    left.set(from_right.get());
-    right.set(from_left.get());
-  }
+  void exchange_objects(const auto& near, const auto& far) {
+    const auto set = [&](const Root<Mortal>& for_near, const Root<Mortal>& for_far) {
+      (*near).set(for_near.get());
+      (*far).set(for_far.get());
+    };
+    set(make<Mortal>(deaths), make<Mortal>(deaths));
+    make_all_old();
+    advance();
 
-  void expect_two_kept_until(const std::function<void()>& drop) {
+    set((*far).get(), (*near).get());
     finish_collection();
     EXPECT_EQ(deaths, 0);
-    drop();
+
+    set(nullptr, nullptr);
     finish_collection();
     EXPECT_EQ(deaths, 2);
   }

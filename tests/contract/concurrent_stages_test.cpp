@@ -76,9 +76,28 @@ TEST_F(ConcurrentCollection, IsMarkedInTheBackgroundIfThereIsACoreForThat) {
   crowd.grow_old_and_thin_out();
   const Stats before = stats();
 
-  while (stats().concurrent_collections == before.concurrent_collections) deaths_after_young();
-  crowd.expect_finalized();
+  while (stats().concurrent_collections == before.concurrent_collections) collect_young();
   EXPECT_EQ(stats().slices, before.slices);
+  await_cleanup();
+  crowd.expect_finalized();
+}
+
+TEST_F(ConcurrentCollection, IsSeenThroughOnceAWeakReadHasToldOfADeath) {
+  for (const bool awaits : {true, false}) {
+    start_heap("-XX:InitiatingHeapOccupancyPercent=0 -XX:MaxGCPauseMillis=0.001 -XX:ParallelGCThreads=1");
+    Crowd crowd(counts);
+    Root object = make<Node>();
+    const WeakRoot weak = object;
+    const Root queue = make<ReferenceQueue>();
+    const Root phantom = make<PhantomReference<Node>>(object, queue);
+    crowd.grow_old_and_thin_out();
+    object.reset();
+    while (!weak.expired()) step();
+
+    if (awaits) await_cleanup();
+    EXPECT_EQ(awaits ? queue->poll() : queue->remove(), phantom);
+    end_heap();
+  }
 }
 
 TEST_F(ConcurrentCollection, IdleTimeIsDeclinedWhenNoneIsDue) {

@@ -5,6 +5,7 @@
 
 #include <tenure/heap.hpp>
 #include <tenure/make.hpp>
+#include <tenure/stats.hpp>
 
 namespace oracle {
 namespace {
@@ -21,7 +22,8 @@ struct Ballast {
 
 // Ends the concurrent collection that is running, or else runs a whole one.
 void finish_concurrent() {
-  while (tenure::collect_while_idle(std::chrono::seconds(1))) tenure::await_cleanup();
+  const std::size_t before = tenure::stats().full_collections;
+  while (tenure::stats().full_collections == before) tenure::collect_while_idle(std::chrono::seconds(1));
 }
 
 }  // namespace

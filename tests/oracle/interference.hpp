@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <tenure/options.hpp>
+#include <tenure/root_source.hpp>
 #include <tenure/weak.hpp>
 
 #include "oracle/objects.hpp"
@@ -40,6 +41,8 @@ class Interference {
   void without_sparing(Collection collection);
 
   std::minstd_rand random_;
+  // Or the collector might take a slow replay for an idle program, and pause in the middle of a `gc`.
+  tenure::RootSource no_unasked_pauses_{"none", [](tenure::Tracer&) {}};
   tenure::Root<void> ballast_;
   std::map<int, tenure::WeakRoot<void>> noticeable_;  // by ID
   std::vector<tenure::Root<void>> spared_;

@@ -98,7 +98,11 @@ TEST_F(ConcurrentOrder, CollectClearsWhatOnlyADeadFinalizableObjectHolds) {
     Root testator = make<Testator>(will, 0, held.get());
     crowd.grow_old_and_thin_out();
     testator.reset();
-    advance();
+    {
+      const NoNewThreads no_cleanup;
+      advance();
+    }
+    if (!pending_finalizers().empty()) await_cleanup();  // an object in that queue does keep what it holds
 
     held.reset();
     EXPECT_EQ(deaths_after_full(), 1);

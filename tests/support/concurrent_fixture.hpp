@@ -9,6 +9,19 @@
 
 namespace tenure::test {
 
+// Leads to an object by a path that takes the marker about this many steps.
+class Detour {
+ public:
+  Detour(const Root<void>& destination, int steps);
+
+  [[nodiscard]] void* destination() const;
+
+ private:
+  struct Hop;
+
+  Root<Hop> first_;
+};
+
 // Enough objects of each kind to make every stage take several steps.
 class Crowd {
  public:
@@ -31,10 +44,12 @@ class Crowd {
 
  private:
   struct Member;
+  struct Onlooker;
   using Phantom = PhantomReference<Mortal>;
 
   Counts& counts_;
-  Root<Node> living_;
+  Root<Node> living_ = make_list(10);
+  std::optional<Detour> to_onlookers_;
   std::vector<Root<Mortal>> dying_;
   std::vector<WeakRoot<Mortal>> weak_;
   Root<ReferenceQueue> queue_ = make<ReferenceQueue>();
@@ -58,7 +73,7 @@ class ConcurrentTest : public HeapTest {
   static void finish_collection();
 
   // Runs `scenario` in one fresh heap after another. It calls advance(), which goes a step further each time,
-  // until that has been a whole collection.
+  // until that has been a whole collection. await_cleanup() would end one whose marking has ended.
   void at_each_step(const std::function<void()>& scenario);
   void advance();
 
@@ -66,6 +81,7 @@ class ConcurrentTest : public HeapTest {
   Crowd::Counts counts;
 
  private:
+  std::optional<RootSource> no_unasked_pauses_;  // or a slow test would count as an idle program
   std::optional<Heap> stepped_heap_;
   int steps_ = 0;
   bool has_seen_the_end_ = false;
