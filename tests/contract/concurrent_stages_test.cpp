@@ -200,12 +200,12 @@ TEST_F(InEachStage, ALeakWatcherReportsOnlyWhatIsStillHeld) {
     Crowd crowd(counts);
     std::vector<std::string> reported;
     LeakWatcher watcher([&](const Leak& leak) { reported.push_back(leak.name); });
-    const auto held = std::make_unique<Root<Node>>(make<Node>());
+    const Root held = make<Node>();
     Root floating = make<Node>();
     crowd.grow_old_and_thin_out();
     advance();
 
-    watcher.watch(*held, "held");
+    watcher.watch(held, "held");
     watcher.watch(floating, "floating");
     floating.reset();
     finish_collection();

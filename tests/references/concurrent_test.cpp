@@ -154,17 +154,18 @@ TEST_F(ConcurrentEphemerons, AValueThatReachesItsKeyDiesWithIt) {
 }
 
 TEST_F(ConcurrentEphemerons, AWeakMapCountsNoEntryThatItWouldNotGive) {
-  at_each_step([&] {
-    std::vector<Root<Node>> keys;
-    const Root map = make<NodesByNode>();
-    while (keys.size() < 5000) map->put(keys.emplace_back(make<Node>()), nullptr);  // for several pauses
-    make_all_old();
-    keys.resize(10);
-    advance();
+  start_stepped_heap();
+  std::vector<Root<Node>> keys;
+  const Root map = make<NodesByNode>();
+  while (keys.size() < 10'000) map->put(keys.emplace_back(make<Node>()), nullptr);  // for several pauses
+  make_all_old();
+  keys.resize(10);
 
+  while (step()) {
     const auto given = static_cast<std::size_t>(std::distance(map->begin(), map->end()));
-    EXPECT_EQ(map->size(), given);
-  });
+    ASSERT_EQ(map->size(), given);
+  }
+  EXPECT_EQ(map->size(), keys.size());
 }
 
 TEST_F(ConcurrentEphemerons, AWeakMapThatChangesAndGrowsEndsWithTheRightSize) {

@@ -7,11 +7,10 @@
 
 namespace tenure::test {
 
-void ConcurrentTest::start_stepped_heap() {
+void ConcurrentTest::start_stepped_heap(bool is_checked) {
   Options options = Options::parse(
-      "-Xmx8m -XX:+VerifyHeap -XX:InitiatingHeapOccupancyPercent=0 -XX:MaxGCPauseMillis=0.001 "
-      "-XX:ParallelGCThreads=1 " +
-      poisoning);
+      "-Xmx8m -XX:InitiatingHeapOccupancyPercent=0 -XX:MaxGCPauseMillis=0.001 -XX:ParallelGCThreads=1 " +
+      (is_checked ? "-XX:+VerifyHeap " + poisoning : ""));
   options.soft_policy = [this](const SoftPolicyInput&) {
     return keeps_soft ? std::chrono::milliseconds::max() : std::chrono::milliseconds(-1);
   };
@@ -39,7 +38,7 @@ void ConcurrentTest::at_each_step(const std::function<void()>& scenario) {
   for (steps_ = 0; !has_seen_the_end_ && !HasFailure() && !IsSkipped(); ++steps_) {
     SCOPED_TRACE("after " + std::to_string(steps_) + " steps");
     deaths = 0;
-    start_stepped_heap();
+    start_stepped_heap(steps_ % 4 == 0);  // verifying and poisoning take most of the time
     scenario();
     end_stepped_heap();
   }

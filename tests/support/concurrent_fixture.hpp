@@ -60,7 +60,7 @@ class Crowd {
 // the test lets it, and by little.
 class ConcurrentTest : public HeapTest {
  protected:
-  void start_stepped_heap();
+  void start_stepped_heap(bool is_checked = true);
   void end_stepped_heap() { stepped_heap_.reset(); }
 
   // No concurrent collection is running afterwards.
