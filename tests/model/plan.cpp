@@ -7,9 +7,10 @@ namespace tenure::model {
 namespace {
 
 // A tiny goal spreads each stage over many pauses, and has all of the young generation promoted unless a
-// flag forbids that.
-std::string concurrent_flags(Random& random) {
-  static constexpr std::array goals{"0.001", "0.001", "0.001", "0.02", "0.1", "1"};
+// flag forbids that. With the tiniest there are too many pauses to verify the heap in each.
+std::string concurrent_flags(Random& random, bool verifies) {
+  const char* const tiny = verifies ? "0.05" : "0.001";
+  const std::array goals{tiny, tiny, tiny, verifies ? tiny : "0.02", "0.1", "1"};
   std::string flags = " -XX:InitiatingHeapOccupancyPercent=" + std::to_string(random.one_of({0, 0, 0, 0, 5}));
   flags.append(" -XX:MaxGCPauseMillis=").append(goals[random.below(goals.size())]);
   // With no thread to mark in the background, more steps come in the middle of marking.
@@ -63,7 +64,7 @@ Plan::Plan(Random& random, bool always_scopes_blocking)
     }
   }
   if (!random.one_in(4)) {
-    flags += concurrent_flags(random);
+    flags += concurrent_flags(random, flags.find("+VerifyHeap") != std::string::npos);
     requests_full = random.one_in(3);
   }
   fuel = total_fuel / threads / rounds;
