@@ -77,7 +77,7 @@ struct RegionState {
   std::uint16_t largest_hole;  // as of the last sweep
   std::uint16_t free_bytes;    // the same
   bool is_offered;
-  bool is_crowded;  // as of when it was last offered
+  bool is_dense;  // as of when it was last offered
 
   std::uint16_t frontier;       // below this offset, the holes have been filled since the last sweep
   std::uint8_t released_pages;  // a bit for each empty page that has gone back to the system

@@ -80,18 +80,22 @@ RegionIndex Space::choose_region(std::size_t size) {
   return region != RegionIndex::none ? region : crowded_.loosest_fit(size);
 }
 
+HoleIndex& Space::index_for(const RegionState& state) {
+  return state.is_dense || state.largest_hole < roomy_hole ? crowded_ : roomy_;
+}
+
 void Space::offer(RegionIndex region) {
   RegionState& state = regions.state(region);
-  state.is_crowded = state.largest_hole < roomy_hole || state.free_bytes < least_roomy_bytes;
-  (state.is_crowded ? crowded_ : roomy_).add(region);
-  if (state.is_crowded) crowded_bytes_ += state.free_bytes;
+  state.is_dense = state.free_bytes < least_roomy_bytes;
+  index_for(state).add(region);
+  if (state.is_dense) bytes_in_dense_ += state.free_bytes;
 }
 
 // Does nothing unless it is offered.
 void Space::withdraw(RegionIndex region) {
   const RegionState& state = regions.state(region);
-  if (state.is_offered && state.is_crowded) crowded_bytes_ -= state.free_bytes;
-  (state.is_crowded ? crowded_ : roomy_).remove(region);
+  if (state.is_offered && state.is_dense) bytes_in_dense_ -= state.free_bytes;
+  index_for(state).remove(region);
 }
 
 // Goes round the heap, so that what has been freed stays poisoned for as long as it can.
@@ -246,7 +250,7 @@ void Space::adopt_reached() {
   set_marking(OldMarking::none);
   roomy_.forget_all();
   crowded_.forget_all();
-  crowded_bytes_ = 0;
+  bytes_in_dense_ = 0;
   regions.begin_epoch();
 }
 

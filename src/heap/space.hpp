@@ -160,8 +160,8 @@ class Space {
   // The rest of a claimed region, from this address on, was not needed.
   void note_unused(Address top);
 
-  // Free, but in regions that are used only for want of others.
-  [[nodiscard]] std::size_t crowded_bytes() const { return crowded_bytes_; }
+  // Free, but in regions so dense that a collection of Old is the better way to find room.
+  [[nodiscard]] std::size_t bytes_in_dense() const { return bytes_in_dense_; }
 
   // Whether memory was refused since the last collection, whatever the generations had left.
   [[nodiscard]] bool has_refused() const { return has_refused_; }
@@ -228,7 +228,7 @@ class Space {
   HeapUsage usage;
   std::size_t allocated_bytes = 0;
   std::size_t opaque_bytes = 0;       // in runs whose objects have next to no slots
-  std::size_t least_roomy_bytes = 0;  // a region with less free is crowded
+  std::size_t least_roomy_bytes = 0;  // a region with less free is dense
 
   // Guards the regions and the figures above: among threads that allocate, and in a pause among workers. No
   // thread is ever stopped while it holds it.
@@ -252,6 +252,7 @@ class Space {
   }
 
   [[nodiscard]] RegionRun run_of(RegionIndex region) const;
+  HoleIndex& index_for(const RegionState& state);
   void offer(RegionIndex region);
   void withdraw(RegionIndex region);
   void map_slowly(RegionIndex region);
@@ -269,7 +270,7 @@ class Space {
   OldMarking marking_ = OldMarking::none;
   HoleIndex roomy_{regions};
   HoleIndex crowded_{regions};
-  std::size_t crowded_bytes_ = 0;
+  std::size_t bytes_in_dense_ = 0;
   os::MappedVector<RegionIndex> young_;  // claimed, or with survivors; of a run, the head
   std::array<std::mutex, 16> mapping_mutexes_;
   bool has_refused_ = false;

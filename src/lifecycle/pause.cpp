@@ -116,7 +116,7 @@ void Pause::serve_cycle(CollectionEvent& young, const Demand& demand, os::Deadli
   runtime_.hand_over_to_cleanup();
   if (before != Stage::sweeping && cycle.stage() == Stage::sweeping) {
     runtime_.cycle_event.before = young.after;
-    policy.pacer().begin_sweeping(has_spare_core_);
+    policy.pacer().begin_sweeping();
     policy.sizing().after_full(0);
     cycle.trim_to(policy.sizing().total());
     runtime_.cycle_event.after = young.after = runtime_.space.usage;

@@ -72,11 +72,15 @@ void give_slice(Runtime& runtime, const RuntimeCall& call, os::Deadline deadline
 }
 
 // For the work that needs a pause. Another thread's may have done it meanwhile.
-void collect_early(Runtime& runtime, const RuntimeCall& call, std::size_t old_bytes) {
-  const std::size_t earlier = load_relaxed(runtime.collections);
+void collect_early(Runtime& runtime, const RuntimeCall& call, std::size_t old_bytes,
+                   std::size_t earliness = 1) {
+  const std::size_t earlier = runtime.collections;
   collect_on(call, [&](const Runtime& current) -> std::optional<Demand> {
     if (&current != &runtime || current.collections != earlier) return std::nullopt;
-    return Demand{.cause = CollectionCause::allocation_failure, .old_bytes = old_bytes, .is_early = true};
+    return Demand{.cause = CollectionCause::allocation_failure,
+                  .old_bytes = old_bytes,
+                  .is_early = true,
+                  .earliness = earliness};
   });
 }
 
@@ -161,15 +165,10 @@ bool collect_while_idle(std::chrono::nanoseconds time) {
   const auto pause_fits = [&] {
     return os::Clock::now() + std::min(runtime->policy.goal.share(1), time / 2) <= end;
   };
-  const auto collect = [&] {
-    collect_on(call, [](const Runtime&) {
-      return Demand{.cause = CollectionCause::allocation_failure, .is_early = true, .earliness = earliness};
-    });
-  };
   if (runtime->cycle.stage() == Stage::idle) {
     if (!wants_cycle(*runtime, 0, earliness)) return false;
     if (!pause_fits()) return true;
-    collect();
+    collect_early(*runtime, call, 0, earliness);
   }
   // With -XX:InitiatingHeapOccupancyPercent=0 the next collection would follow at once.
   const auto id_of_cycle = [&] { return runtime->cycle_event.id; };
@@ -177,7 +176,7 @@ bool collect_while_idle(std::chrono::nanoseconds time) {
     if (runtime->cycle.has_work_beside_program() && os::Clock::now() < end) {
       give_slice(*runtime, call, std::min(end, end_of_slice(*runtime)), IfTaken::wait);
     } else if (pause_fits() && runtime->cycle_can_use_pause()) {
-      collect();
+      collect_early(*runtime, call, 0, earliness);
     } else {
       return true;
     }

@@ -33,7 +33,7 @@ bool Pacer::wants_start(std::size_t request, std::size_t earliness) const {
   if (native_pressure() > 0.5F) return true;
 
   const std::size_t room = subtract_or_zero(sizing_.old_limit(), sizing_.live_after_full());
-  const std::size_t runway = last_need_ ? std::clamp(*last_need_ / 2 * 3, room / 8, room / 2) : room / 3;
+  const std::size_t runway = last_need_ ? std::clamp(2 * *last_need_, room / 8, room / 2) : room / 3;
   return old_taken() + request + std::min(earliness * runway, room - room / 4) >= sizing_.old_limit();
 }
 
@@ -49,8 +49,8 @@ std::size_t Pacer::begin_marking() {
 }
 
 // Until it is done, threads fill fresh memory though there are holes.
-void Pacer::begin_sweeping(bool had_spare_core) {
-  last_need_ = had_spare_core ? std::optional(taken_) : std::nullopt;
+void Pacer::begin_sweeping() {
+  last_need_ = taken_;
   const std::size_t unused = subtract_or_zero(sizing_.total(), space_.regions.held_bytes());
   is_sweeping_ = true;
   start_ = position();

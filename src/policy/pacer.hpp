@@ -29,7 +29,7 @@ class Pacer {
 
   // Returns the bytes that it may expect to mark.
   std::size_t begin_marking();
-  void begin_sweeping(bool had_spare_core);
+  void begin_sweeping();
   void end();
 
   // After Old has grown, or before it does by `request`.
@@ -39,7 +39,7 @@ class Pacer {
   [[nodiscard]] float due() const { return due_.load(std::memory_order_relaxed); }
 
  private:
-  [[nodiscard]] std::size_t old_taken() const { return space_.usage.old.used + space_.crowded_bytes(); }
+  [[nodiscard]] std::size_t old_taken() const { return space_.usage.old.used + space_.bytes_in_dense(); }
   [[nodiscard]] std::size_t position() const;
 
   const Settings& settings_;
@@ -48,9 +48,9 @@ class Pacer {
   bool is_sweeping_ = false;
   std::size_t start_ = 0;
   std::size_t allocated_at_start_ = 0;
-  std::size_t runway_ = 0;                // zero between collections
-  std::size_t taken_ = 0;                 // of the runway
-  std::optional<std::size_t> last_need_;  // unless threads did the marking, at whatever pace was set them
+  std::size_t runway_ = 0;  // zero between collections
+  std::size_t taken_ = 0;   // of the runway
+  std::optional<std::size_t> last_need_;
   std::atomic<float> due_{0};
 };
 

@@ -193,12 +193,12 @@ std::size_t Sizing::survivor_size(std::size_t young) const {
   std::size_t size = young / (settings_.survivor_ratio + 2);
   if (!settings_.survivor_is_fixed && !settings_.young_is_fixed) {
     if (ageing_ == Ageing::is_futile) {
-      size = young < eden_limit_ ? std::max(young / 128, std::min(size, mib)) : young / 128;
+      if (young >= eden_limit_) return align_down(young / 128, word_size);  // the pause has no time to spare
+      size = std::max(young / 128, std::min(size, mib));
     } else if (ageing_ == Ageing::pays) {
       size = std::max(size, std::min(std::max(survived_.padded(), 2 * forecast_.last_survived()), young / 4));
     }
   }
-  if (ageing_ == Ageing::is_futile && young >= eden_limit_ && !settings_.survivor_is_fixed) return size;
   return young < 3 * space_alignment ? 0 : std::max(align_down(size, space_alignment), space_alignment);
 }
 

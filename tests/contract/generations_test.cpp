@@ -298,7 +298,7 @@ TEST_F(Resizing, MegabytesThatDoNotDieInTheSurvivorSpaceLeaveItEarly) {
 
 TEST_F(Resizing, TheYoungGenerationAdaptsUnlessAFlagFixesIt) {
   const auto young_after_much_survived = [&](const std::string& flags) {
-    start_heap("-Xms30m -Xmx30m " + flags);
+    start_heap("-Xms30m -Xmx30m -XX:MaxGCPauseMillis=200 " + flags);
     const Root kept = make_blocks(900 * kib);
     fill_eden();
     const std::size_t young = 30 * mib - stats().spaces.old.capacity;
