@@ -64,7 +64,8 @@ struct Runtime {
   Cycle cycle{settings, space, collector};
   CycleThread cycle_thread{*this};
   CollectionEvent cycle_event;  // of the concurrent collection that is running
-  bool cleanup_is_slow = false;
+  std::atomic<std::chrono::nanoseconds>
+      vain_wait_for_cleanup{};  // since it last made progress, or the last pause
   SoftClock soft_clock{settings};
   GcLog log{settings};
   Totals totals;

@@ -37,7 +37,10 @@ void record_slice(Runtime& runtime, const RuntimeCall& call, Slice::Work work,
   if (Runtime::current() != &runtime) return;
   slice.id = work == Slice::Work::awaiting_cleanup ? subtract_or_zero(runtime.collections, 1)
                                                    : runtime.cycle_event.id;
-  if (const std::lock_guard space_lock(runtime.space.mutex); true) slice.usage = runtime.space.usage;
+  {
+    const std::lock_guard space_lock(runtime.space.mutex);
+    slice.usage = runtime.space.usage;
+  }
   runtime.totals.record(slice);
   runtime.log.record(slice);
 }
@@ -85,13 +88,17 @@ void collect_early(Runtime& runtime, const RuntimeCall& call, std::size_t old_by
 }
 
 // Each young collection goes through the doomed again. A destructor may be waiting for this very thread, so
-// after one slice in vain it gives up until the next collection.
-void let_destructors_catch_up(Runtime& runtime, const RuntimeCall& call) {
-  if (runtime.may_doom() || call.mutator().runs_cleanup() || load_relaxed(runtime.cleanup_is_slow)) return;
+// if they make no progress it gives up until the next collection.
+void keep_behind_destructors(Runtime& runtime, const RuntimeCall& call) {
+  if (runtime.may_doom() || call.mutator().runs_cleanup()) return;
+  const std::chrono::nanoseconds in_vain = runtime.vain_wait_for_cleanup.load();
+  if (in_vain >= CleanupThreads::barely) return;
   const std::size_t backlog = runtime.cleanup.doomed_bytes();
   const std::chrono::nanoseconds start = runtime.uptime();
   sleep_until(end_of_slice(runtime), [&] { return runtime.may_doom(); });
-  if (runtime.cleanup.doomed_bytes() == backlog) store_relaxed(runtime.cleanup_is_slow, true);
+  const bool is_stuck = runtime.cleanup.doomed_bytes() == backlog;
+  runtime.vain_wait_for_cleanup.store(is_stuck ? in_vain + (runtime.uptime() - start)
+                                               : std::chrono::nanoseconds{});
   record_slice(runtime, call, Slice::Work::awaiting_cleanup, start);
 }
 
@@ -104,7 +111,7 @@ bool wants_cycle(Runtime& runtime, std::size_t old_bytes, std::size_t earliness)
 }  // namespace
 
 void keep_pace(Runtime& runtime, const RuntimeCall& call, std::size_t old_bytes) {
-  let_destructors_catch_up(runtime, call);
+  keep_behind_destructors(runtime, call);
   if (old_bytes != 0 && wants_cycle(runtime, old_bytes, 1)) collect_early(runtime, call, old_bytes);
   help_if_behind(runtime, call, old_bytes);
 }

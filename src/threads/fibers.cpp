@@ -6,6 +6,7 @@
 
 #include "os/immortal.hpp"
 #include "threads/mutator.hpp"
+#include "threads/stack_cards.hpp"
 
 namespace tenure {
 namespace internal {
@@ -23,6 +24,8 @@ bool Fibers::add(Stack& stack) {
   const auto above = by_high_end_.upper_bound(bounds.low);
   if (above != by_high_end_.end() && above->second->bounds().low < bounds.high) return false;
   by_high_end_.merge(entry);
+  stack.position = entries_.size();
+  entries_.push_back({&stack});
   return true;
 }
 
@@ -32,6 +35,24 @@ void Fibers::remove(Stack& stack) {
   call.mutator().leave(stack);
   const std::lock_guard lock(mutex_);
   entry = by_high_end_.extract(stack.bounds().high);
+  entries_.back().stack->position = stack.position;
+  entries_[stack.position] = entries_.back();
+  entries_.pop_back();
+}
+
+bool Fibers::Entry::is_unchanged() const {
+  for (Address card = resting.low; card < resting.high; card = align_up(card + 1, StackCards::card_size)) {
+    if (stack_cards.is_dirty(card)) return false;
+  }
+  return resting.high != 0;
+}
+
+void Fibers::forget_changes() {
+  for (Entry& entry : entries_) {
+    if (entry.is_unchanged()) continue;
+    entry.stack->forget_changes(false);
+    entry.resting = entry.stack->resting_part();
+  }
 }
 
 Stack* Fibers::find(Address address) {

@@ -174,10 +174,24 @@ os::StackBounds Stack::part_with_owners(Address top) const {
   return {part.low, std::clamp(part.high, part.low, bounds_.high)};
 }
 
+void Stack::resume() {
+  suspension_ = {};
+  stir();
+}
+
+os::StackBounds Stack::resting_part() const {
+  const bool rests =
+      is_suspended() && fields_.empty() && locals.empty() && !suspension_.fake_stack && !fake_stack_;
+  return rests ? os::StackBounds{suspension_.top, bounds_.high} : os::StackBounds{};
+}
+
+void Stack::stir() const { stack_cards.dirty(bounds_.high - 1); }
+
 Address Stack::open_near(Address frame) {
   if (bounds_.contains(frame))
     open_end_ = std::min(bounds_.high, align_up(frame + open_size, StackCards::card_size));
   changed_end_ = std::max(changed_end_, open_end_);
+  stir();
   return open_end_;
 }
 

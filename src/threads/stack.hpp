@@ -71,7 +71,7 @@ class Stack {
   bool follow_growth(Address frame);
 
   void suspend() { suspension_ = snapshot_.capture(bounds_); }
-  void resume() { suspension_ = {}; }
+  void resume();
   [[nodiscard]] bool is_suspended() const { return suspension_.top != 0; }
 
   // A Field that an algorithm moved to the stack owns its object. It has no destructor, so it is tracked
@@ -94,7 +94,17 @@ class Stack {
   // ends.
   Address open_near(Address frame);
   // After a collection has scanned it. `is_open` if a thread can go on to write Roots here.
-  void forget_changes(bool is_open) { changed_end_ = is_open ? open_end_ : 0; }
+  void forget_changes(bool is_open) {
+    changed_end_ = is_open ? open_end_ : 0;
+    if (is_open) stir();
+  }
+
+  // The part in use, if it is suspended and has no owners but sealed Roots. Whatever changes that calls
+  // stir().
+  [[nodiscard]] os::StackBounds resting_part() const;
+  void stir() const;
+
+  std::size_t position = 0;  // among the fibers
 
   // The C interface's local handles.
   os::MappedVector<void*> locals;

@@ -53,6 +53,7 @@ class Standpoints {
     }
     shown.value.push_back(stack != nullptr ? stack : &thread.own_stack());
     shown.value.back()->standpoint = standpoint;
+    shown.value.back()->stir();
   }
 
   static inline constinit os::Immortal<os::MappedVector<Stack*>> shown;
@@ -67,7 +68,13 @@ void StackScan::run(Of which) {
   if (which == Of::stirred_threads) return add_stirred();
 
   for (Mutator* thread : world.mutators()) add(thread->own_stack(), thread, which);
-  Fibers::get().for_each([&](Stack& fiber) { add(fiber, nullptr, which); });
+  const auto add_fiber = [&](Stack& fiber) { add(fiber, nullptr, which); };
+  if (which == Of::changes && !world.stack_words_own.load()) {
+    const std::size_t at_rest = Fibers::get().for_each_changed(add_fiber);
+    skipped_ += at_rest;
+  } else {
+    Fibers::get().for_each(add_fiber);
+  }
   for (Stack* stack : world.departed) {
     stack->standpoint = {.top = stack->bounds().low};
     if (is_mapped(*stack)) add(*stack, nullptr, which);
@@ -75,8 +82,8 @@ void StackScan::run(Of which) {
 }
 
 void StackScan::forget_changes() {
+  Fibers::get().forget_changes();
   stack_cards.clean_all();
-  Fibers::get().for_each([](Stack& fiber) { fiber.forget_changes(false); });
   for (Mutator* thread : World::get().mutators()) {
     thread->own_stack().forget_changes(false);
     if (Stack* const open = thread->sealed_stack()) open->forget_changes(true);
@@ -89,7 +96,7 @@ void StackScan::add_stirred() {
     words_.push_back({thread->allocator.expected_fields().begin, {}, StackWord::Claim::builds});
     if (thread->own_stack().standpoint.holds) add(thread->own_stack(), thread, Of::stirred_threads);
   }
-  Fibers::get().for_each([&](Stack& fiber) {
+  Fibers::get().for_each_changed([&](Stack& fiber) {
     if (fiber.standpoint.holds) add(fiber, nullptr, Of::stirred_threads);
   });
 }
