@@ -39,6 +39,7 @@ Pause::Pause(Runtime& runtime, const RuntimeCall& call, const WorldLock& lock)
 Pause::~Pause() {
   SoftClock::advance_to(soft_clock_reading_);
   runtime_.set_spare_memory_aside();  // again, before the program can take what the pause left of it
+  runtime_.allocated_by_last_pause = runtime_.space.allocated_bytes;
   runtime_.vain_wait_for_cleanup.store({});
   standstill_.reset();
   runtime_.cycle_thread.direct(has_spare_core_);

@@ -70,6 +70,7 @@ struct Runtime {
   GcLog log{settings};
   Totals totals;
   std::size_t collections = 0;
+  std::size_t allocated_by_last_pause = 0;
 
   std::once_flag out_of_memory_dump;
 

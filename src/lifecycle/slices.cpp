@@ -102,6 +102,18 @@ void keep_behind_destructors(Runtime& runtime, const RuntimeCall& call) {
   record_slice(runtime, call, Slice::Work::awaiting_cleanup, start);
 }
 
+// For a thread that is about to allocate `bytes`. The program has to get on between pauses.
+bool is_time_for_pause(Runtime& runtime, const RuntimeCall& call, std::size_t bytes) {
+  constexpr std::size_t least_between_pauses = 2 * region_size;
+  if (const std::lock_guard lock(runtime.space.mutex);
+      runtime.space.allocated_bytes + bytes < runtime.allocated_by_last_pause + least_between_pauses)
+    return false;
+  const std::size_t earlier = runtime.collections;
+  const WorldLock lock(call);
+  return runtime.collections == earlier &&
+         !World::get().would_wait_for_tick(runtime.policy.goal.for_stopping());
+}
+
 bool wants_cycle(Runtime& runtime, std::size_t old_bytes, std::size_t earliness) {
   const std::lock_guard lock(runtime.space.mutex);
   runtime.policy.pacer().update(old_bytes);
@@ -112,7 +124,8 @@ bool wants_cycle(Runtime& runtime, std::size_t old_bytes, std::size_t earliness)
 
 void keep_pace(Runtime& runtime, const RuntimeCall& call, std::size_t old_bytes) {
   keep_behind_destructors(runtime, call);
-  if (old_bytes != 0 && wants_cycle(runtime, old_bytes, 1)) collect_early(runtime, call, old_bytes);
+  if (old_bytes != 0 && wants_cycle(runtime, old_bytes, 1) && is_time_for_pause(runtime, call, old_bytes))
+    collect_early(runtime, call, old_bytes);
   help_if_behind(runtime, call, old_bytes);
 }
 
@@ -122,9 +135,7 @@ void help_if_behind(Runtime& runtime, const RuntimeCall& call, std::size_t bytes
     if (runtime.cycle.has_work_beside_program()) {
       give_slice(runtime, call, end_of_slice(runtime),
                  lag(runtime) > lag_to_wait ? IfTaken::wait : IfTaken::go_on);
-    } else if (runtime.cycle_can_use_pause()) {
-      if (const WorldLock lock(call); World::get().would_wait_for_tick(runtime.policy.goal.for_stopping()))
-        return;
+    } else if (runtime.cycle_can_use_pause() && is_time_for_pause(runtime, call, bytes)) {
       collect_early(runtime, call, 0);
     }
   }
