@@ -32,7 +32,8 @@ class Allocation {
       runtime_.space.prefaulter.start();
     }
     heed_policy();
-    keep_pace(runtime_, call_, is_pretenured() ? footprint() : 0);
+    if (is_pretenured() || request_.size > max_shared_size || call_.mutator().allocator.passes_milestone())
+      keep_pace(runtime_, call_, is_pretenured() ? footprint() : 0);
     do {
       if (Object* const object = try_allocate()) return object;
     } while (help_to_sweep(runtime_, call_));

@@ -149,7 +149,15 @@ bool LocalAllocator::draw_credit(std::size_t size) {
   const std::size_t more = std::min(regions * region_size, align_down(room_in(eden), word_size));
   if (credit_ + more < size) return false;
   charge(eden, more);
+  drawn_ += more;
   store_relaxed(credit_, credit_ + more);
+  return true;
+}
+
+bool LocalAllocator::passes_milestone() {
+  const std::size_t used = drawn_ - unused_bytes();
+  if (used < milestone_) return false;
+  milestone_ = used + region_size - largest_small_object;
   return true;
 }
 
@@ -221,6 +229,7 @@ void LocalAllocator::drop_other_claims(Refund refund) {
   const std::lock_guard lock(space_->mutex);
   take_back_buffer();
   space_->allocated_bytes -= credit_;
+  drawn_ -= credit_;
   if (refund == Refund::yes) space_->usage.eden.used -= credit_;
   store_relaxed(credit_, 0);
   overflow_.leave(*space_);

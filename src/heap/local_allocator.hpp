@@ -52,6 +52,9 @@ class LocalAllocator {
     return {context_.building, context_.building + detail::mask_length * field_size};
   }
 
+  // True once for about each region's worth of small objects, however many holes that takes.
+  bool passes_milestone();
+
   // Whether its thread has allocated since the last collection.
   [[nodiscard]] bool is_in_use() const { return load_relaxed(is_in_use_); }
 
@@ -101,6 +104,8 @@ class LocalAllocator {
   std::size_t next_claimed_ = 0;
   std::size_t claimed_count_ = 0;
   bool is_in_use_ = false;
+  std::size_t drawn_ = 0;  // all the credit that it has used or still has
+  std::size_t milestone_ = 0;
 };
 
 }  // namespace tenure::internal

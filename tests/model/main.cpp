@@ -25,7 +25,7 @@ constexpr std::string_view usage = R"(Usage: model-test [--blocking-scopes] COMM
 --blocking-scopes puts every blocking call in a BlockingScope.
 )";
 
-constexpr unsigned seconds_until_hung = 100;
+constexpr unsigned seconds_until_hung = 300;  // ThreadSanitizer makes a short program take a minute
 
 // Runs programs in child processes, so that a crash or a hang is reported with its seed too.
 struct Supervisor {
