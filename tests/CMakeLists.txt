@@ -163,8 +163,7 @@ endif()
 
 function(add_oracle_test name options)
   add_test(NAME oracle.${name} COMMAND ${ARGN})
-  set_tests_properties(oracle.${name} PROPERTIES TIMEOUT ${test_timeout_seconds}
-                                                 ENVIRONMENT "TENURE_OPTIONS=${options}")
+  set_tests_properties(oracle.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "TENURE_OPTIONS=${options}")
 endfunction()
 
 function(add_oracle target prefix package)

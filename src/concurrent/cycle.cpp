@@ -1,6 +1,7 @@
 #include "concurrent/cycle.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "concurrent/marking_check.hpp"
 #include "policy/pause_goal.hpp"
@@ -30,6 +31,7 @@ void Cycle::begin(std::int64_t oldest_kept_timestamp, std::size_t expected_bytes
   space_.set_marking(OldMarking::running);
   expected_bytes_ = std::max<std::size_t>(expected_bytes, 1);
   failed_endings_ = 0;
+  has_tried_to_end_ = false;
   stack_cards_brought_up_ = 0;
   stats = {};
   marker_.begin(oldest_kept_timestamp);
@@ -157,9 +159,9 @@ void Cycle::try_to_end_marking(os::Deadline deadline) {
     next_item_ = 0;
     store_relaxed(tenure_heap.has_dead_to_clear, true);
   }
-  // Work that was put off, or that a root has just brought to light, is no sign of too short a pause.
-  const bool was_nearly_done =
-      marked_before != 0 && marker_.marked_bytes() - marked_before <= space_.usage.eden.capacity;
+  // The first try, or much work that a root has just brought to light, is no sign of too short a pause.
+  const bool was_nearly_done = std::exchange(has_tried_to_end_, true) &&
+                               marker_.marked_bytes() - marked_before <= space_.usage.eden.capacity;
   failed_endings_ = !has_ended && was_nearly_done ? failed_endings_ + 1 : 0;
   pins.release();
   pins.remember_stores_to_come();
@@ -181,10 +183,9 @@ bool Cycle::mark_from_roots(os::Deadline deadline) {
 }
 
 bool Cycle::mark_until(os::Deadline deadline) {
-  while (marker_.mark_batch()) {
-    if (is_past(deadline)) return false;
+  while (marker_.mark_batch() && !is_past(deadline)) {
   }
-  return true;
+  return marker_.is_done();
 }
 
 // Step C5 of threads/world.hpp. It also makes up for what a doubted slot has hidden, so no pause may leave it

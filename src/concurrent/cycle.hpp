@@ -117,6 +117,7 @@ class Cycle {
   Stage stage_ = Stage::idle;
   std::size_t expected_bytes_ = 0;
   std::size_t old_bytes_when_marked_ = 0;
+  bool has_tried_to_end_ = false;
   unsigned failed_endings_ = 0;
   std::size_t stack_cards_brought_up_ = 0;
   std::size_t next_item_ = 0;  // of the weak Roots, or of the finalizable objects

@@ -57,6 +57,7 @@ class OldMarker final : public LinkTracer {
   bool mark_batch();
 
   [[nodiscard]] bool has_work_beside_program() const { return !stack_.empty() || !changed_.empty(); }
+  [[nodiscard]] bool is_done() const { return !has_work_beside_program() && put_off_.empty(); }
   [[nodiscard]] std::size_t marked_bytes() const { return marked_bytes_; }
 
   [[nodiscard]] TENURE_INLINE bool may_follow(Address target) const override {

@@ -61,7 +61,7 @@ struct Scanner {
   // The last of the words may begin a Root that ends beyond `end`, which is within `memory`.
   TENURE_UNINSTRUMENTED void scan(os::StackBounds memory, const os::FakeStack& fake_stack,
                                   Address end = ~Address{0}) const {
-    for (Address word = memory.low; word < std::min(end, memory.high); word += word_size) {
+    for (Address word = memory.low; word < end && word < memory.high; word += word_size) {
       const Address value = *reinterpret_cast<const volatile Address*>(word);
       if (value == 0) continue;
       if (points_into(heap, value)) {
