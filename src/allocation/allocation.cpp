@@ -92,8 +92,8 @@ class Allocation {
     OverheadLimit& overhead_limit = runtime_.policy.overhead_limit();
     Object* object = waits == 0 || !overhead_limit.is_exceeded() ? try_allocate() : nullptr;
     if (object != nullptr) return object;  // another thread has just collected
-    if (waits == 0 && !starts_in_old() && put_off_collection() && (object = try_allocate()) != nullptr)
-      return object;
+    if (waits == 0 && !starts_in_old() && put_off_collection()) object = try_allocate();
+    if (object != nullptr) return object;
 
     const Demand demand{.cause = CollectionCause::allocation_failure,
                         .old_bytes = request_.size > max_inline_size || is_pretenured() ? footprint() : 0,

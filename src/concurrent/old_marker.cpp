@@ -117,81 +117,87 @@ TENURE_INLINE Address OldMarker::entry_for(Slot slot, const FlagMap& regions, Ad
   return flags.has(RegionFlags::run | RegionFlags::anchors) ? target + lookup_tag : target;
 }
 
-// The hot loop. It goes depth first and to the nearest child first, which mostly retraces the order of
-// allocation. An entry that is not beside the last one waits in a queue while it is fetched.
-void OldMarker::mark_from_stack() {
-  const FlagMap regions = space_.regions.flag_map();
-  const Address field_base = tenure_heap.field_base;
-  bool has_waiting = !waiting_.empty();
-  std::size_t bytes = 0;
+// What the hot loop keeps in registers.
+struct OldMarker::Batch {
+  const FlagMap regions;
+  const Address field_base;
+  bool has_waiting;
+  std::size_t marked_bytes = 0;
   std::ptrdiff_t budget = bytes_per_batch;
+};
 
-  // Returns the entry to go on with, or zero.
-  const auto mark = [&](Address entry) __attribute__((always_inline)) -> Address {
-    const Object* object = Object::at(entry - header_size);
-    if ((entry & tags) != 0) [[unlikely]] {
-      const RegionFlags flags = regions.at(entry);
-      if (flags.has(RegionFlags::run)) {
-        mark_run(entry);
-        budget -= slice_size;
-        has_waiting = !waiting_.empty();
-        return 0;
-      }
-      object = space_.object_named_by(entry - lookup_tag, flags);
+// Stacks all the children but the nearest, which it returns. That mostly retraces the order of allocation.
+TENURE_INLINE Address OldMarker::push_children(const Object* object, const Type& type, const Batch& batch) {
+  Address nearest = 0;
+  type.for_each_masked(object->payload(), [&](Slot slot) __attribute__((always_inline)) {
+    Address child = entry_for(slot, batch.regions, batch.field_base);
+    if (child == 0) return;
+    if (nearest != 0) {
+      if (distance(nearest, object->start()) < distance(child, object->start())) std::swap(child, nearest);
+      stack_.push_back(nearest);
     }
-    const Header header = object->header();
-    const Type& type = header.type();
-    const std::size_t size = object->size(type);
-    budget -= smallest_object;
-    if (!space_.reached.try_add(object->start(), size)) return 0;
-    bytes += size;
-    if (has_waiting) [[unlikely]]
-      release_values_of(object);
-    if (!has_mask(header)) [[unlikely]] {
-      scan_by_code(object, whole_object);
-      budget -= static_cast<std::ptrdiff_t>(size);
-      has_waiting = !waiting_.empty();
+    nearest = child;
+  });
+  return nearest;
+}
+
+// Returns the entry to go on with, or zero.
+TENURE_INLINE Address OldMarker::mark(Address entry, Batch& batch) {
+  const Object* object = Object::at(entry - header_size);
+  if ((entry & tags) != 0) [[unlikely]] {
+    const RegionFlags flags = batch.regions.at(entry);
+    if (flags.has(RegionFlags::run)) {
+      mark_run(entry);
+      batch.budget -= slice_size;
+      batch.has_waiting = !waiting_.empty();
       return 0;
     }
-    Address nearest = 0;
-    type.for_each_masked(object->payload(), [&](Slot slot) __attribute__((always_inline)) {
-      Address child = entry_for(slot, regions, field_base);
-      if (child == 0) return;
-      if (nearest != 0) {
-        if (distance(nearest, entry) < distance(child, entry)) std::swap(child, nearest);
-        stack_.push_back(nearest);
-      }
-      nearest = child;
-    });
-    return nearest;
-  };
+    object = space_.object_named_by(entry - lookup_tag, flags);
+  }
+  const Header header = object->header();
+  const std::size_t size = object->size(header.type());
+  batch.budget -= smallest_object;
+  if (!space_.reached.try_add(object->start(), size)) return 0;
+  batch.marked_bytes += size;
+  if (batch.has_waiting) [[unlikely]]
+    release_values_of(object);
+  if (has_mask(header)) [[likely]]
+    return push_children(object, header.type(), batch);
+  scan_by_code(object, whole_object);
+  batch.budget -= static_cast<std::ptrdiff_t>(size);
+  batch.has_waiting = !waiting_.empty();
+  return 0;
+}
 
-  // For as long as one entry leads to another nearby. Returns the first that does not, or zero.
-  const auto mark_stream = [&](Address entry) __attribute__((always_inline)) -> Address {
-    for (;;) {
-      Address next = mark(entry);
-      if (next == 0) {
-        if (stack_.empty()) return 0;
-        next = stack_.pop_back();
-      }
-      if (!is_prefetched_with(entry, next) || budget <= 0) return next;
-      entry = next;
-      __builtin_prefetch(Object::at(entry - stream_prefetch_distance));
+// Depth first, for as long as one entry leads to another nearby.
+TENURE_INLINE void OldMarker::mark_stream(Address entry, Batch& batch) {
+  for (;;) {
+    Address next = mark(entry, batch);
+    if (next == 0) {
+      if (stack_.empty()) return;
+      next = stack_.pop_back();
     }
-  };
+    if (!is_prefetched_with(entry, next) || batch.budget <= 0) return stack_.push_back(next);
+    entry = next;
+    __builtin_prefetch(Object::at(entry - stream_prefetch_distance));
+  }
+}
 
+// The start of each stream waits in a queue while it is fetched.
+void OldMarker::mark_from_stack() {
+  Batch batch{space_.regions.flag_map(), tenure_heap.field_base, !waiting_.empty()};
   PrefetchQueue<Address> fetching;
   for (;;) {
-    while (!fetching.full() && budget > 0 && !stack_.empty()) {
+    while (!fetching.full() && batch.budget > 0 && !stack_.empty()) {
       const Address entry = stack_.pop_back();
       __builtin_prefetch(&space_.reached.table[entry]);
       prefetch_neighbourhood(entry);
       fetching.push(entry);
     }
     if (fetching.empty()) break;
-    if (const Address next = mark_stream(fetching.pop()); next != 0) stack_.push_back(next);
+    mark_stream(fetching.pop(), batch);
   }
-  marked_bytes_ += bytes;
+  marked_bytes_ += batch.marked_bytes;
 }
 
 // ---- Scanning ----

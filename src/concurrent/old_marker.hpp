@@ -72,10 +72,15 @@ class OldMarker final : public LinkTracer {
   void visit_reference(Reference& reference, Slot referent) override;
 
  private:
+  struct Batch;
+
   bool on_variable_layout(Address begin, Address end) override;
 
   void note_weak(Link link, CardSet& cards) const;
   void mark_from_stack();
+  void mark_stream(Address entry, Batch& batch);
+  Address mark(Address entry, Batch& batch);
+  Address push_children(const Object* object, const Type& type, const Batch& batch);
   [[nodiscard]] Address entry_for(Slot slot, const FlagMap& regions, Address field_base) const;
   void mark_run(Address entry);
   void release_values_of(const Object* key);

@@ -1,6 +1,7 @@
 #include "threads/stack.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "heap/slot_clearing.hpp"
@@ -40,6 +41,12 @@ void add_if_in(Span heap, Address word, Slot holder, os::MappedVector<StackWord>
 }
 
 bool borrows(const StackWord& word) { return word.claim == Claim::borrows; }
+
+void make_owners(std::span<StackWord> words) {
+  for (StackWord& word : words) {
+    if (borrows(word)) word.claim = Claim::owns;
+  }
+}
 
 struct Scanner {
   void add(Address word, Address value, Claim claim) const {
@@ -195,6 +202,13 @@ Address Stack::open_near(Address frame) {
   return open_end_;
 }
 
+// A thread may have returned from far without touching a Root, and hold pointers all the same.
+Address Stack::end_of_changes() const {
+  if (fake_stack_) return bounds_.high;
+  return standpoint.top != 0 ? std::max(changed_end_, align_down(standpoint.top, word_size) + open_size)
+                             : changed_end_;
+}
+
 std::size_t Stack::find_words(Span heap, Reading reading, os::MappedVector<StackWord>& found) {
   const std::size_t first = found.size();
   const Scanner scanner{heap, standpoint.holds, found};
@@ -205,10 +219,7 @@ std::size_t Stack::find_words(Span heap, Reading reading, os::MappedVector<Stack
   Scanner{heap, false, found}.scan({align_down(floor, word_size), align_down(top, word_size)}, {});
   found.truncate(
       static_cast<std::size_t>(std::remove_if(found.begin() + first, found.end(), borrows) - found.begin()));
-  // A thread may have returned from far without touching a Root, and hold pointers all the same.
-  Address changed_end =
-      std::max(changed_end_, standpoint.top != 0 ? align_down(top, word_size) + open_size : 0);
-  if (reading != Reading::changes || fake_stack || fake_stack_) changed_end = bounds_.high;
+  const Address changed_end = reading == Reading::changes && !fake_stack ? end_of_changes() : bounds_.high;
   std::size_t skipped = 0;
   const Scanner register_scanner{heap, standpoint.holds, found, top};
   register_scanner.scan(standpoint.registers, fake_stack);
@@ -228,9 +239,7 @@ std::size_t Stack::find_words(Span heap, Reading reading, os::MappedVector<Stack
     if (!locals.empty() || !std::all_of(found.begin() + first, found.end(), borrows))
       warn_of_unannounced_exit();
   }
-  for (std::size_t index = first; reading == Reading::whole_as_owners && index < found.size(); ++index) {
-    if (found[index].claim == Claim::borrows) found[index].claim = Claim::owns;
-  }
+  if (reading == Reading::whole_as_owners) make_owners(std::span(found).subspan(first));
   for (const StackWord& field : fields_) add_if_in(heap, field.value, field.holder, found);
   for (void*& local : locals) add_if_in(heap, address_of(local), &local, found);
   return skipped;

@@ -113,6 +113,7 @@ class Stack {
   bool has_been_used = false;
 
  private:
+  [[nodiscard]] Address end_of_changes() const;
   void forget_stale_fields(Address stack_top);
   void warn_of_unannounced_exit();
 
