@@ -63,7 +63,7 @@ class Cycle {
   // ---- In a pause, before a full collection ----
 
   // Leaves the stage `idle`. False if it came to nothing. Weak reads may have told the program of deaths
-  // already, and then it first sees those through.
+  // already, and then it first finishes the clearing.
   bool give_way();
 
   // ---- For a running thread, inside a RuntimeCall ----

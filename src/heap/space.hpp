@@ -217,7 +217,7 @@ class Space {
   ExtentMap anchors{regions.commitment(), Commitment::Use::sparse};  // of every age: see fast_paths.h
   ExtentMap known_young{regions.commitment()};                       // see ObjectFinder
   CardTable cards{regions.commitment()};
-  bool keeps_cards = true;  // or else stores may skip them, and the next collection takes all as dirty
+  bool keeps_cards = true;  // or else stores may skip them, and a young trace takes all as dirty
   SideTable<std::uint32_t, block_shift> unaligned_entries{regions.commitment()};  // see barrier/
   bool has_unaligned_entries = false;
   std::atomic<std::size_t> unaligned_entries_since_full{0};
