@@ -23,7 +23,7 @@ struct SystemCall {
 };
 
 // The page before a program counter may not be mapped, whatever the size of pages.
-inline bool has_code_before(std::uintptr_t program_counter, std::size_t bytes) {
+TENURE_UNINSTRUMENTED inline bool has_code_before(std::uintptr_t program_counter, std::size_t bytes) {
   return program_counter % 4096 >= bytes;
 }
 
@@ -31,10 +31,10 @@ inline bool has_code_before(std::uintptr_t program_counter, std::size_t bytes) {
 //
 //   red_zone           what a function may use below its stack pointer
 //   signal_frame_mark  a word that the kernel writes in every signal frame, at this offset of the ucontext_t
-//   fence              orders all earlier accesses before all later ones. ThreadSanitizer refuses the
-//   standard's. call_in            the call that has just returned, if one has, as far as the registers still
-//   tell result_in          where its result is is_at_system_call  just after one, or on one that the kernel
-//   will restart
+//   fence              orders earlier accesses before later ones; ThreadSanitizer refuses the standard's
+//   call_in            the call that has just returned, if one has, as far as the registers still tell
+//   result_in          where its result is
+//   is_at_system_call  just after one, or on one that the kernel will restart
 
 #if defined(__x86_64__)
 
@@ -54,7 +54,7 @@ TENURE_UNINSTRUMENTED inline std::uintptr_t program_counter_of(const mcontext_t&
 inline greg_t& result_in(mcontext_t& context) { return context.gregs[REG_RAX]; }
 
 // `syscall` saves its return address in rcx, which tells it from the same two bytes in another instruction.
-inline bool is_at_system_call(const mcontext_t& context) {
+TENURE_UNINSTRUMENTED inline bool is_at_system_call(const mcontext_t& context) {
   const greg_t distance = context.gregs[REG_RCX] - context.gregs[REG_RIP];
   const auto end = static_cast<std::uintptr_t>(context.gregs[REG_RCX]);
   const auto* const code = reinterpret_cast<const std::uint8_t*>(end);
@@ -97,7 +97,7 @@ TENURE_UNINSTRUMENTED inline std::uintptr_t program_counter_of(const mcontext_t&
 
 inline auto& result_in(mcontext_t& context) { return context.regs[0]; }
 
-inline bool is_at_system_call(const mcontext_t& context) {
+TENURE_UNINSTRUMENTED inline bool is_at_system_call(const mcontext_t& context) {
   constexpr std::uint32_t svc = 0xd4000001;
   const auto* const code = reinterpret_cast<const std::uint32_t*>(context.pc);
   return code[0] == svc || (has_code_before(context.pc, sizeof svc) && code[-1] == svc);

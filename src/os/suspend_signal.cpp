@@ -61,7 +61,9 @@ TENURE_UNINSTRUMENTED void handle(int signal, siginfo_t* info, void* context) {
   auto& interrupted = *static_cast<ucontext_t*>(context);
   const bool is_from_timer = info->si_code == SI_TIMER;
   const std::uintptr_t place = program_counter_of(interrupted.uc_mcontext);
-  const bool was_waiting = !is_from_timer && aimed_at.program_counter - place <= system_call_size;
+  // The thread may have gone on to another call since the signal was aimed.
+  const bool was_waiting = !is_from_timer && (aimed_at.program_counter - place <= system_call_size ||
+                                              is_at_system_call(interrupted.uc_mcontext));
   if (!may_have_interrupted_detector(place, was_waiting)) stop_here(signal, interrupted, is_from_timer);
 }
 
