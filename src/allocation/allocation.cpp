@@ -181,15 +181,15 @@ Phase starting_phase(const Type& type, bool layout_is_learned) {
 }
 
 // Among scattered survivors this is the way of every few objects.
-Object* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) {
+void* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) {
   const Header header(__atomic_load_n(&info.inline_header, __ATOMIC_ACQUIRE));
   Mutator* const mutator = Mutator::current_if_attached();
   if (header.bits() == 0 || mutator == nullptr || length >= max_inline_size) return nullptr;
-  const Mutator::Busy busy(*mutator);
   const std::size_t size = header.type().size_with(length);
-  return size < tenure_heap.inline_array_limit
-             ? mutator->allocator.allocate_in_next_hole({header, length, size})
-             : nullptr;
+  if (size >= tenure_heap.inline_array_limit) return nullptr;
+  if (const Mutator::Busy busy(*mutator); !mutator->allocator.step_to_hole(size, info.alignment)) return nullptr;
+  return tenure_bump_with_length(&info.inline_header, size, info.alignment, true, info.length_offset,
+                                 info.element_size != 0 ? &length : nullptr);
 }
 
 [[gnu::noinline]] void* allocate_or_collect(detail::TypeInfo& info, std::size_t length) {
@@ -230,8 +230,8 @@ Object* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) 
 }  // namespace internal
 
 void* detail::allocate_slowly(TypeInfo& info, std::size_t length) {
-  const internal::Object* const object = internal::allocate_in_next_hole(info, length);
-  return object != nullptr ? object->payload() : internal::allocate_or_collect(info, length);
+  void* const object = internal::allocate_in_next_hole(info, length);
+  return object != nullptr ? object : internal::allocate_or_collect(info, length);
 }
 
 }  // namespace tenure

@@ -148,8 +148,9 @@ void Pins::hold(const Object* object, Address address) {
   if (!object->type().traced_by_code) {
     range.end = std::min(range.end, address_of(object->payload()) + detail::mask_length * word_size);
   } else if (object->type().traces_in_slices()) {
-    const Address card = align_down(address, card_size);
-    range = {std::max(range.begin, card - card_size), std::min(range.end, card + 2 * card_size)};
+    constexpr std::size_t reach = 256;
+    const Address near = align_down(address, reach);
+    range = {std::max(range.begin, near - reach), std::min(range.end, near + 2 * reach)};
   }
   held_.push_back({object, range});
 }

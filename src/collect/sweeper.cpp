@@ -1,11 +1,11 @@
 #include "collect/sweeper.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <ranges>
 #include <utility>
 
 #include "collect/prefetch.hpp"
+#include "heap/hole_list.hpp"
 
 namespace tenure::internal {
 namespace {
@@ -23,37 +23,6 @@ template <class Visit>
 TENURE_INLINE void for_each_dead_anchored(const Space& space, Span region, Visit visit) {
   for (Address block = region.begin; block < region.end; block += block_size)
     ExtentMap::for_each_bit(block, space.anchors.starts(block) & ~space.marks.bits(block), visit);
-}
-
-struct Holes {
-  std::size_t largest;
-  std::size_t total;
-};
-
-// It goes from edge to edge, since most blocks have few.
-Holes holes_in(std::span<const std::uint64_t> bits) {
-  Holes words{};
-  std::size_t hole_begin = 0;
-  std::uint64_t last_bits = 0;
-  std::uint64_t last_covered = ~std::uint64_t{0};
-  const auto end_hole = [&](std::size_t end) {
-    words = {std::max(words.largest, end - hole_begin), words.total + end - hole_begin};
-  };
-  for (std::size_t block = 0; block < bits.size(); ++block) {
-    const std::uint64_t covered =
-        bits[block] | bits[block] << 1 | std::exchange(last_bits, bits[block]) >> 63;
-    const std::uint64_t before = covered << 1 | std::exchange(last_covered, covered) >> 63;
-    for (std::uint64_t edges = covered ^ before; edges != 0; edges &= edges - 1) {
-      const auto bit = static_cast<unsigned>(std::countr_zero(edges));
-      if ((covered >> bit & 1) != 0) {
-        end_hole(block * 64 + bit);
-      } else {
-        hole_begin = block * 64 + bit;
-      }
-    }
-  }
-  if (last_covered >> 63 == 0) end_hole(bits.size() * 64);
-  return {words.largest * word_size, words.total * word_size};
 }
 
 }  // namespace
@@ -174,9 +143,16 @@ void Sweeper::settle(RegionIndex region) const {
     return;
   }
 
-  const Holes holes = space_.regions.flags(region).has(RegionFlags::run) ? Holes{} : holes_in(marks);
-  state.largest_hole = static_cast<std::uint16_t>(holes.largest);
-  state.free_bytes = static_cast<std::uint16_t>(holes.total);
+  HoleList holes;
+  if (!space_.regions.flags(region).has(RegionFlags::run)) holes.find(space_.marks, span.begin);
+  std::size_t largest_hole = 0;
+  std::size_t free_bytes = 0;
+  holes.for_each([&](Span hole) {
+    largest_hole = std::max(largest_hole, hole.size());
+    free_bytes += hole.size();
+  });
+  state.largest_hole = static_cast<std::uint16_t>(largest_hole);
+  state.free_bytes = static_cast<std::uint16_t>(free_bytes);
   if (space_.marking() == OldMarking::complete) {
     for (std::size_t block = 0; block < blocks; ++block)
       space_.reached.table[span.begin + block * block_size] |= marks[block] & ~survivors[block] & ~old[block];
@@ -188,10 +164,7 @@ void Sweeper::settle(RegionIndex region) const {
   }
   state.has_survivors = any_survivor != 0;
 
-  if (!space_.poison.enabled() || state.largest_hole == 0 || state.is_kept) return;
-  Span rest = span;
-  for (Span hole; !(hole = space_.occupied().first_hole(rest)).empty(); rest.begin = hole.end)
-    space_.poison.apply(hole);
+  if (space_.poison.enabled() && !state.is_kept) holes.for_each([&](Span hole) { space_.poison.apply(hole); });
 }
 
 }  // namespace tenure::internal

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <atomic>
+
+#include "heap/hole_list.hpp"
 #include "heap/space.hpp"
 
 namespace tenure::internal {
@@ -21,12 +24,24 @@ class HoleFiller {
     return tenure_aligned_start(top_, alignment) + size <= hole_end_;
   }
 
-  // Moves on to the first hole in which the object fits, giving up those before it. False if there is none.
-  bool find_room(const Space& space, std::size_t size, std::size_t alignment);
-
-  [[nodiscard]] bool is_at_last_hole(const Space& space) const {
-    return space.occupied().first_hole({hole_end_, region_end_}).empty();
+  // Moves on to the first hole in which the object fits, giving up those before it. False if there is none,
+  // or if that would give up more than `most_skipped` bytes beyond the current hole.
+  TENURE_INLINE bool find_room(const Space& space, std::size_t size, std::size_t alignment,
+                               std::size_t most_skipped = region_size) {
+    if (fits(size, alignment)) return true;
+    std::size_t skipped = 0;
+    for (std::size_t index = next_hole_; index < holes_.size() && skipped <= most_skipped; ++index) {
+      const Span hole = holes_[index];
+      if (tenure_aligned_start(hole.begin, alignment) + size <= hole.end) {
+        move_to(space, index);
+        return true;
+      }
+      skipped += hole.size();
+    }
+    return false;
   }
+
+  [[nodiscard]] bool is_at_last_hole() const { return next_hole_ == holes_.size(); }
 
   // It must fit.
   TENURE_INLINE Object* bump(const Space& space, std::size_t size, std::size_t alignment) {
@@ -46,14 +61,45 @@ class HoleFiller {
   void keep_region(const Space& space);
 
  private:
+  static constexpr std::size_t holes_fetched_ahead = 4;
+
+  TENURE_INLINE void move_to(const Space& space, std::size_t index) {
+    skip(space, room());
+    for (; next_hole_ < index; ++next_hole_) skip(space, holes_[next_hole_]);
+    const Span hole = holes_[next_hole_++];
+    if (index + holes_fetched_ahead < holes_.size())
+      __builtin_prefetch(Object::at(holes_[index + holes_fetched_ahead].begin), 1);
+    if (must_zero_) zero(hole);
+    end_step();
+    store_relaxed(top_, hole.begin);
+    hole_end_ = hole.end;
+  }
+
+  // Keeps the compiler from reordering the steps that a fork can cut between.
+  static void end_step() { std::atomic_signal_fence(std::memory_order_seq_cst); }
+
+  // A call would cost a hole of a few objects more than they do.
+  TENURE_INLINE static void zero(Span hole) {
+    if (hole.size() > 2 * smallest_object) return hole.fill(0);
+    Span{hole.begin, hole.begin + smallest_object}.fill(0);
+    Span{hole.end - smallest_object, hole.end}.fill(0);
+  }
+
+  TENURE_INLINE static void skip(const Space& space, Span unused) {
+    if (unused.empty()) return;
+    space.poison.lift({unused.begin, unused.begin + header_size});
+    Object::fill(unused);
+  }
+
   static void unpoison(const Space& space, Span span);
-  static void skip(const Space& space, Span unused);
 
   Address& top_;
   Address hole_end_ = 0;
-  Address region_end_ = 0;  // zero while it has no region
-  Address from_ = 0;
-  bool zeroes_;
+  Address region_ = 0;  // zero while it has none
+  std::size_t next_hole_ = 0;
+  const bool zeroes_;
+  bool must_zero_ = false;
+  HoleList holes_;
 };
 
 }  // namespace tenure::internal

@@ -9,9 +9,6 @@
 namespace tenure::internal {
 namespace {
 
-// A larger object does not make the thread skip holes.
-constexpr std::size_t largest_small_object = 256;
-
 std::size_t room_in(const SpaceUsage& generation) {
   return subtract_or_zero(generation.capacity, generation.used);
 }
@@ -45,20 +42,7 @@ Object* LocalAllocator::allocate_young(Space& space, const Request& request) {
   Object* const object =
       credit_ >= request.size || draw_credit(request.size) ? allocate_shared(request) : nullptr;
   if (object != nullptr) store_relaxed(credit_, credit_ - request.size);
-  open_buffer();
-  return object;
-}
-
-[[gnu::flatten]] Object* LocalAllocator::allocate_in_next_hole(const Request& request) {
-  const bool is_open = load_relaxed(context_.limit) != 0;
-  if (!is_open || request.size > std::min(largest_small_object, credit_) || request.header.is_anchored())
-    return nullptr;
-  const std::size_t unused = credit_ + (buffer_end_ - context_.top);
-  if (!main_.find_room(*space_, request.size, word_size)) return nullptr;
-  Object* const object = main_.bump(*space_, request.size, word_size);
-  initialize(*space_, object, request);
-  store_relaxed(credit_, unused - request.size);
-  open_buffer();
+  open_buffer(credit_);
   return object;
 }
 
@@ -68,7 +52,7 @@ Object* LocalAllocator::allocate_old(Space& space, const Request& request) {
   if (const std::lock_guard lock(space.mutex); !charge(space.usage.old, request.size)) return nullptr;
   take_back_buffer();
   Object* const object = allocate_shared(request);
-  open_buffer();
+  open_buffer(credit_);
   if (object != nullptr) {
     pretenure(space, object, request.size);
   } else {
@@ -96,7 +80,7 @@ Object* LocalAllocator::allocate_shared(const Request& request) {
 
 HoleFiller* LocalAllocator::find_room(std::size_t size, std::size_t alignment) {
   if (main_.fits(size, alignment)) return &main_;
-  const bool would_skip_holes = size > largest_small_object && !main_.is_at_last_hole(*space_);
+  const bool would_skip_holes = size > largest_small_object && !main_.is_at_last_hole();
   if (would_skip_holes && advance_overflow(size, alignment)) return &overflow_;
   if (advance_main(size, alignment)) return &main_;
   return overflow_.find_room(*space_, size, alignment) ? &overflow_ : nullptr;
@@ -166,13 +150,6 @@ void LocalAllocator::take_back_buffer() {
   close_buffer();
   store_relaxed(buffer_end_, 0);
   store_relaxed(credit_, unused);
-}
-
-void LocalAllocator::open_buffer() {
-  const std::size_t size = std::min(credit_, main_.room().size());
-  store_relaxed(credit_, credit_ - size);
-  store_relaxed(buffer_end_, context_.top + size);
-  store_relaxed(context_.limit, buffer_end_);
 }
 
 Object* LocalAllocator::allocate_run(const Request& request, bool is_old) {

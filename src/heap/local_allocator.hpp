@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include <tenure/detail/thread_context.hpp>
@@ -34,9 +35,17 @@ class LocalAllocator {
   Object* allocate_young(Space& space, const Request& request);
   Object* allocate_old(Space& space, const Request& request);
 
-  // The short way for what inline code would have allocated, had the hole been larger. It takes no lock. Null
-  // if there is more to do than to step to another hole of the region.
-  Object* allocate_in_next_hole(const Request& request);
+  // Moves the buffer to a later hole of its region, where the object fits. It takes no lock. False if there
+  // is more to do than that.
+  TENURE_INLINE bool step_to_hole(std::size_t size, std::size_t alignment) {
+    if (load_relaxed(context_.limit) == 0 || size > credit_) return false;
+    const std::size_t unused = credit_ + (buffer_end_ - context_.top);
+    // A larger object may skip a few holes, which keeps it beside those that are made with it.
+    const std::size_t most_skipped = size <= largest_small_object ? region_size : 2 * largest_small_object;
+    if (!main_.find_room(*space_, size, alignment, most_skipped)) return false;
+    open_buffer(unused);
+    return true;
+  }
 
   // Makes the next inline allocation take the slow path, which reopens the buffer. Any thread may call it.
   void close_buffer() { store_relaxed(context_.limit, 0); }
@@ -72,6 +81,9 @@ class LocalAllocator {
   void retire_all_but_hole();
 
  private:
+  // A larger object does not make the thread skip all the holes that are too small for it.
+  static constexpr std::size_t largest_small_object = 256;
+
   // A busy thread claims more at a time, to take the lock less often.
   static constexpr std::size_t max_regions_per_claim = 8;
 
@@ -86,7 +98,13 @@ class LocalAllocator {
   bool draw_credit(std::size_t size);
   bool charge(SpaceUsage& generation, std::size_t bytes);
   void take_back_buffer();
-  void open_buffer();
+  TENURE_INLINE void open_buffer(std::size_t credit) {
+    const Span room = main_.room();
+    const std::size_t size = std::min(credit, room.size());
+    store_relaxed(credit_, credit - size);
+    store_relaxed(buffer_end_, room.begin + size);
+    store_relaxed(context_.limit, room.begin + size);
+  }
   void drop_other_claims(Refund refund);
 
   tenure_thread_context& context_;

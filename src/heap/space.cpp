@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "heap/hole_list.hpp"
 #include "os/processor.hpp"
 
 constinit tenure_heap_layout tenure_heap{};
@@ -188,9 +189,9 @@ void Space::release_empty_pages(std::size_t held_target) {
     if (regions.held_bytes() <= held_target) return;
     const RegionIndex region = region_numbered(index);
     if (!is_offered(region) || regions.state(region).largest_hole < page_size) continue;
-    Span rest = regions.span_of(region);
-    for (Span hole; !(hole = occupied().first_hole(rest)).empty(); rest.begin = hole.end)
-      regions.release_pages(hole);
+    HoleList holes;
+    holes.find(occupied(), regions.span_of(region).begin);
+    holes.for_each([&](Span hole) { regions.release_pages(hole); });
   }
   may_have_empty_pages_ = false;
 }

@@ -25,7 +25,7 @@ extern "C" {
 
 #define TENURE_HEADER_SIZE 8U
 #define TENURE_REGION_SHIFT 15U
-#define TENURE_CARD_SHIFT 8U
+#define TENURE_CARD_SHIFT 6U
 #define TENURE_DIRTY_CARD 1U
 
 /* An *anchored* object never moves, and its extent is recorded in a map. That lets the collector find it from
@@ -178,6 +178,8 @@ TENURE_INLINE void* tenure_bump_with_elements(const uint64_t* inline_header, siz
 TENURE_INLINE bool tenure_dirty_card(uintptr_t slot, size_t size) {
   const size_t offset = slot - tenure_heap.base;
   if (__builtin_expect(offset >= size, 0)) return false;
+  __builtin_prefetch((const void*)slot, 1);
+  __builtin_prefetch(&tenure_heap.cards[offset >> TENURE_CARD_SHIFT], 1);
   __atomic_store_n(&tenure_heap.cards[offset >> TENURE_CARD_SHIFT], TENURE_DIRTY_CARD, __ATOMIC_RELAXED);
   /* Tested first, since all threads share these few cache lines. */
   uint8_t* const region = &tenure_heap.dirty_regions[offset >> TENURE_REGION_SHIFT];
