@@ -13,6 +13,9 @@ namespace {
 // In place of a link's slot: its target is a region, whose share of a large array is to be scanned.
 constexpr Address slice_mark = 2;
 
+// Counted in objects traced. Most cards are not in the cache.
+constexpr std::size_t work_per_card = 16;
+
 }  // namespace
 
 Marker::Marker(Space& space, TraceRules& rules, const Discovery& discovery)
@@ -286,10 +289,10 @@ TENURE_INLINE void Marker::scan_old(const Object* object, Span dirty) {
 }
 
 std::size_t Marker::scan_cards(const RegionCards& dirty) {
-  space_.map_promoted(space_.regions.index_of(dirty.region));
+  const bool was_unmapped = space_.map_promoted(space_.regions.index_of(dirty.region));
   space_.for_each_on_cards(space_.old, dirty,
                            [&](const Object* object, Span range) { scan_old(object, range); });
-  return dirty.count() * card_size / smallest_object;
+  return dirty.count() * work_per_card + (was_unmapped ? region_size / smallest_object : 0);
 }
 
 }  // namespace tenure::internal

@@ -40,10 +40,7 @@ TENURE_INLINE void prefetch_around(Address address) {
 
 // Long stretches are left to the processor.
 inline void prefetch_cards(const RegionCards& cards) {
-  cards.for_each_stretch([](Span stretch) {
-    for (Address line = stretch.begin; line < stretch.begin + card_size; line += 64)
-      __builtin_prefetch(Object::at(line));
-  });
+  cards.for_each_stretch([](Span stretch) { __builtin_prefetch(Object::at(stretch.begin)); });
 }
 
 // Where work waits while its object is fetched.

@@ -30,6 +30,9 @@ class RegionLocks {
 class HeldRegion {
  public:
   explicit HeldRegion(RegionLocks& locks) : locks_(locks) {}
+  ~HeldRegion() { release(); }
+  HeldRegion(const HeldRegion&) = delete;
+  HeldRegion& operator=(const HeldRegion&) = delete;
 
   TENURE_INLINE void prefetch(Address address) const { __builtin_prefetch(&locks_.of(address), 1); }
 

@@ -1,13 +1,6 @@
 #include "collect/work_exchange.hpp"
 
-#include <algorithm>
-
 namespace tenure::internal {
-namespace {
-
-constexpr std::size_t largest_gift = 2048;
-
-}  // namespace
 
 void WorkExchange::begin() {
   wanted_.store(false, std::memory_order_relaxed);
@@ -24,21 +17,14 @@ bool WorkExchange::join() {
 }
 
 void WorkExchange::give(WorkStack& stack) {
-  const std::size_t count = std::min(stack.size() / 2, largest_gift);
-  if (count == 0) return;
+  if (stack.size() < 2) return;
   {
     const std::lock_guard lock(mutex_);
-    offered_.append({stack.begin(), count});
+    give_oldest(stack, offered_);
     wanted_.store(false, std::memory_order_relaxed);
     has_lone_worker_.store(false, std::memory_order_relaxed);
   }
   changed_.notify();
-
-  // A short stack keeps its order. In a long one that would cost too much, and the top fills the hole.
-  const std::size_t kept = stack.size() - count;
-  const std::size_t moved = kept <= 2 * largest_gift ? kept : count;
-  std::copy(stack.end() - moved, stack.end(), stack.begin());
-  stack.truncate(kept);
 }
 
 bool WorkExchange::take(WorkStack& stack) {

@@ -113,7 +113,7 @@ void Cycle::publish() {
   progress_.store(
       stage_ == Stage::sweeping ? sweeper_.progress() : share_for_marking * std::min(marked, 1.0F),
       std::memory_order_relaxed);
-  has_work_.store(stage_ == Stage::marking ? marker_.has_work_beside_program()
+  has_own_work_.store(stage_ == Stage::marking ? marker_.has_own_work()
                                            : stage_ == Stage::sweeping && sweeper_.has_work_beside_program(),
                   std::memory_order_relaxed);
 }

@@ -68,7 +68,10 @@ class Cycle {
 
   // ---- For a running thread, inside a RuntimeCall ----
 
-  [[nodiscard]] bool has_work_beside_program() const { return has_work_.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool has_work_beside_program() const {
+    return has_own_work_.load(std::memory_order_relaxed) ||
+           (stage_ == Stage::marking && marker_.helpers().has_work());
+  }
 
   // Of the marking or of the sweeping, on the scale of Pacer::due().
   [[nodiscard]] float progress() const { return progress_.load(std::memory_order_relaxed); }
@@ -81,6 +84,21 @@ class Cycle {
     while (work_batch() && !World::get().is_stopping() && !should_stop()) {
     }
     publish();
+  }
+
+  // The same beside the thread that has the mutex. False if there was nothing that it could do.
+  template <class ShouldStop>
+  bool help(ShouldStop should_stop) {
+    const os::RacesOverlookedIf<true> overlooked;
+    return stage_ == Stage::marking &&
+           marker_.helpers().help([&] { return World::get().is_stopping() || should_stop(); });
+  }
+
+  // For fork.
+  template <class Visit>
+  void for_each_mutex(Visit visit) {
+    visit(mutex);
+    marker_.helpers().for_each_mutex(visit);
   }
 
   os::FairMutex mutex;   // nobody parks while holding it
@@ -111,7 +129,7 @@ class Cycle {
   Space& space_;
   Collector& collector_;
   WeakSightings weak_{space_.regions.commitment()};
-  OldMarker marker_{space_, weak_};
+  OldMarker marker_{space_, weak_, settings_.workers - 1};
   OldSweeper sweeper_{space_, collector_.finder(), collector_.sweeper()};
 
   Stage stage_ = Stage::idle;
@@ -123,7 +141,7 @@ class Cycle {
   std::size_t next_item_ = 0;  // of the weak Roots, or of the finalizable objects
   os::MappedVector<void*> selected_;
 
-  std::atomic<bool> has_work_{false};
+  std::atomic<bool> has_own_work_{false};
   std::atomic<float> progress_{0};
 };
 

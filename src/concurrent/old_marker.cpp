@@ -1,21 +1,16 @@
 #include "concurrent/old_marker.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <array>
+#include <span>
 
 #include "collect/doubting_tracer.hpp"
-#include "collect/prefetch.hpp"
 #include "heap/reference_access.hpp"
 #include "heap/scan.hpp"
 
 namespace tenure::internal {
 namespace {
 
-// An object with a mask counts as one of the smallest.
-constexpr std::ptrdiff_t bytes_per_batch = 16 * kib;
-
-constexpr Address slice_tag = 2;  // with the other: it is the start of a slice of a large array
-constexpr Address tags = OldMarker::lookup_tag | slice_tag;
 constexpr std::size_t slice_size = 4 * kib;
 
 // Whatever it announces, its trace may go wrong beside a thread that changes it.
@@ -25,38 +20,40 @@ bool needs_pause(Header header) {
          (info.is_described && (info.trace != nullptr || info.trace_elements != nullptr));
 }
 
-// Its constructor may be just ending, and its type's mask just being learned.
-TENURE_INLINE bool has_mask(Header header) {
-  return header.phase() == Phase::whole && !__atomic_load_n(&header.type().traced_by_code, __ATOMIC_ACQUIRE);
-}
-
-Address distance(Address from, Address to) { return std::max(from, to) - std::min(from, to); }
-
 }  // namespace
 
-OldMarker::OldMarker(Space& space, WeakSightings& weak)
+OldMarker::OldMarker(Space& space, WeakSightings& weak, unsigned most_helpers)
     : LinkTracer(true),
       space_(space),
       weak_(weak),
       changed_(space.regions.commitment()),
       put_off_(space.regions.commitment()),
-      waiting_(space.regions.commitment()) {}
+      waiting_(space.regions.commitment()),
+      helpers_(most_helpers, space, locks_, waiting_) {}
 
 void OldMarker::begin(std::int64_t oldest_kept_timestamp) {
   oldest_kept_timestamp_ = oldest_kept_timestamp;
   discovers_ = true;
-  marked_bytes_ = 0;
-  waiting_.clear();
+  leader_.marked_bytes = 0;
+  helpers_.clear();
+  waiting_.clear(space_.regions.used_span());
 }
 
 void OldMarker::clear() {
-  stack_.clear();
+  leader_.stack.clear();
+  leader_.others.clear();
+  helpers_.clear();
+  slices_.clear();
+  ephemerons_.clear();
   changed_.clear();
   put_off_.clear();
 }
 
 void OldMarker::release_memory() {
-  stack_.reset();
+  leader_.stack.reset();
+  leader_.others.reset();
+  helpers_.release_memory();
+  ephemerons_.reset();
   waiting_.release();
 }
 
@@ -67,10 +64,13 @@ void OldMarker::enter_pause(ObjectFinder* doubts) {
 
 // Changed cards come last: the longer they wait, the more stores each stands for.
 bool OldMarker::mark_batch() {
+  helpers_.trade_with_leader(leader_);
   if (is_in_pause_ && !put_off_.empty()) {
     scan_cards(put_off_.take());
-  } else if (!stack_.empty()) {
-    mark_from_stack();
+  } else if (!ephemerons_.empty()) {
+    await_keys();
+  } else if (has_targets()) {
+    mark_targets();
   } else if (!changed_.empty()) {
     scan_cards(changed_.take());
   } else {
@@ -81,128 +81,77 @@ bool OldMarker::mark_batch() {
 
 // ---- Marking ----
 
-[[gnu::noinline]] void OldMarker::release_values_of(const Object* key) {
-  waiting_.for_each_of(key, [&](Address value) { keep({value}); });
-}
-
-[[gnu::noinline]] void OldMarker::mark_run(Address entry) {
-  const Object* const object = space_.object_of_run(entry);
-  Address slice = entry & ~tags;
-  if ((entry & slice_tag) == 0) {
-    if (!space_.reached.try_add(object->start(), smallest_object)) return;
-    marked_bytes_ += run_footprint(object->size());
-    release_values_of(object);
-    if (!object->type().traces_in_slices()) return scan(object, whole_object);
-    slice = align_down(object->start(), slice_size);
-  }
-  if (slice + slice_size < object->extent().end) stack_.push_back(slice + slice_size + tags);
-  scan(object, {slice, slice + slice_size});
-}
-
-// Zero unless the slot names an old object, which may be marked already: finding that out would wait for
-// memory.
-TENURE_INLINE Address OldMarker::entry_for(Slot slot, const FlagMap& regions, Address field_base) const {
-  using detail::NarrowWord;
-  Address target = 0;
-  if (slot.is_narrow()) {
-    const NarrowWord::Bits code = load_relaxed(*slot.word<NarrowWord>());
-    if (code == 0) return 0;
-    target = field_base + (Address{code} << NarrowWord::shift);
-    if (regions.at(target).bits == RegionFlags::in_use) [[likely]]
-      return target;
-  }
-  target = untagged(slot.load());
-  const RegionFlags flags = regions.at(target);
-  if (!flags.has(RegionFlags::in_use) || (flags.has(RegionFlags::young) && !may_follow(target))) return 0;
-  return flags.has(RegionFlags::run | RegionFlags::anchors) ? target + lookup_tag : target;
-}
-
-// What the hot loop keeps in registers.
-struct OldMarker::Batch {
-  const FlagMap regions;
-  const Address field_base;
-  bool has_waiting;
-  std::size_t marked_bytes = 0;
-  std::ptrdiff_t budget = bytes_per_batch;
-};
-
-// Stacks all the children but the nearest, which it returns. That mostly retraces the order of allocation.
-TENURE_INLINE Address OldMarker::push_children(const Object* object, const Type& type, const Batch& batch) {
-  Address nearest = 0;
-  type.for_each_masked(object->payload(), [&](Slot slot) __attribute__((always_inline)) {
-    Address child = entry_for(slot, batch.regions, batch.field_base);
-    if (child == 0) return;
-    if (nearest != 0) {
-      if (distance(nearest, object->start()) < distance(child, object->start())) std::swap(child, nearest);
-      stack_.push_back(nearest);
+void OldMarker::mark_targets() {
+  for (std::ptrdiff_t budget = MaskMarker::batch_size; budget > 0 && has_targets();) {
+    if (!leader_.others.empty()) {
+      budget -= static_cast<std::ptrdiff_t>(mark_other(leader_.others.pop_back()) / smallest_object);
+    } else if (!leader_.stack.empty()) {
+      leader_.mark(budget);
+    } else {
+      scan_slice(slices_.pop_back());
+      budget -= slice_size / smallest_object;
     }
-    nearest = child;
-  });
-  return nearest;
-}
-
-// Returns the entry to go on with, or zero.
-TENURE_INLINE Address OldMarker::mark(Address entry, Batch& batch) {
-  const Object* object = Object::at(entry - header_size);
-  if ((entry & tags) != 0) [[unlikely]] {
-    const RegionFlags flags = batch.regions.at(entry);
-    if (flags.has(RegionFlags::run)) {
-      mark_run(entry);
-      batch.budget -= slice_size;
-      batch.has_waiting = !waiting_.empty();
-      return 0;
-    }
-    object = space_.object_named_by(entry - lookup_tag, flags);
-  }
-  const Header header = object->header();
-  const std::size_t size = object->size(header.type());
-  batch.budget -= smallest_object;
-  if (!space_.reached.try_add(object->start(), size)) return 0;
-  batch.marked_bytes += size;
-  if (batch.has_waiting) [[unlikely]]
-    release_values_of(object);
-  if (has_mask(header)) [[likely]]
-    return push_children(object, header.type(), batch);
-  scan_by_code(object, whole_object);
-  batch.budget -= static_cast<std::ptrdiff_t>(size);
-  batch.has_waiting = !waiting_.empty();
-  return 0;
-}
-
-// Depth first, for as long as one entry leads to another nearby.
-TENURE_INLINE void OldMarker::mark_stream(Address entry, Batch& batch) {
-  for (;;) {
-    Address next = mark(entry, batch);
-    if (next == 0) {
-      if (stack_.empty()) return;
-      next = stack_.pop_back();
-    }
-    if (!is_prefetched_with(entry, next) || batch.budget <= 0) return stack_.push_back(next);
-    entry = next;
-    __builtin_prefetch(Object::at(entry - stream_prefetch_distance));
   }
 }
 
-// The start of each stream waits in a queue while it is fetched.
-void OldMarker::mark_from_stack() {
-  Batch batch{space_.regions.flag_map(), tenure_heap.field_base, !waiting_.empty()};
-  PrefetchQueue<Address> fetching;
-  for (;;) {
-    while (!fetching.full() && batch.budget > 0 && !stack_.empty()) {
-      const Address entry = stack_.pop_back();
-      __builtin_prefetch(&space_.reached.table[entry]);
-      prefetch_neighbourhood(entry);
-      fetching.push(entry);
-    }
-    if (fetching.empty()) break;
-    mark_stream(fetching.pop(), batch);
+// Returns the bytes that it has read.
+std::size_t OldMarker::mark_other(Address target) {
+  const Object* const object = space_.object_named_by(target, space_.regions.flags_at(target));
+  const std::size_t size = object->size();
+  HeldRegion held(locks_);
+  held.move_to(object->start());
+  if (!space_.reached.try_add(object->start(), mapped_size_of(size))) return smallest_object;
+
+  leader_.marked_bytes += footprint_of(size);
+  if (waiting_.has_keys_in_region_of(object->start()))
+    waiting_.for_each_of(object, [&](Address value) { keep({value}); });
+  if (size > max_shared_size && object->type().traces_in_slices()) {
+    slices_.push_back(align_down(object->start(), slice_size));
+    return smallest_object;
   }
-  marked_bytes_ += batch.marked_bytes;
+  scan(object, whole_object);
+  return has_mask(object->header()) ? smallest_object : size;
+}
+
+void OldMarker::scan_slice(Address begin) {
+  const Object* const object = space_.object_of_run(begin);
+  if (begin + slice_size < object->extent().end) slices_.push_back(begin + slice_size);
+  scan(object, {begin, begin + slice_size});
+}
+
+// A helper may have marked the key meanwhile. Under the lock, either that shows or the helper will pass it on.
+void OldMarker::await_keys() {
+  HeldRegion held(locks_);
+  for (std::ptrdiff_t budget = MaskMarker::batch_size; budget > 0 && !ephemerons_.empty(); --budget) {
+    const Ephemeron ephemeron = ephemerons_.pop_back();
+    const Object* const key = space_.object_named_by(ephemeron.key, space_.regions.flags_at(ephemeron.key));
+    held.move_to(key->start());
+    space_.reached.has(key->start()) ? keep({ephemeron.value}) : waiting_.add(key, ephemeron.value);
+  }
 }
 
 // ---- Scanning ----
 
+// Without a branch on each slot's mark, so that many are fetched at once.
+template <class Word>
+void OldMarker::visit_all(Span slots) {
+  const FlagMap regions = space_.regions.flag_map();
+  std::array<Address, 256> unmarked;
+  for (Address slot = slots.end; slot > slots.begin;) {
+    std::size_t count = 0;
+    for (std::size_t left = unmarked.size(); left > 0 && slot > slots.begin; --left) {
+      const Address target = untagged(Slot::at<Word>(slot -= sizeof(typename Word::Bits)).load());
+      if (!regions.at(target - header_size).has(RegionFlags::in_use)) continue;
+      unmarked[count] = target;
+      count += space_.reached.has(target - header_size) ? 0 : 1;
+    }
+    for (const Address target : std::span(unmarked).first(count)) keep({target});
+  }
+}
+
 void OldMarker::scan_cards(const RegionCards& cards) {
+  HeldRegion held(locks_);
+  held.move_to(cards.region);
   space_.for_each_on_cards(space_.reached, cards,
                            [&](const Object* object, Span range) { scan(object, range); });
 }
@@ -256,9 +205,7 @@ void OldMarker::keep_ephemeron(const EphemeronSlots& ephemeron) {
     return keep(ephemeron.value);
   }
   note_weak(ephemeron.key, weak_.guarded);
-  if (may_follow(ephemeron.value.target))
-    waiting_.add(space_.object_named_by(reinterpret_cast<void*>(ephemeron.key.target)),
-                 ephemeron.value.target);
+  if (may_follow(ephemeron.value.target)) ephemerons_.push_back({ephemeron.key.target, ephemeron.value.target});
 }
 
 void OldMarker::visit_reference(Reference& reference, Slot referent) {

@@ -1,4 +1,4 @@
-// Marks old objects in `reached`, a batch at a time, on one thread at a time.
+// Marks old objects in `reached`, a batch at a time. One thread at a time leads, and others may help it.
 //
 // It only reads objects, so the program may run meanwhile. What the program stores comes back as cards to
 // scan again. Young objects are left alone, and one that is promoted is found as any other old one is.
@@ -11,6 +11,8 @@
 
 #include "collect/link_tracer.hpp"
 #include "concurrent/card_set.hpp"
+#include "concurrent/marking_helpers.hpp"
+#include "concurrent/mask_marker.hpp"
 #include "concurrent/waiting_values.hpp"
 #include "heap/object_finder.hpp"
 #include "heap/space.hpp"
@@ -30,11 +32,7 @@ class OldMarker final : public LinkTracer {
  public:
   static constexpr bool decides_what_lives = true;  // for scan_range
 
-  // An entry of the stack is an old target. This is added if that may not be the start of a small object's
-  // payload.
-  static constexpr Address lookup_tag = 1;
-
-  OldMarker(Space& space, WeakSightings& weak);
+  OldMarker(Space& space, WeakSightings& weak, unsigned most_helpers);
 
   void begin(std::int64_t oldest_kept_timestamp);
   // From here on all is strong.
@@ -56,48 +54,62 @@ class OldMarker final : public LinkTracer {
   // Takes some microseconds. False if there was nothing that could be done.
   bool mark_batch();
 
-  [[nodiscard]] bool has_work_beside_program() const { return !stack_.empty() || !changed_.empty(); }
+  MarkingHelpers& helpers() { return helpers_; }
+  [[nodiscard]] const MarkingHelpers& helpers() const { return helpers_; }
+
+  // Apart from what the helpers have.
+  [[nodiscard]] bool has_own_work() const { return has_targets() || !ephemerons_.empty() || !changed_.empty(); }
+  [[nodiscard]] bool has_work_beside_program() const { return has_own_work() || helpers_.has_work(); }
   [[nodiscard]] bool is_done() const { return !has_work_beside_program() && put_off_.empty(); }
-  [[nodiscard]] std::size_t marked_bytes() const { return marked_bytes_; }
+  [[nodiscard]] std::size_t marked_bytes() const { return leader_.marked_bytes + helpers_.marked_bytes(); }
 
   [[nodiscard]] TENURE_INLINE bool may_follow(Address target) const override {
     return space_.is_unreached(target);
   }
   TENURE_INLINE void keep(Link link) override {
-    if (may_follow(link.target)) stack_.push_back(link.target + lookup_tag);
+    if (may_follow(link.target)) leader_.stack.push_back(link.target);
   }
   TENURE_INLINE void visit(Slot slot) override { keep({untagged(slot.load())}); }
+  template <class Word>
+  void visit_all(Span slots);
   void keep_weakly(Link link) override;
   void keep_ephemeron(const EphemeronSlots& ephemeron) override;
   void visit_reference(Reference& reference, Slot referent) override;
 
  private:
-  struct Batch;
+  struct Ephemeron {
+    Address key;
+    Address value;
+  };
 
   bool on_variable_layout(Address begin, Address end) override;
 
   void note_weak(Link link, CardSet& cards) const;
-  void mark_from_stack();
-  void mark_stream(Address entry, Batch& batch);
-  Address mark(Address entry, Batch& batch);
-  Address push_children(const Object* object, const Type& type, const Batch& batch);
-  [[nodiscard]] Address entry_for(Slot slot, const FlagMap& regions, Address field_base) const;
-  void mark_run(Address entry);
-  void release_values_of(const Object* key);
+  [[nodiscard]] bool has_targets() const {
+    return !leader_.stack.empty() || !leader_.others.empty() || !slices_.empty();
+  }
+
+  void mark_targets();
+  std::size_t mark_other(Address target);
+  void scan_slice(Address begin);
+  void await_keys();
   void scan_cards(const RegionCards& cards);
   void scan(const Object* object, Span range);
   void scan_by_code(const Object* object, Span range);
 
   Space& space_;
   WeakSightings& weak_;
-  os::MappedVector<Address> stack_;
   CardSet changed_;
   CardSet put_off_;
   WaitingValues waiting_;
+  RegionLocks locks_;
+  MaskMarker leader_{space_, locks_, waiting_};
+  MarkingHelpers helpers_;
+  os::MappedVector<Address> slices_;        // of large arrays: where the next of each begins
+  os::MappedVector<Ephemeron> ephemerons_;  // met with their keys unreached, and not yet waiting
 
   bool discovers_ = true;
   std::int64_t oldest_kept_timestamp_ = 0;
-  std::size_t marked_bytes_ = 0;
   bool is_in_pause_ = false;
   ObjectFinder* doubts_ = nullptr;
 

@@ -17,13 +17,16 @@ namespace tenure::internal {
 // block.
 class WaitingValues {
  public:
-  explicit WaitingValues(Commitment& heap) : heads_(heap) {}
+  explicit WaitingValues(Commitment& heap) : heads_(heap), regions_(heap) {}
 
-  [[nodiscard]] bool empty() const { return entries_.empty(); }
+  // Any thread may ask, with the region's lock.
+  [[nodiscard]] bool has_keys_in_region_of(Address address) const { return regions_[address]; }
 
+  // With the lock of the key's region.
   void add(const Object* key, Address value) {
     if (entries_.size() == none) os::fatal("more than %u ephemerons have unreachable keys", none);
     entries_.push_back({key, value, head_for(key)});
+    regions_[key->start()] = true;
     heads_[key->start()] = static_cast<std::uint32_t>(entries_.size() - 1);
   }
 
@@ -35,7 +38,10 @@ class WaitingValues {
     }
   }
 
-  void clear() { entries_.clear(); }
+  void clear(Span heap) {
+    entries_.clear();
+    regions_.clear(heap);
+  }
   void release() { entries_.reset(); }
 
  private:
@@ -53,6 +59,7 @@ class WaitingValues {
   }
 
   SideTable<std::uint32_t, block_shift> heads_;
+  SideTable<bool, region_shift> regions_;
   os::MappedVector<Entry> entries_;
 };
 

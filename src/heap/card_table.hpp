@@ -6,6 +6,8 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <functional>
+#include <numeric>
 
 #include "heap/side_table.hpp"
 
@@ -101,12 +103,15 @@ class CardTable {
   [[nodiscard]] RegionCards take_region(Address region) const {
     constexpr std::uint64_t gathers_low_bits = 0x0102040810204080;  // of the bytes, into the top one
     RegionCards found{region};
-    for (std::size_t card = 0; card < region_size / card_size; card += sizeof(Group)) {
-      Group entries = 0;
-      std::memcpy(&entries, &cards_[region + card * card_size], sizeof entries);
-      found.bits[card / 64] |= entries * gathers_low_bits >> 56 << card % 64;
+    for (std::size_t word = 0; word < found.bits.size(); ++word) {
+      const Span part{region + word * 64 * card_size, region + (word + 1) * 64 * card_size};
+      std::array<std::uint64_t, 64 / sizeof(Group)> groups{};
+      std::memcpy(groups.data(), &cards_[part.begin], sizeof groups);
+      if (std::reduce(groups.begin(), groups.end(), std::uint64_t{0}, std::bit_or()) == 0) continue;
+      for (std::size_t group = 0; group < groups.size(); ++group)
+        found.bits[word] |= groups[group] * gathers_low_bits >> 56 << group * sizeof(Group);
+      cards_.clear(part);
     }
-    cards_.clear({region, region + region_size});
     return found;
   }
 

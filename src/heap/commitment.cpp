@@ -24,9 +24,9 @@ std::size_t room_to_collect(std::size_t bytes) { return 10 * mib + bytes / 2; }
 
 }  // namespace
 
-Commitment::Table::Table(std::size_t heap_bytes, std::size_t size_of_entry, unsigned granule_shift)
-    : entry_size(size_of_entry), shift(granule_shift), memory((heap_bytes >> shift) * entry_size) {
-  memory.prefer_huge_pages();
+Commitment::Table::Table(std::size_t heap_bytes, std::size_t size_of_entry, unsigned granule_shift, Use how_used)
+    : entry_size(size_of_entry), shift(granule_shift), use(how_used), memory((heap_bytes >> shift) * entry_size) {
+  if (use == Use::dense) memory.prefer_huge_pages();
 }
 
 // With the entry for the end itself. A huge page must be committed whole before its first use.
@@ -43,8 +43,7 @@ Commitment::Commitment(os::Reservation& heap) : heap_(heap) {
 }
 
 const os::Reservation& Commitment::add_table(std::size_t entry_size, unsigned shift, Use use) {
-  Table& table = tables_.emplace_back(heap_.size(), entry_size, shift);
-  table.use = use;
+  Table& table = tables_.emplace_back(heap_.size(), entry_size, shift, use);
   if (!table.cover(bytes())) throw std::bad_alloc();
   return table.memory;
 }

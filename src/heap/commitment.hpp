@@ -24,7 +24,8 @@ class Commitment {
 
   [[nodiscard]] Span heap() const { return {heap_.address(), heap_.address() + heap_.size()}; }
 
-  // Whether ordinary collections write all over a table, so that it is worth touching ahead of them.
+  // Whether ordinary collections write all over a table, so that it is worth huge pages. Those are touched
+  // ahead of their use, since the first touch of one can take longer than a whole pause.
   enum class Use : bool { sparse, dense };
 
   // Zeroed memory with an entry for every 2^shift bytes of the heap. It lasts as long as this object.
@@ -43,12 +44,12 @@ class Commitment {
 
  private:
   struct Table {
-    Table(std::size_t heap_bytes, std::size_t size_of_entry, unsigned granule_shift);
+    Table(std::size_t heap_bytes, std::size_t size_of_entry, unsigned granule_shift, Use how_used);
     [[nodiscard]] bool cover(std::size_t heap_bytes);
 
     std::size_t entry_size;
     unsigned shift;
-    Use use = Use::sparse;
+    Use use;
     os::Reservation memory;
   };
 

@@ -45,6 +45,7 @@ class Header {
   static constexpr Header forwarding_to(Address copy) { return Header(copy | forwarded_bit); }
 
   [[nodiscard]] constexpr std::uint64_t bits() const { return bits_; }
+  [[nodiscard]] constexpr std::uint32_t lower_half() const { return static_cast<std::uint32_t>(bits_); }
   [[nodiscard]] constexpr std::uint32_t upper_half() const { return static_cast<std::uint32_t>(bits_ >> 32); }
 
   [[nodiscard]] constexpr Header with_upper_half(std::uint32_t half) const { return with<32, 32>(half); }

@@ -56,6 +56,13 @@ struct FlagMap {
     return {contains(address) ? load_relaxed(flags[(address - base) >> region_shift]) : std::uint8_t{0}};
   }
 
+  // False outside the heap, and in a free region.
+  [[nodiscard]] TENURE_INLINE bool is_all_old(Address address) const {
+    if (!contains(address)) [[unlikely]]
+      return false;
+    return (at(address).bits & (RegionFlags::in_use | RegionFlags::young)) == RegionFlags::in_use;
+  }
+
   // By any thread.
   TENURE_INLINE void add(Address address, RegionFlags::Flag flag) const {
     if (!at(address).has(flag))

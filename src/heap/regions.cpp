@@ -29,7 +29,7 @@ Regions::Regions(std::size_t max_heap, bool address_space_is_limited, std::optio
       leak_check_root_(reservation_.begin),
       flags_(count_),
       states_(
-          reinterpret_cast<RegionState*>(commitment_.add_table(sizeof(RegionState), region_shift).address())),
+          reinterpret_cast<RegionState*>(commitment_.add_table(sizeof(RegionState), region_shift, Commitment::Use::dense).address())),
       touched_(count_) {}
 
 // Whatever is mapped here next must not inherit the poison.

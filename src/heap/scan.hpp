@@ -14,8 +14,12 @@ namespace tenure::internal {
 // Last slot first, so that a stack of work hands them back in order.
 template <class Word, class Visitor>
 TENURE_INLINE void scan_slots(Span slots, Visitor& visitor) {
-  for (Address slot = slots.end; slot > slots.begin;)
-    visitor.visit(Slot::at<Word>(slot -= sizeof(typename Word::Bits)));
+  if constexpr (requires { visitor.template visit_all<Word>(slots); }) {
+    visitor.template visit_all<Word>(slots);
+  } else {
+    for (Address slot = slots.end; slot > slots.begin;)
+      visitor.visit(Slot::at<Word>(slot -= sizeof(typename Word::Bits)));
+  }
 }
 
 template <class Visitor>

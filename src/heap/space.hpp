@@ -98,9 +98,12 @@ class Space {
     return regions.flags_at(address).has(RegionFlags::young) || old.has(object_of_run(address)->start());
   }
 
-  // In a pause, by any worker: makes sure that `old` has all the old objects of a shared region.
-  void map_promoted(RegionIndex region) {
-    if (__atomic_load_n(&regions.state(region).is_unmapped, __ATOMIC_ACQUIRE)) map_slowly(region);
+  // In a pause, by any worker: makes sure that `old` has all the old objects of a shared region. False if it
+  // had.
+  bool map_promoted(RegionIndex region) {
+    const bool is_unmapped = __atomic_load_n(&regions.state(region).is_unmapped, __ATOMIC_ACQUIRE);
+    if (is_unmapped) map_slowly(region);
+    return is_unmapped;
   }
 
   // Calls visit(object, range) for the objects of `map` on these cards, with a range for scan_range.
@@ -215,7 +218,7 @@ class Space {
   ExtentMap reached{regions.commitment()};
   bool is_reviving = false;  // `reached` has objects that only finalizers are to get at, and not all of those
   ExtentMap anchors{regions.commitment(), Commitment::Use::sparse};  // of every age: see fast_paths.h
-  ExtentMap known_young{regions.commitment()};                       // see ObjectFinder
+  ExtentMap known_young{regions.commitment(), Commitment::Use::sparse}; // see ObjectFinder
   CardTable cards{regions.commitment()};
   bool keeps_cards = true;  // or else stores may skip them, and a young trace takes all as dirty
   SideTable<std::uint32_t, block_shift> unaligned_entries{regions.commitment()};  // see barrier/

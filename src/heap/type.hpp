@@ -18,6 +18,16 @@ enum class TypeIndex : std::uint32_t { filler = 0 };
 
 inline constexpr unsigned type_index_bits = 18;
 
+// Calls visit(address) for the words of a payload whose bits are set. It tests each bit rather than count
+// zeroes. The processor can then guess where the slots are, and follow a pointer without waiting for the
+// header, the type and the mask.
+template <class Word, class Visit>
+TENURE_INLINE void for_each_in_mask(std::uint64_t mask, const void* payload, Visit& visit) {
+  for (auto* word = static_cast<typename Word::Bits*>(const_cast<void*>(payload)); mask != 0; mask >>= 1, ++word) {
+    if ((mask & 1) != 0) visit(word);
+  }
+}
+
 // What tracing needs, packed apart from the TypeInfo. Changes only outside pauses.
 struct alignas(32) Type {
   // A bit for each of the first places where the object could have a slot of its width, set if it has one.
@@ -37,11 +47,8 @@ struct alignas(32) Type {
   // Calls visit(slot) for those of the mask.
   template <class Visit>
   TENURE_INLINE void for_each_masked(const void* payload, Visit visit) const {
-    if (has_narrow_fields && has_wide_slots) {
-      walk_mask(static_cast<WideWord::Bits*>(const_cast<void*>(payload)), visit);
-    } else {
-      walk_mask(static_cast<FieldWord::Bits*>(const_cast<void*>(payload)), visit);
-    }
+    has_narrow_fields && has_wide_slots ? for_each_in_mask<WideWord>(slot_mask, payload, visit)
+                                        : for_each_in_mask<FieldWord>(slot_mask, payload, visit);
   }
 
   void note_instance() {
@@ -65,16 +72,6 @@ struct alignas(32) Type {
     if (info->is_described) return false;
     if (info->finalize != nullptr || info->destroy != nullptr) return true;
     return load_relaxed(traced_by_code) && (info->trace != nullptr || info->trace_elements != nullptr);
-  }
-
- private:
-  // It tests each bit rather than count zeroes. The processor can then guess where the slots are, and follow
-  // a pointer without waiting for the header, the type and the mask.
-  template <class Bits, class Visit>
-  TENURE_INLINE void walk_mask(Bits* word, Visit visit) const {
-    for (std::uint64_t rest = slot_mask; rest != 0; rest >>= 1, ++word) {
-      if ((rest & 1) != 0) visit(Slot(word));
-    }
   }
 };
 

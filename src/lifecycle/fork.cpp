@@ -19,7 +19,7 @@ namespace {
 template <class Visit>
 void for_each_mutex(Visit visit) {
   if (Runtime* const runtime = Runtime::current()) {
-    visit(runtime->cycle.mutex);
+    runtime->cycle.for_each_mutex(visit);
     runtime->cleanup.for_each_mutex(visit);
     visit(runtime->space.mutex);
   }

@@ -57,17 +57,18 @@ void sleep_until(os::Deadline deadline, IsDone is_done) {
 
 enum class IfTaken : bool { go_on, wait };
 
-// Works on the concurrent collection. Only one thread can, so for another the choice is to leave it the time.
+// Works on the concurrent collection. If another thread leads and has nothing to share, it leaves it the time.
 void give_slice(Runtime& runtime, const RuntimeCall& call, os::Deadline deadline, IfTaken if_taken) {
   Cycle& cycle = runtime.cycle;
   const Slice::Work work = cycle.stage() == Stage::marking ? Slice::Work::marking : Slice::Work::sweeping;
   const std::chrono::nanoseconds start = runtime.uptime();
   std::unique_lock lock(cycle.mutex, std::defer_lock);
+  const auto is_over = [&] { return os::Clock::now() >= deadline; };
   if (!runtime.cycle_thread.is_at_work() && lock.try_lock()) {
-    cycle.work([&] { return os::Clock::now() >= deadline; });
+    cycle.work(is_over);
     lock.unlock();
   } else if (if_taken == IfTaken::wait) {
-    sleep_until(deadline, [&] { return !cycle.has_work_beside_program(); });
+    if (!cycle.help(is_over)) sleep_until(deadline, [&] { return !cycle.has_work_beside_program(); });
   } else {
     return;
   }

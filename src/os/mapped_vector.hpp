@@ -30,6 +30,31 @@ class MappedVector {
     *end_++ = value;
   }
 
+  // Stands in for the vector in a hot loop, where it can stay in registers.
+  class Cursor {
+   public:
+    explicit Cursor(MappedVector& vector) : vector_(vector), end_(vector.end_) {}
+    ~Cursor() { vector_.end_ = end_; }
+    Cursor(const Cursor&) = delete;
+    Cursor& operator=(const Cursor&) = delete;
+
+    [[nodiscard]] bool empty() const { return end_ == vector_.begin(); }
+    [[nodiscard]] T back() const { return end_[-1]; }
+    void pop() { --end_; }
+    void push(T value) {
+      if (end_ == vector_.limit_) [[unlikely]] {
+        vector_.end_ = end_;
+        vector_.grow(1);
+        end_ = vector_.end_;
+      }
+      *end_++ = value;
+    }
+
+   private:
+    MappedVector& vector_;
+    T* end_;
+  };
+
   T pop_back() { return *--end_; }
 
   void append(std::span<const T> values) {

@@ -38,7 +38,7 @@ class PauseGoal {
   [[nodiscard]] std::chrono::nanoseconds for_stopping() const { return share(0.25); }
 
   // Each leaves time for the sweep, and for the threads to get going again.
-  [[nodiscard]] TimeBudget for_young_trace() const { return {share(0.65), share(0.4), scale(16384)}; }
+  [[nodiscard]] TimeBudget for_young_trace() const { return {share(0.65), share(0.4), scale(8192)}; }
   [[nodiscard]] TimeBudget for_concurrent_work() const { return {share(0.75), share(0.2)}; }
   [[nodiscard]] std::chrono::nanoseconds for_slice() const { return share(0.4); }
 

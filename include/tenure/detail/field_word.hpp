@@ -56,6 +56,11 @@ class NarrowWord {
         reinterpret_cast<void*>(unaligned_blocks[code / unaligned_block_size] + code % unaligned_block_size));
   }
 
+  // For the collector, which tests the result anyway: any other code gives an address below the heap.
+  TENURE_INLINE static Address address_if_aligned(Bits code, Address base) {
+    return base + (Address{code} << shift);
+  }
+
   // For a pointer that is about to be followed, so that null may as well be the base.
   template <class T>
   TENURE_INLINE static void* decode_to_follow(Bits code) {
@@ -72,7 +77,7 @@ class NarrowWord {
   }
 
   TENURE_INLINE static void* decode_aligned(Bits code) {
-    return opaque(reinterpret_cast<void*>(tenure_heap.field_base + (Address{code} << shift)));
+    return opaque(reinterpret_cast<void*>(address_if_aligned(code, tenure_heap.field_base)));
   }
 
   // Stops the program unless the pointer is into an anchored object. Pure as far as its caller can tell.
@@ -85,6 +90,7 @@ class WideWord {
 
   TENURE_INLINE static Bits encode(const void* pointer) { return const_cast<void*>(pointer); }
   TENURE_INLINE static void* decode(Bits pointer) { return pointer; }
+  TENURE_INLINE static Address address_if_aligned(Bits pointer, Address /*base*/) { return address_of(pointer); }
   template <class T>
   TENURE_INLINE static void* decode_to_follow(Bits pointer) {
     return pointer;
