@@ -93,7 +93,7 @@ function(add_suite suite)
 endfunction()
 
 set(public_api_folders contract containers references embedding inspect)
-add_suite(unit PACKAGE tenure::tenure FOLDERS os options log heap roots collect policy FLAGS -O0)
+add_suite(unit PACKAGE tenure::tenure FOLDERS os options log heap roots collect concurrent policy FLAGS -O0)
 add_suite(O0 PACKAGE tenure::tenure FOLDERS ${public_api_folders} addresses FLAGS -O0 -UNDEBUG)
 add_suite(O2 PACKAGE tenure::tenure FOLDERS ${public_api_folders} addresses FLAGS -O2 -DNDEBUG)
 add_suite(O3 PACKAGE tenure::tenure FOLDERS ${public_api_folders} addresses FLAGS -O3 -DNDEBUG)

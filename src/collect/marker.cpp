@@ -16,6 +16,26 @@ constexpr Address slice_mark = 2;
 // Counted in objects traced. Most cards are not in the cache.
 constexpr std::size_t work_per_card = 16;
 
+// Has a marker keep what weak slots name too.
+class AllStrong final : public LinkTracer {
+ public:
+  static constexpr bool decides_what_lives = true;  // for scan_range
+
+  explicit AllStrong(Marker& marker) : marker_(marker) {}
+
+  [[nodiscard]] bool may_follow(Address target) const override { return marker_.may_follow(target); }
+  void visit(Slot slot) override { marker_.visit(slot); }
+  void keep(Link link) override { marker_.keep(link); }
+  void keep_weakly(Link link) override { keep(link); }
+  void keep_ephemeron(const EphemeronSlots& ephemeron) override {
+    keep(ephemeron.key);
+    keep(ephemeron.value);
+  }
+
+ private:
+  Marker& marker_;
+};
+
 }  // namespace
 
 Marker::Marker(Space& space, TraceRules& rules, const Discovery& discovery)
@@ -283,9 +303,8 @@ TENURE_INLINE void Marker::scan_old(const Object* object, Span dirty) {
 // A finalizer may yet revive it. But it must not be enqueued if it is a reference, since it may also be
 // freed.
 [[gnu::noinline]] void Marker::scan_condemned(const Object* object, Span dirty) {
-  if (object->header().phase() != Phase::whole) return sever_if_abandoned(object, dirty);
-  SlotVisitor strongly([&](Slot slot) { visit(slot); });
-  scan_range(object, object->header(), dirty, strongly);
+  AllStrong strongly(*this);
+  scan_with_doubts(object, dirty, strongly, rules_.doubts);
 }
 
 std::size_t Marker::scan_cards(const RegionCards& dirty) {

@@ -12,9 +12,8 @@ void TraceWorker::keep_weakly(Link link) {
 void TraceWorker::visit_reference(Reference& reference, Slot referent) {
   if (!discovery_.is_on) return visit(referent);
   if (keep_if_reached(link_in(referent))) return;
-  const bool is_wanted = reference.strength() == ReferenceStrength::soft &&
-                         ReferenceAccess::timestamp(reference) >= discovery_.oldest_kept_timestamp;
-  if (!is_wanted) return discovered.of(reference.strength()).push_back(&reference);
+  if (!ReferenceAccess::is_wanted(reference, discovery_.oldest_kept_timestamp))
+    return discovered.of(reference.strength()).push_back(&reference);
   if (discovery_.rations_soft) return discovered.wanted_soft.push_back(&reference);
   visit(referent);
 }

@@ -20,6 +20,10 @@ constexpr float share_for_marking = 0.7F;
 
 bool is_past(os::Deadline deadline) { return deadline != os::no_deadline && os::Clock::now() >= deadline; }
 
+std::size_t root_batch_count() {
+  return RootSet::get().batch_count(RootKind::strong) + RootSet::get().batch_count(RootKind::pinning);
+}
+
 }  // namespace
 
 Cycle::Cycle(const Settings& settings, Space& space, Collector& collector)
@@ -31,7 +35,8 @@ void Cycle::begin(std::int64_t oldest_kept_timestamp, std::size_t expected_bytes
   space_.set_marking(OldMarking::running);
   expected_bytes_ = std::max<std::size_t>(expected_bytes, 1);
   failed_endings_ = 0;
-  has_tried_to_end_ = false;
+  has_gone_round_roots_ = false;
+  root_batches_visited_ = 0;
   stack_cards_brought_up_ = 0;
   stats = {};
   marker_.begin(oldest_kept_timestamp);
@@ -113,9 +118,10 @@ void Cycle::publish() {
   progress_.store(
       stage_ == Stage::sweeping ? sweeper_.progress() : share_for_marking * std::min(marked, 1.0F),
       std::memory_order_relaxed);
-  has_own_work_.store(stage_ == Stage::marking ? marker_.has_own_work()
-                                           : stage_ == Stage::sweeping && sweeper_.has_work_beside_program(),
-                  std::memory_order_relaxed);
+  has_own_work_.store(stage_ == Stage::marking
+                          ? marker_.has_own_work()
+                          : stage_ == Stage::sweeping && sweeper_.has_work_beside_program(),
+                      std::memory_order_relaxed);
 }
 
 // ---- The end of marking ----
@@ -159,25 +165,36 @@ void Cycle::try_to_end_marking(os::Deadline deadline) {
     next_item_ = 0;
     store_relaxed(tenure_heap.has_dead_to_clear, true);
   }
-  // The first try, or much work that a root has just brought to light, is no sign of too short a pause.
-  const bool was_nearly_done = std::exchange(has_tried_to_end_, true) &&
+  // The first round of the roots, or much work that one has brought to light, is no sign of too short a
+  // pause.
+  const bool has_gone_round = root_batches_visited_ >= root_batch_count();
+  const bool was_nearly_done = std::exchange(has_gone_round_roots_, has_gone_round) &&
                                marker_.marked_bytes() - marked_before <= space_.usage.eden.capacity;
   failed_endings_ = !has_ended && was_nearly_done ? failed_endings_ + 1 : 0;
   pins.release();
   pins.remember_stores_to_come();
 }
 
+// Once round the tables, from where the last pause left off. False if the deadline came first.
+bool Cycle::mark_root_cells(os::Deadline deadline) {
+  RootSet& roots = RootSet::get();
+  const std::size_t strong = roots.batch_count(RootKind::strong);
+  const std::size_t count = root_batch_count();
+  const auto visit = [&](Slot slot) { marker_.visit(slot); };
+  for (std::size_t done = 0; done < count; ++done) {
+    const std::size_t batch = root_batches_visited_++ % count;
+    const bool had_any = batch < strong ? roots.mark_cells_in(RootKind::strong, batch, visit)
+                                        : roots.mark_cells_in(RootKind::pinning, batch - strong, visit);
+    if (had_any && is_past(deadline)) return false;
+  }
+  return true;
+}
+
 // False if the deadline came first.
 bool Cycle::mark_from_roots(os::Deadline deadline) {
-  RootSet& roots = RootSet::get();
   for (const Object* object : collector_.pins().owned()) marker_.keep({address_of(object->payload())});
-  for (const RootKind kind : {RootKind::strong, RootKind::pinning}) {
-    for (std::size_t batch = 0; batch < roots.batch_count(kind); ++batch) {
-      if (roots.mark_cells_in(kind, batch, [&](Slot slot) { marker_.visit(slot); }) && is_past(deadline))
-        return false;
-    }
-  }
-  roots.trace_sources_and_pending(marker_);
+  if (!mark_root_cells(deadline)) return false;
+  RootSet::get().trace_sources_and_pending(marker_);
   space_.for_each_survivor([&](const Object* object) { marker_.scan_survivor(object); });
   return true;
 }

@@ -111,6 +111,7 @@ class Cycle {
   void take_stack_roots();
   bool bring_up_stacks();
   void try_to_end_marking(os::Deadline deadline);
+  bool mark_root_cells(os::Deadline deadline);
   bool mark_from_roots(os::Deadline deadline);
   bool mark_until(os::Deadline deadline);
   bool mark_from_stirred_threads(os::Deadline deadline);
@@ -135,7 +136,8 @@ class Cycle {
   Stage stage_ = Stage::idle;
   std::size_t expected_bytes_ = 0;
   std::size_t old_bytes_when_marked_ = 0;
-  bool has_tried_to_end_ = false;
+  std::size_t root_batches_visited_ = 0;
+  bool has_gone_round_roots_ = false;
   unsigned failed_endings_ = 0;
   std::size_t stack_cards_brought_up_ = 0;
   std::size_t next_item_ = 0;  // of the weak Roots, or of the finalizable objects

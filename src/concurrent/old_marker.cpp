@@ -119,7 +119,8 @@ void OldMarker::scan_slice(Address begin) {
   scan(object, {begin, begin + slice_size});
 }
 
-// A helper may have marked the key meanwhile. Under the lock, either that shows or the helper will pass it on.
+// A helper may have marked the key meanwhile. Under the lock, either that shows or the helper will pass it
+// on.
 void OldMarker::await_keys() {
   HeldRegion held(locks_);
   for (std::ptrdiff_t budget = MaskMarker::batch_size; budget > 0 && !ephemerons_.empty(); --budget) {
@@ -205,15 +206,14 @@ void OldMarker::keep_ephemeron(const EphemeronSlots& ephemeron) {
     return keep(ephemeron.value);
   }
   note_weak(ephemeron.key, weak_.guarded);
-  if (may_follow(ephemeron.value.target)) ephemerons_.push_back({ephemeron.key.target, ephemeron.value.target});
+  if (may_follow(ephemeron.value.target))
+    ephemerons_.push_back({ephemeron.key.target, ephemeron.value.target});
 }
 
 void OldMarker::visit_reference(Reference& reference, Slot referent) {
   const Link link = link_in(referent);
   if (!may_follow(link.target)) return;
-  const bool is_wanted = reference.strength() == ReferenceStrength::soft &&
-                         ReferenceAccess::timestamp(reference) >= oldest_kept_timestamp_;
-  if (!discovers_ || is_wanted) return keep(link);
+  if (!discovers_ || ReferenceAccess::is_wanted(reference, oldest_kept_timestamp_)) return keep(link);
   if (reference.strength() != ReferenceStrength::phantom) return note_weak(link, weak_.guarded);
   // A young one may have moved or died by the time that finalizers have had their say.
   scanned_ != nullptr ? weak_.phantoms.push_back(&reference) : keep(link);

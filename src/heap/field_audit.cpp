@@ -84,7 +84,7 @@ void FieldAudit::expire_notes(std::span<Object* const> unfinished) {
   }
   regions_.for_each_with(RegionFlags::notes, [&](RegionIndex region) {
     notes_.table.clear(regions_.span_of(region));
-    regions_.set_flags(region, regions_.flags(region).bits - RegionFlags::notes);
+    regions_.flag_map().remove(regions_.span_of(region).begin, RegionFlags::notes);
   });
   for (const Address field : kept) note(field);
 }

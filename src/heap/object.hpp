@@ -102,14 +102,35 @@ TENURE_INLINE void copy_object(const Object* from, Object* to, std::size_t size)
   write(size - 16, last);
 }
 
+// Sizes, for a walk from one object to the next. Neighbours are mostly of one type, and by guessing so the
+// processor can run ahead of their headers.
+class SizeMemo {
+ public:
+  TENURE_INLINE std::size_t size_of(const Object* object, Header header) {
+    if (header.bits() == same_for_) [[likely]]
+      return size_;
+    const std::size_t size = object->size_by(header);
+    if (header.is_filler() || !header.type().has_elements) {
+      same_for_ = header.bits();
+      size_ = size;
+    }
+    return size;
+  }
+
+ private:
+  std::uint64_t same_for_ = 0;
+  std::size_t size_ = word_size;
+};
+
 // Calls visit(object) for the objects, but not the fillers, that follow one another through `span`.
 template <class Visit>
 void walk(Span span, Visit& visit) {
+  SizeMemo sizes;
   for (Address next = span.begin; next < span.end;) {
     Object* const object = Object::at(next);
     const Header header = object->header();
     if (!header.is_filler()) visit(object);
-    next += object->size_by(header);
+    next += sizes.size_of(object, header);
   }
 }
 

@@ -48,13 +48,14 @@ Object* ObjectFinder::find_young(Address address) {
   if (address % region_size >= state.frontier) return nullptr;
 
   state.has_known_young = true;
+  SizeMemo sizes;
   for (Address next = known().start_of_hole(address);;) {
     Object* const object = Object::at(next);
-    const Span extent = object->extent();
-    const bool is_filler = object->header().is_filler();
-    if (!is_filler) space_.known_young.add(next, extent.size());
-    if (extent.end > address) return is_filler ? nullptr : object;
-    next = extent.end;
+    const Header header = object->header();
+    const std::size_t size = sizes.size_of(object, header);
+    if (!header.is_filler()) space_.known_young.add(next, size);
+    next += size;
+    if (next > address) return header.is_filler() ? nullptr : object;
   }
 }
 

@@ -81,7 +81,7 @@ void CycleThread::stand_in_if_idle(const RuntimeCall& call, os::Event::Ticket ti
     collect_on(call, [&](const Runtime& /*current*/) -> std::optional<Demand> {
       has_paused = runtime_.cycle.has_marked() && runtime_.cycle_can_use_pause() &&
                    may_pause_unasked(call.mutator()) && !is_stopping_.load();
-      return has_paused ? std::optional(for_cycle) : std::nullopt;
+      return has_paused ? std::optional(for_cycle()) : std::nullopt;
     });
   }
 }

@@ -81,7 +81,14 @@ class Pause {
 };
 
 inline constexpr Demand requested_full{CollectionCause::explicit_request, Effort::full};
-inline constexpr Demand for_cycle{.cause = CollectionCause::allocation_failure, .is_early = true};
+
+// A young collection before Eden is full, because the concurrent one needs a pause.
+constexpr Demand for_cycle(std::size_t old_bytes = 0, std::size_t earliness = 1) {
+  return {.cause = CollectionCause::allocation_failure,
+          .old_bytes = old_bytes,
+          .is_early = true,
+          .earliness = earliness};
+}
 
 // Collects if there is a heap and find_demand(runtime) gives a Demand. That is asked once the thread has the
 // WorldLock, since another may have collected meanwhile.

@@ -57,7 +57,8 @@ void sleep_until(os::Deadline deadline, IsDone is_done) {
 
 enum class IfTaken : bool { go_on, wait };
 
-// Works on the concurrent collection. If another thread leads and has nothing to share, it leaves it the time.
+// Works on the concurrent collection. If another thread leads and has nothing to share, it leaves it the
+// time.
 void give_slice(Runtime& runtime, const RuntimeCall& call, os::Deadline deadline, IfTaken if_taken) {
   Cycle& cycle = runtime.cycle;
   const Slice::Work work = cycle.stage() == Stage::marking ? Slice::Work::marking : Slice::Work::sweeping;
@@ -81,10 +82,7 @@ void collect_early(Runtime& runtime, const RuntimeCall& call, std::size_t old_by
   const std::size_t earlier = runtime.collections;
   collect_on(call, [&](const Runtime& current) -> std::optional<Demand> {
     if (&current != &runtime || current.collections != earlier) return std::nullopt;
-    return Demand{.cause = CollectionCause::allocation_failure,
-                  .old_bytes = old_bytes,
-                  .is_early = true,
-                  .earliness = earliness};
+    return for_cycle(old_bytes, earliness);
   });
 }
 

@@ -51,10 +51,28 @@ void EdenFit::note_traced(const CollectionEvent& event, std::chrono::nanoseconds
 void EdenFit::note_overrun(const CollectionEvent& event) {
   const std::size_t half = event.before.eden.capacity / 2;
   resize(half >= smallest_size ? half : trial_size_);
+  fit_trial_size(event);
   back_off();
 }
 
-void EdenFit::note_skipped() { --skips_left_; }
+void EdenFit::note_skipped(const CollectionEvent& event) {
+  fit_trial_size(event);
+  --skips_left_;
+}
+
+// Promoting all is quick, unless each object has to be looked at: for a Field in a variant, say.
+void EdenFit::fit_trial_size(const CollectionEvent& event) {
+  const std::chrono::nanoseconds cost = event.phases.sweeping;
+  const auto eden = static_cast<double>(std::min(event.before.eden.capacity, trial_size_));
+  if (cost > goal_.share(0.6)) {
+    const double share = std::max(0.125, std::chrono::duration<double>(goal_.share(0.4)) / cost);
+    trial_size_ = static_cast<std::size_t>(eden * share);
+    resize(std::min(size_, trial_size_));
+  } else if (cost < goal_.share(0.2)) {
+    trial_size_ = std::min(2 * trial_size_, goal_.scale(usual_trial_size));
+  }
+  trial_size_ = std::max(trial_size_, smallest_size);
+}
 
 void EdenFit::resize(std::size_t size) {
   size_ = std::max(std::min(size, goal_.scale(largest_size)), smallest_size);

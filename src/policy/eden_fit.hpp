@@ -22,13 +22,14 @@ class EdenFit {
   // `break_even` of it survives.
   void note_traced(const CollectionEvent& event, std::chrono::nanoseconds running_time, double break_even);
   void note_overrun(const CollectionEvent& event);
-  void note_skipped();
+  void note_skipped(const CollectionEvent& event);
 
   [[nodiscard]] bool skips_trace() const { return skips_left_ != 0; }
   [[nodiscard]] std::size_t largest_eden() const { return skips_trace() ? trial_size_ : size_; }
 
  private:
   void resize(std::size_t size);
+  void fit_trial_size(const CollectionEvent& event);
   void back_off();
 
   PauseGoal goal_;

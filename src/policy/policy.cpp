@@ -141,14 +141,15 @@ bool Policy::may_end_pause(const Demand& demand, const Outcome& last) const {
 void Policy::record(const CollectionEvent& event, const Plan& plan, const Outcome& outcome) {
   native_ledger.note_collection(event.kind);
   overhead_limit_.record(event);
-  has_other_causes_ |= event.kind == CollectionKind::young && event.cause != CollectionCause::allocation_failure;
+  has_other_causes_ |=
+      event.kind == CollectionKind::young && event.cause != CollectionCause::allocation_failure;
   const std::chrono::nanoseconds running_time =
       event.start - std::exchange(last_pause_end_, event.start + event.pause);
   if (event.cause == CollectionCause::allocation_failure && event.kind == CollectionKind::young &&
       !plan.is_early) {
     sizing_.forecast().note_pause(event, running_time);
     if (plan.skips_trace) {
-      eden_fit_.note_skipped();
+      eden_fit_.note_skipped(event);
     } else {
       outcome.has_traced
           ? eden_fit_.note_traced(event, running_time, may_promote_all() ? break_even_survival() : 1)

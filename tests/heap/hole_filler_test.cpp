@@ -39,9 +39,9 @@ TEST_F(HoleFillerTest, FillsEachHoleToItsLastWord) {
   EXPECT_EQ(place(16), 0U);
   EXPECT_EQ(place(16), 16U);
   EXPECT_EQ(place(208), 48U);
-  EXPECT_FALSE(filler.is_at_last_hole(space));
+  EXPECT_FALSE(filler.is_at_last_hole());
   EXPECT_EQ(place(512), 512U);
-  EXPECT_TRUE(filler.is_at_last_hole(space));
+  EXPECT_TRUE(filler.is_at_last_hole());
   EXPECT_FALSE(filler.find_room(space, 16, word_size));
 }
 
@@ -65,6 +65,13 @@ TEST_F(HoleFillerTest, LeavesFillersInWhatItSkips) {
 
 TEST_F(HoleFillerTest, CountsThePaddingThatAlignsAPayload) {
   EXPECT_EQ(place(208, 64), 512 + 64 - header_size);
+}
+
+TEST_F(HoleFillerTest, SkipsNoMoreThanItIsAllowed) {
+  EXPECT_EQ(place(16), 0U);
+  EXPECT_FALSE(filler.find_room(space, 256, word_size, 200));
+  EXPECT_TRUE(filler.find_room(space, 256, word_size, 208));
+  EXPECT_EQ(place(256), 512U);
 }
 
 TEST_F(HoleFillerTest, KeepsItsHoleWhenNoOtherFits) {

@@ -29,7 +29,7 @@ class EdenFitTest : public testing::Test {
     std::string kinds;
     while (count-- > 0) {
       kinds += fit.skips_trace() ? 's' : 'T';
-      fit.skips_trace() ? fit.note_skipped() : trace(500us, survival);
+      fit.skips_trace() ? fit.note_skipped(full_eden()) : trace(500us, survival);
     }
     return kinds;
   }
@@ -51,6 +51,21 @@ TEST_F(EdenFitTest, ShrinksWhileCollectionsAreLongAndRecoversFromTheSmallestSize
 TEST_F(EdenFitTest, SkipsMoreTracesEachTimeThatMuchSurvives) {
   EXPECT_EQ(run(24, 0.9), "TTsTsssTsssssssTssssssss");
   EXPECT_EQ(run(4, 0.1), "TTTT");
+}
+
+TEST_F(EdenFitTest, ShrinksWhilePromotingAllIsSlow) {
+  ASSERT_EQ(run(8, 0.9), "TTsTsssT");
+  const auto skip = [&](std::chrono::nanoseconds cost) {
+    CollectionEvent event = full_eden();
+    event.phases.sweeping = cost;
+    fit.note_skipped(event);
+    return fit.largest_eden();
+  };
+  EXPECT_EQ(skip(1600us), 2 * mib);
+  EXPECT_EQ(skip(400us), 2 * mib);
+  EXPECT_EQ(skip(100us), 4 * mib);
+  EXPECT_EQ(skip(100us), 8 * mib);
+  EXPECT_EQ(skip(100us), 8 * mib);
 }
 
 TEST_F(EdenFitTest, OneOverrunHalvesEdenAndSkipsNothing) {
