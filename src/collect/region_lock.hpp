@@ -1,4 +1,4 @@
-// Workers that share a trace decide an object's fate only while they hold the lock of its region.
+// Threads that share a trace, or a concurrent marking, mark an object only with the lock of its region.
 //
 // Objects that are reached together mostly lie together, so one atomic operation serves many of them. A
 // compare-and-swap for each would cost as much as tracing it.
@@ -6,7 +6,7 @@
 
 #include <array>
 #include <atomic>
-#include <thread>
+#include <chrono>
 
 #include "heap/address.hpp"
 #include "os/event.hpp"
@@ -50,10 +50,11 @@ class HeldRegion {
   }
 
  private:
-  // The holder needs microseconds at most, unless it has lost its core.
+  // The holder needs microseconds at most, unless it has lost its core. Yielding would not give that to a
+  // thread of lower priority.
   [[gnu::noinline]] void wait() const {
     while (!os::spin_until([&] { return !held_->load(std::memory_order_relaxed); }))
-      std::this_thread::yield();
+      os::nap(std::chrono::microseconds(20));
   }
 
   RegionLocks& locks_;

@@ -17,6 +17,7 @@
 // From then on whatever becomes old is marked.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 
@@ -77,16 +78,20 @@ class Cycle {
   [[nodiscard]] float progress() const { return progress_.load(std::memory_order_relaxed); }
 
   // With the mutex. Works until there is nothing more to do outside a pause, a pause is waiting, or
-  // should_stop().
+  // should_stop(). False if there was nothing, as when helpers have it all.
   template <class ShouldStop>
-  void work(ShouldStop should_stop) {
+  bool work(ShouldStop should_stop) {
     const os::RacesOverlookedIf<true> overlooked;
-    while (work_batch() && !World::get().is_stopping() && !should_stop()) {
+    if (has_work_beside_program())
+      has_own_work_.store(true, std::memory_order_relaxed);  // it may take theirs
+    const bool has_worked = work_batch();
+    while (has_worked && !World::get().is_stopping() && !should_stop() && work_batch()) {
     }
     publish();
+    return has_worked;
   }
 
-  // The same beside the thread that has the mutex. False if there was nothing that it could do.
+  // The same without the mutex, for the marking that can be shared.
   template <class ShouldStop>
   bool help(ShouldStop should_stop) {
     const os::RacesOverlookedIf<true> overlooked;
@@ -105,6 +110,9 @@ class Cycle {
   ReferenceStats stats;  // so far
 
  private:
+  // A fork holds a lock for each, and ThreadSanitizer follows only 64.
+  static constexpr unsigned most_helpers = 16;
+
   bool work_batch();
   void publish();
 
@@ -130,7 +138,7 @@ class Cycle {
   Space& space_;
   Collector& collector_;
   WeakSightings weak_{space_.regions.commitment()};
-  OldMarker marker_{space_, weak_, settings_.workers - 1};
+  OldMarker marker_{space_, weak_, std::min(settings_.workers - 1, most_helpers)};
   OldSweeper sweeper_{space_, collector_.finder(), collector_.sweeper()};
 
   Stage stage_ = Stage::idle;

@@ -6,7 +6,7 @@ namespace tenure::internal {
 namespace {
 
 // What the header last seen says. Neighbours are mostly of one type.
-class Shape {
+class LastLayout {
  public:
   // False if the object is not for this loop.
   TENURE_INLINE bool read(const Object* object) {
@@ -53,20 +53,22 @@ template <bool has_anchors>
     if (!regions.is_all_old(child)) [[unlikely]] {
       child = unreached_target_of(bits, space_);
       if (child == 0) return;
+      // It may have been pretenured, as its region's first anchored object, since this stream began.
+      if (!has_anchors && regions.at(child).has(RegionFlags::anchors)) return others.push_back(child);
     }
     pending.push(child);
   };
 
-  Shape shape;
+  LastLayout layout;
   std::ptrdiff_t left = budget;
   for (;;) {
-    const Object* const object =
-        has_anchors ? space_.object_named_by(target, {RegionFlags::anchors}) : Object::at(target - header_size);
-    if (!shape.read(object)) [[unlikely]] {
+    const Object* const object = has_anchors ? space_.object_named_by(target, {RegionFlags::anchors})
+                                             : Object::at(target - header_size);
+    if (!layout.read(object)) [[unlikely]] {
       others.push_back(target);
-    } else if (space_.reached.try_add(object->start(), shape.size)) [[likely]] {
-      marked_bytes += shape.size;
-      for_each_in_mask<FieldWord>(shape.slot_mask, object->payload(), push_if_old);
+    } else if (space_.reached.try_add(object->start(), layout.size)) [[likely]] {
+      marked_bytes += layout.size;
+      for_each_in_mask<FieldWord>(layout.slot_mask, object->payload(), push_if_old);
     }
     if (--left <= 0 || pending.empty()) break;
     const Address next = pending.back();
@@ -85,7 +87,8 @@ TENURE_INLINE std::ptrdiff_t MaskMarker::mark_from(Address target, std::ptrdiff_
     others.push_back(target);
     return 1;
   }
-  return flags.has(RegionFlags::anchors) ? mark_stream<true>(target, budget) : mark_stream<false>(target, budget);
+  return flags.has(RegionFlags::anchors) ? mark_stream<true>(target, budget)
+                                         : mark_stream<false>(target, budget);
 }
 
 // The start of each stream waits in one queue while its mark is fetched, and in another while its object is.

@@ -2,6 +2,7 @@
 // point at young ones.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -70,7 +71,11 @@ class CardTable {
     if (load_relaxed(regions_[address]) == 0) store_relaxed(regions_[address], TENURE_DIRTY_CARD);
   }
   void dirty(Span span) const {
-    for (Address card = align_down(span.begin, card_size); card < span.end; card += card_size) dirty(card);
+    for (Address card = align_down(span.begin, card_size); card < span.end;) {
+      dirty(card);
+      const Address end = std::min(span.end, align_up(card + 1, region_size));
+      for (card += card_size; card < end; card += card_size) store_relaxed(cards_[card], TENURE_DIRTY_CARD);
+    }
   }
   [[nodiscard]] bool is_dirty(Address address) const {
     return cards_[address] != 0 && regions_[address] != 0;

@@ -12,6 +12,9 @@ namespace {
 // Then it tells the threads that allocate how far it has got.
 constexpr int batches_per_turn = 32;
 
+// They have all the work, and may soon share it.
+constexpr std::chrono::microseconds wait_for_helpers{50};
+
 // Without a pause for this long, the program counts as idle.
 constexpr std::chrono::milliseconds idle_time{20};
 
@@ -56,11 +59,13 @@ void CycleThread::run() {
 }
 
 void CycleThread::work(const RuntimeCall& call) {
-  {
-    const std::lock_guard lock(runtime_.cycle.mutex);
-    runtime_.cycle.work([batches = 0]() mutable { return ++batches == batches_per_turn; });
-  }
-  call.mutator().poll();
+  std::unique_lock lock(runtime_.cycle.mutex);
+  const bool has_worked =
+      runtime_.cycle.work([batches = 0]() mutable { return ++batches == batches_per_turn; });
+  lock.unlock();
+  if (has_worked) return call.mutator().poll();
+  const BlockingScope blocking;
+  os::nap(wait_for_helpers);
 }
 
 void CycleThread::stand_in_if_idle(const RuntimeCall& call, os::Event::Ticket ticket) {

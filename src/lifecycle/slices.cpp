@@ -13,9 +13,10 @@ namespace {
 
 using Stage = Cycle::Stage;
 
-// How far the work may lag before a thread helps, and before it waits for one that is at work already.
-constexpr float lag_to_help = 0.1F;
-constexpr float lag_to_wait = 0.2F;
+// How far the work may lag before a thread takes it up, joins one that is at work already, or waits for it.
+constexpr float lag_to_lead = 0.1F;
+constexpr float lag_to_join = 0.2F;
+constexpr float lag_to_wait = 0.25F;
 
 // A large object takes longer than a slice to zero, so it can be charged more than one.
 constexpr std::size_t bytes_per_slice = 4 * mib;
@@ -49,29 +50,37 @@ void record_slice(Runtime& runtime, const RuntimeCall& call, Slice::Work work,
 template <class IsDone>
 void sleep_until(os::Deadline deadline, IsDone is_done) {
   const BlockingScope blocking;
-  os::Event never;
   do {
-    never.wait(never.ticket(), std::min(deadline, os::Clock::now() + sleep_step));
+    os::nap(std::min<std::chrono::nanoseconds>(deadline - os::Clock::now(), sleep_step));
   } while (!is_done() && os::Clock::now() + sleep_step < deadline);
 }
 
-enum class IfTaken : bool { go_on, wait };
+// What a thread does if another leads the work. One that waits first joins, for as long as that is of use.
+enum class IfTaken : std::uint8_t { go_on, join, wait };
 
-// Works on the concurrent collection. If another thread leads and has nothing to share, it leaves it the
-// time.
+IfTaken urgency_at(float lag) {
+  if (lag > lag_to_wait) return IfTaken::wait;
+  return lag > lag_to_join ? IfTaken::join : IfTaken::go_on;
+}
+
+// Works on the concurrent collection.
 void give_slice(Runtime& runtime, const RuntimeCall& call, os::Deadline deadline, IfTaken if_taken) {
   Cycle& cycle = runtime.cycle;
   const Slice::Work work = cycle.stage() == Stage::marking ? Slice::Work::marking : Slice::Work::sweeping;
   const std::chrono::nanoseconds start = runtime.uptime();
-  std::unique_lock lock(cycle.mutex, std::defer_lock);
   const auto is_over = [&] { return os::Clock::now() >= deadline; };
-  if (!runtime.cycle_thread.is_at_work() && lock.try_lock()) {
-    cycle.work(is_over);
-    lock.unlock();
-  } else if (if_taken == IfTaken::wait) {
-    if (!cycle.help(is_over)) sleep_until(deadline, [&] { return !cycle.has_work_beside_program(); });
-  } else {
-    return;
+  const auto lead = [&] {
+    const std::unique_lock lock(cycle.mutex, std::try_to_lock);
+    return lock.owns_lock() && cycle.work(is_over);
+  };
+  const auto has_run_out = [&] { return !cycle.has_work_beside_program(); };
+
+  if (runtime.cycle_thread.is_at_work() || !lead()) {
+    const bool has_helped = if_taken != IfTaken::go_on && cycle.help(is_over);
+    const bool waits = if_taken == IfTaken::wait && !has_run_out() &&
+                       (!has_helped || os::Clock::now() + sleep_step < deadline);
+    if (!has_helped && !waits) return;
+    if (waits) sleep_until(deadline, has_run_out);
   }
   record_slice(runtime, call, work, start);
 }
@@ -130,10 +139,9 @@ void keep_pace(Runtime& runtime, const RuntimeCall& call, std::size_t old_bytes)
 
 void help_if_behind(Runtime& runtime, const RuntimeCall& call, std::size_t bytes) {
   for (std::size_t slices = 1 + bytes / bytes_per_slice; slices > 0; --slices) {
-    if (lag(runtime) <= lag_to_help) return;
+    if (lag(runtime) <= lag_to_lead) return;
     if (runtime.cycle.has_work_beside_program()) {
-      give_slice(runtime, call, end_of_slice(runtime),
-                 lag(runtime) > lag_to_wait ? IfTaken::wait : IfTaken::go_on);
+      give_slice(runtime, call, end_of_slice(runtime), urgency_at(lag(runtime)));
     } else if (runtime.cycle_can_use_pause() && is_time_for_pause(runtime, call, bytes)) {
       collect_early(runtime, call, 0);
     }

@@ -37,6 +37,12 @@ class Event {
   std::atomic<std::uint32_t> sleepers_{0};
 };
 
+// Unlike the standard's sleeps, it is no cancellation point. It may end early.
+inline void nap(std::chrono::nanoseconds time) {
+  Event never;
+  never.wait(never.ticket(), Clock::now() + time);
+}
+
 // Spins for a few microseconds in the hope that `condition` comes true sooner than a sleep would end.
 template <class Condition>
 bool spin_until(Condition condition) {

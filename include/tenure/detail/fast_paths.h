@@ -172,12 +172,13 @@ TENURE_INLINE void* tenure_bump_with_elements(const uint64_t* inline_header, siz
                                  element_size != 0 ? &length : NULL);
 }
 
-/* A young collection does not trace old objects, so a store dirties the card (256 bytes of heap) that holds
+/* A young collection does not trace old objects, so a store dirties the card (64 bytes of heap) that holds
  * the slot. A concurrent marking learns of the store from the same card. False unless the slot is in the
  * heap's first `size` bytes. */
 TENURE_INLINE bool tenure_dirty_card(uintptr_t slot, size_t size) {
   const size_t offset = slot - tenure_heap.base;
   if (__builtin_expect(offset >= size, 0)) return false;
+  /* Stores leave the processor in order, so one that misses the cache holds up all that follow. */
   __builtin_prefetch((const void*)slot, 1);
   __builtin_prefetch(&tenure_heap.cards[offset >> TENURE_CARD_SHIFT], 1);
   __atomic_store_n(&tenure_heap.cards[offset >> TENURE_CARD_SHIFT], TENURE_DIRTY_CARD, __ATOMIC_RELAXED);
