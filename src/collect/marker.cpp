@@ -252,33 +252,28 @@ TENURE_INLINE std::size_t Marker::trace_cluster(Link link) {
 
 template <TraceMode mode>
 std::size_t Marker::trace_batch_as() {
-  PrefetchQueue<Link> awaiting_mark;
-  PrefetchQueue<Link> awaiting_object;
   std::size_t done = 0;
-  for (;;) {
-    while (!awaiting_mark.full() && done < batch_size && !stack.empty()) {
-      const Link link = stack.pop_back();
-      __builtin_prefetch(&space_.marks.table[link.target]);
-      if (mode != TraceMode::full) __builtin_prefetch(&space_.survivors.table[link.target]);
-      awaiting_mark.push(link);
+  const auto take = [&](Link& link) {
+    if (done >= batch_size || stack.empty()) return false;
+    link = stack.pop_back();
+    __builtin_prefetch(&space_.marks.table[link.target]);
+    if (mode != TraceMode::full) __builtin_prefetch(&space_.survivors.table[link.target]);
+    return true;
+  };
+  const auto is_unmarked = [&](Link link) {
+    if (!flags_.at(link.target).has(RegionFlags::run) &&
+        update_if_marked<mode>(link, link.target - header_size)) {
+      ++done;
+      return false;
     }
-    if (!awaiting_mark.empty() && !awaiting_object.full()) {
-      const Link link = awaiting_mark.pop();
-      if (!flags_.at(link.target).has(RegionFlags::run) &&
-          update_if_marked<mode>(link, link.target - header_size)) {
-        ++done;
-        continue;
-      }
-      prefetch_object(link.target - header_size);
-      __builtin_prefetch(Object::at(link.target - 64));
-      if (shared) held_.prefetch(link.target);
-      awaiting_object.push(link);
-    } else if (!awaiting_object.empty()) {
-      done += trace_cluster<mode>(awaiting_object.pop());
-    } else {
-      break;
-    }
-  }
+    prefetch_object(link.target - header_size);
+    __builtin_prefetch(Object::at(link.target - 64));
+    if (shared) held_.prefetch(link.target);
+    return true;
+  };
+  visit_prefetched<Link>(take, is_unmarked, [&](Link link) __attribute__((always_inline)) {
+    done += trace_cluster<mode>(link);
+  });
   held_.release();
   return done;
 }

@@ -59,4 +59,25 @@ class PrefetchQueue {
   std::array<Entry, prefetch_depth> entries_{};
 };
 
+// A marker's loop. Each entry waits in one queue while its mark is fetched, and in another while its object
+// is.
+//
+//   take(entry)         gives the next, and starts to fetch its mark. False if there is none for now.
+//   is_unmarked(entry)  if so, it starts to fetch the object
+template <class Entry, class Take, class IsUnmarked, class Visit>
+TENURE_INLINE void visit_prefetched(Take take, IsUnmarked is_unmarked, Visit visit) {
+  PrefetchQueue<Entry> awaiting_mark;
+  PrefetchQueue<Entry> awaiting_object;
+  for (;;) {
+    for (Entry entry{}; !awaiting_mark.full() && take(entry);) awaiting_mark.push(entry);
+    if (!awaiting_mark.empty() && !awaiting_object.full()) {
+      if (const Entry entry = awaiting_mark.pop(); is_unmarked(entry)) awaiting_object.push(entry);
+    } else if (!awaiting_object.empty()) {
+      visit(awaiting_object.pop());
+    } else {
+      return;
+    }
+  }
+}
+
 }  // namespace tenure::internal

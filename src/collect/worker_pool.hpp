@@ -30,7 +30,7 @@ class WorkerPool {
 
   // `work` is in units of about one object traced.
   [[nodiscard]] bool is_worth_recruiting(std::size_t work) const {
-    return started_helpers_ != 0 && (eager_ || work >= 4096);
+    return started_helpers_ != 0 && (eager_ || work >= 16384);
   }
 
   // Lets each helper call job(worker) until dismiss(), which waits for those that did.

@@ -91,32 +91,26 @@ TENURE_INLINE std::ptrdiff_t MaskMarker::mark_from(Address target, std::ptrdiff_
                                          : mark_stream<false>(target, budget);
 }
 
-// The start of each stream waits in one queue while its mark is fetched, and in another while its object is.
 void MaskMarker::mark(std::ptrdiff_t& budget) {
-  PrefetchQueue<Address> awaiting_mark;
-  PrefetchQueue<Address> awaiting_object;
-  for (;;) {
-    while (!awaiting_mark.full() && budget > 0 && !stack.empty()) {
-      const Address target = stack.pop_back();
-      __builtin_prefetch(&space_.reached.table[target]);
-      awaiting_mark.push(target);
+  const auto take = [&](Address& target) {
+    if (budget <= 0 || stack.empty()) return false;
+    target = stack.pop_back();
+    __builtin_prefetch(&space_.reached.table[target]);
+    return true;
+  };
+  const auto is_unmarked = [&](Address target) {
+    if (space_.reached.has(target - header_size)) {
+      --budget;
+      return false;
     }
-    if (!awaiting_mark.empty() && !awaiting_object.full()) {
-      const Address target = awaiting_mark.pop();
-      if (space_.reached.has(target - header_size)) {
-        --budget;
-        continue;
-      }
-      streams_are_long_ ? prefetch_neighbourhood(target) : prefetch_object(target - header_size);
-      awaiting_object.push(target);
-    } else if (!awaiting_object.empty()) {
-      const std::ptrdiff_t visited = mark_from(awaiting_object.pop(), budget);
-      streams_are_long_ = visited > 1;
-      budget -= visited;
-    } else {
-      break;
-    }
-  }
+    streams_are_long_ ? prefetch_neighbourhood(target) : prefetch_object(target - header_size);
+    return true;
+  };
+  visit_prefetched<Address>(take, is_unmarked, [&](Address target) {
+    const std::ptrdiff_t visited = mark_from(target, budget);
+    streams_are_long_ = visited > 1;
+    budget -= visited;
+  });
   held_.release();
 }
 

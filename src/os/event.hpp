@@ -37,7 +37,7 @@ class Event {
   std::atomic<std::uint32_t> sleepers_{0};
 };
 
-// Unlike the standard's sleeps, it is no cancellation point. It may end early.
+// Unlike the standard's sleeps, it is no cancellation point.
 inline void nap(std::chrono::nanoseconds time) {
   Event never;
   never.wait(never.ticket(), Clock::now() + time);

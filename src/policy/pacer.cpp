@@ -29,7 +29,7 @@ float Pacer::native_pressure() const {
 bool Pacer::wants_start(std::size_t request, std::size_t earliness) const {
   if (const std::optional<unsigned> percent = settings_.options.initiating_heap_occupancy_percent)
     return space_.usage.old.used + request >= sizing_.total() / 100 * *percent;
-  if (!sizing_.suits_concurrent()) return false;
+  if (is_held_back_ || !sizing_.suits_concurrent()) return false;
   if (native_pressure() > 0.5F) return true;
 
   const std::size_t room = subtract_or_zero(sizing_.old_limit(), sizing_.live_after_full());

@@ -24,6 +24,9 @@ class Pacer {
   // `request` is about to be allocated in Old. `earliness` stretches the runway.
   [[nodiscard]] bool wants_start(std::size_t request, std::size_t earliness = 1) const;
 
+  // While it is held back, only a flag makes it want to start.
+  void hold_back(bool holds) { is_held_back_ = holds; }
+
   // How much native memory has grown since the last collection of Old, in units of what calls for the next.
   [[nodiscard]] float native_pressure() const;
 
@@ -45,6 +48,7 @@ class Pacer {
   const Settings& settings_;
   const Space& space_;
   const Sizing& sizing_;
+  bool is_held_back_ = false;
   bool is_sweeping_ = false;
   std::size_t start_ = 0;
   std::size_t allocated_at_start_ = 0;

@@ -159,6 +159,8 @@ void Policy::record(const CollectionEvent& event, const Plan& plan, const Outcom
   if (outcome.effort == Effort::full_keeping_less_soft) soft_cache_overflows_ = true;
   if (outcome.effort == Effort::full && event.cause == CollectionCause::allocation_failure)
     soft_cache_overflows_ = outcome.refused_rationed_soft;
+  // A concurrent collection cannot ration soft referents, so it would keep the whole cache.
+  pacer_.hold_back(soft_cache_overflows_);
 }
 
 void Policy::record_concurrent(const CollectionEvent& event) {
