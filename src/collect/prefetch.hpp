@@ -38,9 +38,11 @@ TENURE_INLINE void prefetch_around(Address address) {
   __builtin_prefetch(Object::at(address + stream_prefetch_distance));
 }
 
-// Long stretches are left to the processor.
-inline void prefetch_cards(const RegionCards& cards) {
-  cards.for_each_stretch([](Span stretch) { __builtin_prefetch(Object::at(stretch.begin)); });
+// Long stretches are left to the processor. Unless all of it is inlined, gcc sees no effect and drops the
+// call.
+TENURE_INLINE void prefetch_cards(const RegionCards& cards) {
+  cards.for_each_stretch(
+      [](Span stretch) __attribute__((always_inline)) { __builtin_prefetch(Object::at(stretch.begin)); });
 }
 
 // Where work waits while its object is fetched.

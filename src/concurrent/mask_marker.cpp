@@ -5,6 +5,9 @@
 namespace tenure::internal {
 namespace {
 
+// After so many in a row, fetching neighbours only wastes the way to memory.
+constexpr std::size_t telling_lone_objects = 64;
+
 // What the header last seen says. Neighbours are mostly of one type.
 class LastLayout {
  public:
@@ -103,12 +106,13 @@ void MaskMarker::mark(std::ptrdiff_t& budget) {
       --budget;
       return false;
     }
-    streams_are_long_ ? prefetch_neighbourhood(target) : prefetch_object(target - header_size);
+    lone_objects_ < telling_lone_objects ? prefetch_neighbourhood(target)
+                                         : prefetch_object(target - header_size);
     return true;
   };
   visit_prefetched<Address>(take, is_unmarked, [&](Address target) {
     const std::ptrdiff_t visited = mark_from(target, budget);
-    streams_are_long_ = visited > 1;
+    lone_objects_ = visited > 1 ? 0 : lone_objects_ + 1;
     budget -= visited;
   });
   held_.release();

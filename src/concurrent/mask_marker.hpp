@@ -44,8 +44,8 @@ class alignas(64) MaskMarker {
 
   const Space& space_;
   const WaitingValues& waiting_;
-  HeldRegion held_;  // nothing between calls
-  bool streams_are_long_ = true;
+  HeldRegion held_;               // nothing between calls
+  std::size_t lone_objects_ = 0;  // streams of one, since the last that was longer
 };
 
 }  // namespace tenure::internal
