@@ -13,6 +13,9 @@ namespace {
 // In place of a link's slot: its target is a region, whose share of a large array is to be scanned.
 constexpr Address slice_mark = 2;
 
+// From this many objects on, more are likely to lie around it.
+constexpr std::size_t long_cluster = 16;
+
 // Counted in objects traced. Most cards are not in the cache.
 constexpr std::size_t work_per_card = 16;
 
@@ -246,7 +249,7 @@ TENURE_INLINE std::size_t Marker::trace_cluster(Link link) {
   for (std::size_t count = 1;; ++count) {
     follow<mode>(link, flags, cluster);
     if (!cluster.take(link)) return count;
-    prefetch_around(link.target);
+    if (count > long_cluster) prefetch_around(link.target);
   }
 }
 
