@@ -187,7 +187,8 @@ void* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) {
   if (header.bits() == 0 || mutator == nullptr || length >= max_inline_size) return nullptr;
   const std::size_t size = header.type().size_with(length);
   if (size >= tenure_heap.inline_array_limit) return nullptr;
-  if (const Mutator::Busy busy(*mutator); !mutator->allocator.step_to_hole(size, info.alignment)) return nullptr;
+  if (const Mutator::Busy busy(*mutator); !mutator->allocator.step_to_hole(size, info.alignment))
+    return nullptr;
   return tenure_bump_with_length(&info.inline_header, size, info.alignment, true, info.length_offset,
                                  info.element_size != 0 ? &length : nullptr);
 }

@@ -164,7 +164,8 @@ void Sweeper::settle(RegionIndex region) const {
   }
   state.has_survivors = any_survivor != 0;
 
-  if (space_.poison.enabled() && !state.is_kept) holes.for_each([&](Span hole) { space_.poison.apply(hole); });
+  if (space_.poison.enabled() && !state.is_kept)
+    holes.for_each([&](Span hole) { space_.poison.apply(hole); });
 }
 
 }  // namespace tenure::internal

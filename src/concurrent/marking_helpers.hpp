@@ -51,7 +51,8 @@ class MarkingHelpers {
 
  private:
   struct Seat {
-    Seat(const Space& space, RegionLocks& locks, const WaitingValues& waiting) : marker(space, locks, waiting) {}
+    Seat(const Space& space, RegionLocks& locks, const WaitingValues& waiting)
+        : marker(space, locks, waiting) {}
 
     MaskMarker marker;
     std::mutex mutex;

@@ -58,7 +58,9 @@ class OldMarker final : public LinkTracer {
   [[nodiscard]] const MarkingHelpers& helpers() const { return helpers_; }
 
   // Apart from what the helpers have.
-  [[nodiscard]] bool has_own_work() const { return has_targets() || !ephemerons_.empty() || !changed_.empty(); }
+  [[nodiscard]] bool has_own_work() const {
+    return has_targets() || !ephemerons_.empty() || !changed_.empty();
+  }
   [[nodiscard]] bool has_work_beside_program() const { return has_own_work() || helpers_.has_work(); }
   [[nodiscard]] bool is_done() const { return !has_work_beside_program() && put_off_.empty(); }
   [[nodiscard]] std::size_t marked_bytes() const { return leader_.marked_bytes + helpers_.marked_bytes(); }

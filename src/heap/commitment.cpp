@@ -24,8 +24,12 @@ std::size_t room_to_collect(std::size_t bytes) { return 10 * mib + bytes / 2; }
 
 }  // namespace
 
-Commitment::Table::Table(std::size_t heap_bytes, std::size_t size_of_entry, unsigned granule_shift, Use how_used)
-    : entry_size(size_of_entry), shift(granule_shift), use(how_used), memory((heap_bytes >> shift) * entry_size) {
+Commitment::Table::Table(std::size_t heap_bytes, std::size_t size_of_entry, unsigned granule_shift,
+                         Use how_used)
+    : entry_size(size_of_entry),
+      shift(granule_shift),
+      use(how_used),
+      memory((heap_bytes >> shift) * entry_size) {
   if (use == Use::dense) memory.prefer_huge_pages();
 }
 

@@ -98,6 +98,8 @@ class LocalAllocator {
   bool draw_credit(std::size_t size);
   bool charge(SpaceUsage& generation, std::size_t bytes);
   void take_back_buffer();
+  void drop_other_claims(Refund refund);
+
   TENURE_INLINE void open_buffer(std::size_t credit) {
     const Span room = main_.room();
     const std::size_t size = std::min(credit, room.size());
@@ -105,7 +107,6 @@ class LocalAllocator {
     store_relaxed(buffer_end_, room.begin + size);
     store_relaxed(context_.limit, room.begin + size);
   }
-  void drop_other_claims(Refund refund);
 
   tenure_thread_context& context_;
   Space* space_ = nullptr;  // null while nothing is claimed

@@ -38,12 +38,13 @@ struct ReferenceAccess {
   static std::int64_t timestamp(const Reference& soft) {
     return static_cast<const detail::SoftReferenceBase&>(soft).timestamp_;
   }
+  static std::int64_t last_use(const Reference& soft) {
+    return static_cast<const detail::SoftReferenceBase&>(soft).last_use_;
+  }
+
   // Whether it is soft, and has been used recently enough to keep its referent.
   static bool is_wanted(const Reference& reference, std::int64_t oldest_kept_timestamp) {
     return reference.strength() == ReferenceStrength::soft && timestamp(reference) >= oldest_kept_timestamp;
-  }
-  static std::int64_t last_use(const Reference& soft) {
-    return static_cast<const detail::SoftReferenceBase&>(soft).last_use_;
   }
 
   static Field<Reference>& head(ReferenceQueue& queue) { return queue.head_; }

@@ -28,8 +28,8 @@ Regions::Regions(std::size_t max_heap, bool address_space_is_limited, std::optio
       most_bytes_(bytes_to_hold(max_heap)),
       leak_check_root_(reservation_.begin),
       flags_(count_),
-      states_(
-          reinterpret_cast<RegionState*>(commitment_.add_table(sizeof(RegionState), region_shift, Commitment::Use::dense).address())),
+      states_(reinterpret_cast<RegionState*>(
+          commitment_.add_table(sizeof(RegionState), region_shift, Commitment::Use::dense).address())),
       touched_(count_) {}
 
 // Whatever is mapped here next must not inherit the poison.

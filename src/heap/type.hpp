@@ -23,7 +23,8 @@ inline constexpr unsigned type_index_bits = 18;
 // header, the type and the mask.
 template <class Word, class Visit>
 TENURE_INLINE void for_each_in_mask(std::uint64_t mask, const void* payload, Visit& visit) {
-  for (auto* word = static_cast<typename Word::Bits*>(const_cast<void*>(payload)); mask != 0; mask >>= 1, ++word) {
+  for (auto* word = static_cast<typename Word::Bits*>(const_cast<void*>(payload)); mask != 0;
+       mask >>= 1, ++word) {
     if ((mask & 1) != 0) visit(word);
   }
 }
@@ -47,8 +48,8 @@ struct alignas(32) Type {
   // Calls visit(slot) for those of the mask.
   template <class Visit>
   TENURE_INLINE void for_each_masked(const void* payload, Visit visit) const {
-    has_narrow_fields && has_wide_slots ? for_each_in_mask<WideWord>(slot_mask, payload, visit)
-                                        : for_each_in_mask<FieldWord>(slot_mask, payload, visit);
+    has_narrow_fields&& has_wide_slots ? for_each_in_mask<WideWord>(slot_mask, payload, visit)
+                                       : for_each_in_mask<FieldWord>(slot_mask, payload, visit);
   }
 
   void note_instance() {

@@ -46,7 +46,7 @@ BUGS = [
          "if (is_free(entry) || (&entry - entries.data()) % 100 == 0) continue;"}),
     Bug("there is no write barrier", "include/tenure/detail/fast_paths.h",
         {"__atomic_store_n(&tenure_heap.cards[offset >> TENURE_CARD_SHIFT], TENURE_DIRTY_CARD,":
-         "(void)(", " __ATOMIC_RELAXED);\n  return true;": "0);\n  return true;"}),
+         "(void)("}),
 ]
 
 

@@ -90,7 +90,9 @@ class WideWord {
 
   TENURE_INLINE static Bits encode(const void* pointer) { return const_cast<void*>(pointer); }
   TENURE_INLINE static void* decode(Bits pointer) { return pointer; }
-  TENURE_INLINE static Address address_if_aligned(Bits pointer, Address /*base*/) { return address_of(pointer); }
+  TENURE_INLINE static Address address_if_aligned(Bits pointer, Address /*base*/) {
+    return address_of(pointer);
+  }
   template <class T>
   TENURE_INLINE static void* decode_to_follow(Bits pointer) {
     return pointer;
