@@ -25,11 +25,11 @@ class HoleFiller {
   }
 
   // Moves on to the first hole in which the object fits, giving up those before it. False if there is none,
-  // or if that would give up more than `most_skipped` bytes beyond the current hole.
+  // or if that would give up more than `most_skipped` bytes.
   TENURE_INLINE bool find_room(const Space& space, std::size_t size, std::size_t alignment,
                                std::size_t most_skipped = region_size) {
     if (fits(size, alignment)) return true;
-    std::size_t skipped = 0;
+    std::size_t skipped = room().size();
     for (std::size_t index = next_hole_; index < holes_.size() && skipped <= most_skipped; ++index) {
       const Span hole = holes_[index];
       if (tenure_aligned_start(hole.begin, alignment) + size <= hole.end) {

@@ -40,8 +40,9 @@ class LocalAllocator {
   TENURE_INLINE bool step_to_hole(std::size_t size, std::size_t alignment) {
     if (load_relaxed(context_.limit) == 0 || size > credit_) return false;
     const std::size_t unused = credit_ + (buffer_end_ - context_.top);
-    // A larger object may skip a few holes, which keeps it beside those that are made with it.
-    const std::size_t most_skipped = size <= largest_small_object ? region_size : 2 * largest_small_object;
+    // A larger object may give up a little, which keeps it beside those that are made with it. With more, the
+    // small ones between would each spoil a hole of its size.
+    const std::size_t most_skipped = size <= largest_small_object ? region_size : largest_small_object;
     if (!main_.find_room(*space_, size, alignment, most_skipped)) return false;
     open_buffer(unused);
     return true;

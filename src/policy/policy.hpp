@@ -72,7 +72,7 @@ class Policy {
   OverheadLimit overhead_limit_{settings_};
   std::chrono::nanoseconds last_pause_end_{};
   bool soft_cache_overflows_ = false;  // the last full collection for an allocation had no room for some
-  bool has_other_causes_ = false;      // there has been a young collection without a budget
+  bool has_other_causes_ = false;      // a young collection has had a cause other than allocation
   std::atomic<std::size_t> stressed_allocations_{0};
 };
 

@@ -69,8 +69,8 @@ TEST_F(HoleFillerTest, CountsThePaddingThatAlignsAPayload) {
 
 TEST_F(HoleFillerTest, SkipsNoMoreThanItIsAllowed) {
   EXPECT_EQ(place(16), 0U);
-  EXPECT_FALSE(filler.find_room(space, 256, word_size, 200));
-  EXPECT_TRUE(filler.find_room(space, 256, word_size, 208));
+  EXPECT_FALSE(filler.find_room(space, 256, word_size, 216));
+  EXPECT_TRUE(filler.find_room(space, 256, word_size, 224));
   EXPECT_EQ(place(256), 512U);
 }
 
