@@ -48,7 +48,7 @@ template <bool has_anchors>
   Targets::Cursor pending(stack);
 
   // The flags are read after the Field, since a region may turn young at any time.
-  const auto push_if_old = [&](FieldWord::Bits* field) __attribute__((always_inline)) {
+  const auto push_if_old = [&](const FieldWord::Bits* field) __attribute__((always_inline)) {
     const FieldWord::Bits bits = __atomic_load_n(field, __ATOMIC_ACQUIRE);
     if (bits == FieldWord::Bits{}) return;
     Address child = FieldWord::address_if_aligned(bits, field_base);
