@@ -48,6 +48,15 @@ add_bench_program(bench-tenure-c tenure-c collectors/tenure-c/main.cpp collector
 set_target_properties(bench-tenure-c PROPERTIES C_STANDARD 11)
 target_link_libraries(bench-tenure-c PRIVATE tenure::c)
 
+add_executable(memory-tenure memory/main.cpp)
+target_include_directories(memory-tenure PRIVATE collectors/tenure)
+target_link_libraries(memory-tenure PRIVATE tenure::tenure)
+
+add_executable(memory-shared_ptr memory/main.cpp)
+target_include_directories(memory-shared_ptr PRIVATE collectors/shared_ptr)
+target_compile_features(memory-shared_ptr PRIVATE cxx_std_20)
+target_compile_definitions(memory-shared_ptr PRIVATE BENCH_ON_LIBC_MALLOC)
+
 # The static library where there is one, which spares Boehm the indirect calls.
 find_library(BOEHM_LIBRARY NAMES libgc.a gc)
 find_path(BOEHM_INCLUDE_DIR gc/gc.h)

@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from runner import chart, collectors, dump, jdk, options, parts, report, setup_report
+from runner import chart, collectors, dump, jdk, memory, options, parts, report, setup_report
 from runner.errors import BenchmarkError
 from runner.record import Record
 from runner.suite import Suite
@@ -28,6 +28,9 @@ def measure(chosen: options.Options, java_classes: Path, file: Path) -> Record:
     suite = Suite(tenure, peers, chosen.threads, record, file, sizer)
     for part in chosen.parts:
         suite.run(part)
+    if chosen.memory_rounds:
+        record.memory = memory.measure(programs, chosen.memory_rounds)
+        record.save(file)
     if chosen.dump_rounds:
         command = chosen.build / "tool" / "tenure"
         if java and command.exists():

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from . import dump, parts, workloads
+from . import dump, memory, parts, workloads
 from .collectors import PEER_NAMES
 from .parts import Part
 
-PART_NAMES = [*parts.BY_NAME, dump.NAME]
+PART_NAMES = [*parts.BY_NAME, memory.NAME, dump.NAME]
 # Each workload is in one of these.
 HOME_PARTS = [parts.CORE.name, parts.FEATURES.name, parts.SHAPES.name, parts.SERVICE.name, dump.NAME]
 DUMP_ROUNDS = 5
@@ -22,6 +22,7 @@ class Options:
     build: Path
     parts: list[Part]
     dump_rounds: int  # 0 leaves the dump out
+    memory_rounds: int  # the same
     threads: int
     java: Path | None
 
@@ -37,10 +38,11 @@ def parse(words: Sequence[str]) -> Options:
     adjusted = [_adjust(part, given) for name, part in parts.BY_NAME.items() if name in names]
     chosen = [part for part in adjusted if part.workloads]
     wants_dump = dump.NAME in names and (not given.workloads or dump.NAME in given.workloads)
-    if not chosen and not wants_dump:
+    memory_rounds = (given.repeats or memory.ROUNDS) if memory.NAME in names else 0
+    if not chosen and not wants_dump and not memory_rounds:
         parser.error("none of these --workloads is in these --parts")
     dump_rounds = (given.repeats or DUMP_ROUNDS) if wants_dump else 0
-    return Options(given.build, chosen, dump_rounds, given.threads, given.java)
+    return Options(given.build, chosen, dump_rounds, memory_rounds, given.threads, given.java)
 
 
 def _adjust(part: Part, given: argparse.Namespace) -> Part:
@@ -63,7 +65,7 @@ def _parser() -> argparse.ArgumentParser:
                         help="a CMake build directory configured with TENURE_BUILD_BENCH")
     parser.add_argument("--parts", nargs="+", choices=PART_NAMES, metavar="NAME",
                         help="any of %(choices)s (default: all; "
-                             "with --workloads, all but sweep and tenfold)")
+                             "with --workloads, all but sweep, tenfold and memory)")
     parser.add_argument("--workloads", nargs="+", choices=[*workloads.NAMES, dump.NAME], metavar="NAME",
                         help="any of %(choices)s (default: each part's own)")
     parser.add_argument("--peers", nargs="*", choices=PEER_NAMES, metavar="NAME",

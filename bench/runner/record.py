@@ -10,10 +10,11 @@ from typing import Any
 from . import parts, workloads
 from .dump import Dump, Run
 from .errors import BenchmarkError
+from .memory import Comparison, Use
 from .results import Result
 from .sample import Failure, Sample, Stalls
 
-FORMAT = "tenure-bench 2"
+FORMAT = "tenure-bench 3"
 
 
 @dataclass
@@ -21,6 +22,7 @@ class Record:
     setup: list[str] = field(default_factory=list)  # sentences on hardware, versions and what was skipped
     results: list[Result] = field(default_factory=list)
     dumps: tuple[Dump, Dump] | None = None
+    memory: list[Comparison] = field(default_factory=list)
 
     def results_of(self, part: parts.Part) -> list[Result]:
         return sorted((result for result in self.results if result.part == part.name and result.outcomes),
@@ -32,7 +34,8 @@ class Record:
     def save(self, file: Path) -> None:
         """Replaces the file in one step, so an interrupted run leaves all its earlier samples."""
         data = {"format": FORMAT, "setup": self.setup, "results": list(map(_result_to_json, self.results)),
-                "dumps": [{**asdict(dump), "file": dump.file.name} for dump in self.dumps or ()]}
+                "dumps": [{**asdict(dump), "file": dump.file.name} for dump in self.dumps or ()],
+                "memory": list(map(asdict, self.memory))}
         file.parent.mkdir(exist_ok=True)
         partial = file.with_suffix(".partial")
         partial.write_text(json.dumps(data, indent=1) + "\n")
@@ -45,7 +48,7 @@ class Record:
             if data["format"] != FORMAT:
                 raise ValueError(f"its format is not {FORMAT!r}")
             return Record(list(map(_printable, data["setup"])), list(map(_result_from_json, data["results"])),
-                          _dumps_from_json(data["dumps"]))
+                          _dumps_from_json(data["dumps"]), list(map(_comparison_from_json, data["memory"])))
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
             cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
             raise BenchmarkError(f"{file} does not hold samples from run.py: {cause}") from error
@@ -58,10 +61,11 @@ class Record:
             taken = {(result.part, result.workload) for result in merged.results}
             results = [result for result in record.results
                        if result.outcomes and (result.part, result.workload) not in taken]
-            if results or (record.dumps and not merged.dumps):
+            if results or (record.dumps and not merged.dumps) or (record.memory and not merged.memory):
                 merged.setup = list(dict.fromkeys(record.setup + merged.setup))
             merged.results += results
             merged.dumps = merged.dumps or record.dumps
+            merged.memory = merged.memory or record.memory
         return merged
 
 
@@ -100,6 +104,13 @@ def _dumps_from_json(data: Any) -> tuple[Dump, Dump] | None:
     if not 0 < len(tenth.runs) == len(full.runs):
         raise ValueError("the dumps' runs do not pair up")
     return tenth, full
+
+
+def _comparison_from_json(data: Any) -> Comparison:
+    def use(saved: Any) -> Use:
+        return Use(**{name: _positive(value) for name, value in saved.items()})
+
+    return Comparison(_printable(data["name"]), use(data["tenure"]), use(data["shared_ptr"]))
 
 
 def _positive(value: Any) -> float:

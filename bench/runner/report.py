@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from statistics import geometric_mean
 
-from . import dump, markdown, parts, service_report, targets
+from . import dump, markdown, memory, parts, service_report, targets
 from .collectors import FOR_STALLS, TENURE
 from .markdown import ABSENT
 from .record import Record
@@ -29,6 +29,8 @@ def render(record: Record) -> str:
         "The same for other shapes of heap": _ratio_table(shapes, with_means=False),
         "`service`: time, and stalls above 0.1 ms (in ms), each the median of the rounds":
             service_report.render(service),
+        "Resident size (MiB) with default options: the peak, and after four idle seconds":
+            memory.render(record.memory),
         "Ephemerons": _ephemeron_growth(chains),
         "`tenure leaks` on a heap dump": dump.render(*record.dumps) if record.dumps else "",
         "Tenfold workloads in tenfold heaps": _tenfold_table(tenfold),

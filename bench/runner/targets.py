@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from statistics import geometric_mean, median
 
-from . import markdown, parts, workloads
+from . import markdown, memory, parts, workloads
 from .collectors import BEST_PEER_CANDIDATES, BOEHM, SERVICE_HOTSPOT, SHARED_PTR, TENURE, TIMED_HOTSPOT
 from .dump import MB, Dump
 from .record import Record
@@ -32,7 +32,8 @@ def render(record: Record) -> str:
     service = [result for result in record.results_of(parts.SERVICE) if not result.workload.variant]
     sizes, others = _service_sizes(service), (*workloads.CORE, *workloads.SHAPES)
     best = _speedups(core, workloads.CORE, BEST_PEER_CANDIDATES)
-    speed, memory = _dump_figures(record.dumps[1]) if record.dumps else (Figures({}), Figures({}))
+    creep = memory.creep(record.memory)
+    speed, dump_size = _dump_figures(record.dumps[1]) if record.dumps else (Figures({}), Figures({}))
     rows = [
         _at_least(1.25, "Best peer's time / Tenure's, geometric mean", best.mean()),
         _at_least(0.9, "The same on each workload", best),
@@ -57,7 +58,11 @@ def render(record: Record) -> str:
                   _speedups(features, [workloads.REFERENCES], TIMED_HOTSPOT)),
         _at_most(15, "`ephemerons`: time of the long chain / the short one's", _chain_growth(features)),
         _at_least(100, "`dump`: MB/s", speed),
-        _at_most(1, "`dump`: peak private memory / file size", memory),
+        _at_most(1, "`dump`: peak private memory / file size", dump_size),
+        _at_most(1, "`memory`: Tenure's peak / (twice `shared_ptr`'s + 16 MiB), on each program",
+                 Figures({each.name: each.share_of_bound() for each in record.memory})),
+        _at_most(1.1, "`memory`: peak of the long churn / the short one's",
+                 Figures({"": creep} if creep else {})),
         _at_least(5, "Bytes allocated while timed / heap, on each workload",
                   _compare(core + shapes + service, (*others, *sizes), [], Result.heaps_allocated)),
     ]

@@ -6,6 +6,7 @@ from . import parts
 from .dump import Dump, Run
 from .errors import BenchmarkError
 from .examples import result_of
+from .memory import Comparison, Use
 from .record import Record
 from .sample import Failure, Sample, Stalls
 from .workloads import CORE, LONG_CHAIN
@@ -22,7 +23,8 @@ class RecordTest(unittest.TestCase):
         self.record = Record(["A fact."], [
             result_of(TREES, parts.SWEEP, 1.5, tenure=[Sample(2, 3, Stalls(4, 5, 6), Stalls(7, 8, 9), 1, 2)],
                       g1=[Failure.OUT_OF_MEMORY]),
-            result_of(LONG_CHAIN, parts.FEATURES, tenure=[1.25, 2])], (dump, dump))
+            result_of(LONG_CHAIN, parts.FEATURES, tenure=[1.25, 2])], (dump, dump),
+            [Comparison("churn", Use(1, 2, 3), Use(4, 5, 6))])
         self.record.save(self.file)
 
     def test_loads_what_it_saved_even_after_an_editor_did(self):
@@ -51,4 +53,5 @@ class RecordTest(unittest.TestCase):
         self.assertEqual(merged.results_of(parts.CORE), [interrupted.results[0], earlier.results[1]])
         self.assertEqual(merged.results_of(parts.SWEEP), self.record.results[:1])
         self.assertEqual(merged.dumps, self.record.dumps)
+        self.assertEqual(merged.memory, self.record.memory)
         self.assertEqual(merged.setup, ["A fact.", "Both.", "Older."])

@@ -92,6 +92,30 @@ class Array {
   friend Root<Array> make_array<T>(std::size_t length);
 
   using Layout = detail::Sequence<Array, T>;
+  friend Layout;
+
+  static constexpr bool has_constructors = std::is_class_v<T> && !detail::is_field<T>;
+  struct Built {
+    std::size_t count;
+  };
+  struct Uncounted {};
+
+  // A collection cannot trace an unfinished object, and has to read all of it. So a long array counts as
+  // finished from the start, and takes in its elements one by one.
+  void build_in_steps() {
+    try {
+      for (std::size_t index = 0; index < size_; ++index) {
+        std::construct_at(data() + index);
+        __atomic_store_n(&built_.count, index + 1, __ATOMIC_RELEASE);
+      }
+    } catch (...) {
+      while (built_.count > 0) {
+        detail::store_relaxed(built_.count, built_.count - 1);
+        std::destroy_at(data() + built_.count);
+      }
+      throw;
+    }
+  }
 
   T* checked_range(std::size_t index, std::size_t count) {
     if (index > size_ || count > size_ - index) throw std::out_of_range("tenure::Array: index out of range");
@@ -99,6 +123,7 @@ class Array {
   }
 
   std::size_t size_;  // written by the allocator
+  [[no_unique_address]] std::conditional_t<has_constructors, Built, Uncounted> built_;
 };
 
 // `length` value-initialised elements. Throws OutOfMemory.
@@ -107,6 +132,15 @@ TENURE_INLINE Root<Array<T>> make_array(std::size_t length) {
   Array<T>* const storage = Array<T>::Layout::allocate(length);
   Root<Array<T>> array(storage);
   detail::Construction construction(storage);
+  if constexpr (Array<T>::has_constructors) {
+    constexpr bool needs_finishing = detail::HoldsFields<T> || !std::is_trivially_destructible_v<T>;
+    if (needs_finishing && length * sizeof(T) > detail::max_inline_size) {
+      construction.finish();
+      array->build_in_steps();
+      return array;
+    }
+    array->built_.count = length;
+  }
   // New storage is zeroed, which is already the right value for these.
   constexpr bool starts_as_zero = std::is_arithmetic_v<T> || std::is_enum_v<T> || detail::is_field<T>;
   if constexpr (!starts_as_zero) std::uninitialized_value_construct_n(array->data(), length);

@@ -11,7 +11,8 @@
 namespace tenure {
 
 // Configures the process's heap for its own lifetime. Without one, the first allocation starts a default
-// heap, which lasts until the process ends. TENURE_OPTIONS overrides `options` in both cases.
+// heap, which lasts until the process ends and destroys its dead objects then. TENURE_OPTIONS overrides
+// `options` in both cases.
 //
 // A Heap that finds a heap running shares it. Its options are checked, but only `conservative_stacks = true`
 // takes effect.

@@ -24,7 +24,8 @@ struct Options {
 
   // ---- Heap size ----
 
-  // -Xms. The heap never shrinks below it. Default: initial_ram_percentage of RAM, and at least 8 MiB.
+  // -Xms. The heap never shrinks below it. Default: initial_ram_percentage of RAM, and at least 8 MiB. If no
+  // size is given at all, just 8 MiB.
   std::optional<std::size_t> initial_heap_size = std::nullopt;
   // -Xmx, from 2 MiB to 14 GiB, or to 1 TiB with TENURE_WIDE_FIELDS. Default: max_ram_percentage of RAM.
   std::optional<std::size_t> max_heap_size = std::nullopt;

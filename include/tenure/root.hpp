@@ -16,8 +16,8 @@ class Field;
 // It owns as a shared_ptr does, and is as thread-safe as one. It may point at a managed object or at any
 // of its bases, but not at a member or an element. Once the Heap is gone it reads null.
 //
-// A Root in memory that a managed object owns, such as a std::vector or std::function member, is still a
-// root, so a cycle through it never dies. Use Vector and Function there.
+// A Root in a member of a managed object, such as a std::vector, belongs to the object if TENURE_FIELDS lists
+// that member. Otherwise, as in a std::function, it is still a root, and a cycle through it never dies.
 template <class T>
 class Root : public detail::PointerOperations<Root<T>, T> {
  public:

@@ -32,7 +32,7 @@ enum class CollectionCause : std::uint8_t {
   explicit_request,  // collect() and its relatives
   stress,            // -XX:StressInterval
   type_unloading,    // many types described at run time have been released
-  native_memory,     // declared native bytes, or the limit on direct buffers
+  native_memory,     // memory outside the heap, descriptors, or the limit on direct buffers
 };
 
 inline constexpr unsigned max_age = 15;

@@ -14,6 +14,7 @@
 #include <variant>
 
 #include <tenure/detail/layout.hpp>
+#include <tenure/detail/listed_roots.hpp>
 #include <tenure/detail/shape.hpp>
 #include <tenure/detail/slot.hpp>
 #include <tenure/detail/type_name.hpp>
@@ -26,18 +27,20 @@
 //
 // A member may be a Field, a class with Fields of its own, or an array, pair, tuple, optional or variant
 // of those. A derived class that adds no Field to its one base needs no list.
-#define TENURE_FIELDS(...)                                                                  \
-  friend struct ::tenure::detail::Access;                                                   \
-  void tenure_fields(::tenure::Tracer& tenure_tracer) const { tenure_tracer(__VA_ARGS__); } \
-  void tenure_parts(::tenure::detail::PartVisitor& tenure_visitor) const {                  \
-    tenure_visitor(TENURE_QUOTE(__VA_ARGS__) __VA_OPT__(, ) __VA_ARGS__);                   \
+//
+// It may also be a standard container, optional or unique_ptr of Roots. Those then belong to the object as
+// its Fields do: a cycle through them dies, and they are null when its destructor runs.
+#define TENURE_FIELDS(...)                                                                      \
+  friend struct ::tenure::detail::Access;                                                       \
+  void tenure_fields(::tenure::Tracer& tenure_tracer) const { tenure_tracer(__VA_ARGS__); }     \
+  auto tenure_members() const { return decltype(::tenure::detail::members_of(__VA_ARGS__))(); } \
+  void tenure_parts(::tenure::detail::PartVisitor& tenure_visitor) const {                      \
+    tenure_visitor(TENURE_QUOTE(__VA_ARGS__) __VA_OPT__(, ) __VA_ARGS__);                       \
   }
 #define TENURE_QUOTE(...) #__VA_ARGS__
 
 namespace tenure {
 
-template <class T>
-class Root;
 class Reference;
 class Tracer;
 
@@ -53,6 +56,9 @@ Class* declarer(void (Class::*)(Tracer&) const);
 struct Access {
   template <class T>
   static auto list_declarer(const T* object) -> decltype(declarer(&T::tenure_fields));
+
+  template <class T>
+  static auto members(const T* object) -> decltype(object->tenure_members());
 
   template <class T>
   static void trace_list(const T& object, Tracer& tracer) {
@@ -149,6 +155,9 @@ class Tracer {
     visit(value);
   }
 
+  // Only a tracer that finds Roots gets this, for each Root that a list leads to.
+  virtual void visit_root(const void* /*root*/) {}
+
   // Announces memory whose slots depend on its contents. False if they are not to be visited.
   [[nodiscard]] bool enter_variable_layout(const void* begin, const void* end) {
     return !studies_layout_ || on_variable_layout(detail::address_of(begin), detail::address_of(end));
@@ -180,7 +189,8 @@ class Tracer {
 
  protected:
   // Only a tracer that studies layouts gets the next two calls.
-  explicit Tracer(bool studies_layout = false) : studies_layout_(studies_layout) {}
+  explicit Tracer(bool studies_layout = false, bool finds_roots = false)
+      : studies_layout_(studies_layout), finds_roots_(finds_roots) {}
   virtual bool on_variable_layout(detail::Address /*begin*/, detail::Address /*end*/) { return true; }
   virtual void on_leftovers(detail::Address /*begin*/, detail::Address /*end*/) {}
 
@@ -195,12 +205,16 @@ class Tracer {
         !detail::IsReference<T>,
         "A reference is a managed object of its own. Write Field<WeakReference<T>>, or WeakField<T>.");
     static_assert(!detail::NeverAMember<T>, "This type is a managed object of its own. Write Field<T>.");
+    if constexpr (detail::HoldsRoots<T>) {
+      if (finds_roots_) return detail::RootPath<std::remove_cv_t<T>>::follow(member, *this);
+    }
     if constexpr (detail::HoldsFields<T>) detail::Tracing<std::remove_cv_t<T>>::trace(member, *this);
   }
 
   void call_hook_warily(Hook hook, void* part, const void* end);
 
   bool studies_layout_;
+  bool finds_roots_;
 };
 
 namespace detail {
@@ -211,6 +225,12 @@ struct Tracing<T> {
   static void trace(const T& object, Tracer& tracer) { Access::trace_list(object, tracer); }
   static void list_parts(const T& object, PartVisitor& visitor) { Access::list_parts(object, visitor); }
   static constexpr Shape shape = divided_shape<T>(is_library_type(type_name<T>()));
+};
+
+template <TracedByList T>
+struct RootPath<T> {
+  using Parts = decltype(Access::members(static_cast<const T*>(nullptr)));
+  static void follow(const T& object, Tracer& tracer) { Access::trace_list(object, tracer); }
 };
 
 template <class T>
@@ -228,11 +248,6 @@ template <class Base>
 struct Tracing<BaseOf<Base>> {
   static constexpr bool holds_fields = HoldsFields<Base>;
   static void trace(const BaseOf<Base>& base, Tracer& tracer) { Tracing<Base>::trace(base.part, tracer); }
-};
-
-template <class T>
-struct Tracing<Root<T>> {
-  static_assert(!std::is_same_v<T, T>, "A Root cannot be a member of a managed object. Write Field<T>.");
 };
 
 template <class Element, std::size_t size>
@@ -343,19 +358,6 @@ struct Tracing<std::variant<Alternatives...>> {
     visit_if_any(member, [&](const auto& value) { visitor("", value); });
   }
   static constexpr Shape shape = divided_shape<std::variant<Alternatives...>>();
-
- private:
-  // std::visit would throw if a thread that has woken in mid-pause changed the alternative.
-  template <class Visit>
-  static bool visit_if_any(const std::variant<Alternatives...>& member, Visit visit) {
-    const auto try_one = [&](const auto* value) {
-      if (value != nullptr) visit(*value);
-      return value != nullptr;
-    };
-    return [&]<std::size_t... index>(std::index_sequence<index...>) {
-      return (try_one(std::get_if<index>(&member)) || ...);
-    }(std::index_sequence_for<Alternatives...>());
-  }
 };
 
 }  // namespace detail

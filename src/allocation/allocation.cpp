@@ -1,14 +1,19 @@
 // The slow path of allocation: where an object goes, and what is tried before OutOfMemory.
 #include <algorithm>
+#include <cstdint>
+#include <utility>
 
 #include <tenure/detail/allocation.hpp>
 #include <tenure/heap.hpp>
 #include <tenure/root.hpp>
 
 #include "leaks/out_of_memory_dump.hpp"
+#include "leaks/root_cycles.hpp"
+#include "lifecycle/exit.hpp"
 #include "lifecycle/pause.hpp"
 #include "lifecycle/runtime.hpp"
 #include "lifecycle/slices.hpp"
+#include "native/holders.hpp"
 #include "os/report.hpp"
 
 namespace tenure {
@@ -17,7 +22,8 @@ namespace {
 
 constexpr std::size_t largest_object = std::size_t{1} << 40;
 
-// For finalizers, then for the destructors of their objects, and once more for what those let go of.
+// For finalizers, then for the destructors of their objects, and once more for what those let go of. A wait
+// after which less is alive than ever does not count: destructors free a chain of Roots a link at a time.
 constexpr int max_waits_for_cleanup = 3;
 
 class Allocation {
@@ -33,15 +39,15 @@ class Allocation {
     }
     heed_policy();
     if (is_pretenured() || request_.size > max_shared_size || call_.mutator().allocator.passes_milestone())
-      keep_pace(runtime_, call_, is_pretenured() ? footprint() : 0);
+      keep_pace(runtime_, call_, starts_in_old() ? request_.size : 0);
     do {
       if (Object* const object = try_allocate()) return object;
     } while (help_to_sweep(runtime_, call_));
 
     call_.mutator().accept_suspend_signal();
-    let_destructors_catch_up();
     for (int waits = 0;; ++waits) {
       if (Object* const object = collect_and_allocate(waits)) return object;
+      if (has_freed_more_) waits = std::min(waits, 1);
       if (!cleanup_may_free_more_ || waits == max_waits_for_cleanup) return nullptr;
       if (!wait_for_cleanup(runtime_, call_, CleanupThreads::past_one_stuck_task))
         waits = max_waits_for_cleanup - 1;
@@ -52,17 +58,15 @@ class Allocation {
 
   [[nodiscard]] bool is_pretenured() const {
     const std::size_t threshold = runtime_.settings.options.pretenure_size_threshold;
-    return request_.size >= large_object_size || (threshold != 0 && request_.size >= threshold);
+    return threshold != 0 && request_.size >= threshold;
   }
 
  private:
-  [[nodiscard]] std::size_t footprint() const { return footprint_of(request_.size); }
-
   [[nodiscard]] bool starts_in_old() const {
     if (is_pretenured()) return true;
     if (request_.size <= max_inline_size) return false;
     const std::lock_guard lock(runtime_.space.mutex);
-    return footprint() > runtime_.space.usage.eden.capacity;
+    return request_.size > runtime_.space.usage.eden.capacity;
   }
 
   Object* try_allocate() {
@@ -72,8 +76,8 @@ class Allocation {
 
     Sizing& sizing = runtime_.policy.sizing();
     std::unique_lock lock(runtime_.space.mutex);
-    const bool has_room = sizing.make_room_in_old(footprint());
-    const bool is_hopeless = sizing.old_stays_full(footprint());
+    const bool has_room = sizing.make_room_in_old(request_.size);
+    const bool is_hopeless = sizing.old_stays_full(request_.size);
     lock.unlock();
     if (has_room) return allocator.allocate_old(runtime_.space, request_);
     return is_hopeless ? allocator.allocate_young(runtime_.space, request_) : nullptr;
@@ -96,17 +100,19 @@ class Allocation {
     if (object != nullptr) return object;
 
     const Demand demand{.cause = CollectionCause::allocation_failure,
-                        .old_bytes = request_.size > max_inline_size || is_pretenured() ? footprint() : 0,
+                        .old_bytes = request_.size > max_inline_size || is_pretenured() ? request_.size : 0,
                         .can_wait_for_cleanup = waits == 0};
     const Outcome last = Pause(runtime_, call_, lock).collect(demand, [&](const Outcome& outcome) {
       object = outcome.effort == Effort::young ? try_allocate() : try_either_generation();
       return object != nullptr;
     });
     cleanup_may_free_more_ = last.cleanup_is_pending;
+    const std::size_t live = runtime_.policy.sizing().live_after_full();
+    has_freed_more_ = live < std::exchange(least_live_, std::min(live, least_live_));
     if (object != nullptr || !overhead_limit.is_exceeded()) return object;
 
     // The collections may have been futile only because the program outran its finalizers.
-    if (cleanup_may_free_more_ && waits < max_waits_for_cleanup) return nullptr;
+    if (cleanup_may_free_more_ && (has_freed_more_ || waits < max_waits_for_cleanup)) return nullptr;
     overhead_limit.reset();
     failure_ = "GC overhead limit exceeded";
     cleanup_may_free_more_ = false;
@@ -117,14 +123,7 @@ class Allocation {
   bool put_off_collection() {
     if (!World::get().would_wait_for_tick(runtime_.policy.goal.for_stopping())) return false;
     const std::lock_guard lock(runtime_.space.mutex);
-    return runtime_.policy.sizing().stretch_eden(std::max(footprint(), 2 * region_size));
-  }
-
-  // Threads can make objects faster than one can destroy them, and each may hold native memory.
-  void let_destructors_catch_up() {
-    const std::size_t backlog = runtime_.cleanup.doomed_bytes();
-    if (backlog > runtime_.settings.initial_young / 4 && !call_.mutator().runs_cleanup())
-      wait_for_cleanup(runtime_, call_, CleanupThreads::barely);
+    return runtime_.policy.sizing().stretch_eden(std::max(request_.size, 2 * region_size));
   }
 
   // Its reasons to collect before Eden is full.
@@ -147,6 +146,8 @@ class Allocation {
   const Request& request_;
   const char* failure_ = "Java heap space";
   bool cleanup_may_free_more_ = false;
+  bool has_freed_more_ = false;
+  std::size_t least_live_ = SIZE_MAX;
 };
 
 [[noreturn]] void fail_allocation(Runtime& runtime, const char* failure) {
@@ -186,7 +187,7 @@ void* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) {
   Mutator* const mutator = Mutator::current_if_attached();
   if (header.bits() == 0 || mutator == nullptr || length >= max_inline_size) return nullptr;
   const std::size_t size = header.type().size_with(length);
-  if (size >= tenure_heap.inline_array_limit) return nullptr;
+  if (size >= tenure_heap.inline_array_limit || tenure_this_thread.anchors_left < 0) return nullptr;
   if (const Mutator::Busy busy(*mutator); !mutator->allocator.step_to_hole(size, info.alignment))
     return nullptr;
   return tenure_bump_with_length(&info.inline_header, size, info.alignment, true, info.length_offset,
@@ -197,6 +198,7 @@ void* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) {
   Runtime& runtime = Runtime::current_or_default();
   if (info.element_size != 0 && length > largest_object / info.element_size)
     fail_allocation(runtime, "Requested array size exceeds VM limit");
+  if (info.is_described && info.has_destructor && load_relaxed(info.index) == 0) prepare_for_exit();
   const char* failure = nullptr;
   {
     const RuntimeCall call(RuntimeCall::At::safepoint);
@@ -212,11 +214,11 @@ void* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) {
         Header::of_new(index, starting_phase(type, is_learned)).with_anchor(type.is_anchored);
     const Request request{size > max_inline_size ? header.with_anchor(true) : header, length, size};
 
+    if (type.is_anchored || type.has_cleanup()) count_holder(runtime, call, type);
     Allocation allocation(runtime, call, request);
     if (Object* const object = allocation.run()) {
       if (size >= large_object_size) finish_large(runtime.space, call, object, request);
-      const bool may_inline = is_learned && type.fixed_size <= max_inline_size &&
-                              (!info.is_described || info.finalize == nullptr) &&
+      const bool may_inline = is_learned && type.fixed_size <= max_inline_size && info.finalize == nullptr &&
                               !allocation.is_pretenured() && runtime.settings.options.stress_interval == 0;
       if (load_relaxed(info.inline_header) == 0 && may_inline)
         __atomic_store_n(&info.inline_header, header.bits(), __ATOMIC_RELEASE);
@@ -224,7 +226,7 @@ void* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) {
     }
     failure = allocation.failure();
   }
-  fail_allocation(runtime, failure);
+  fail_allocation(runtime, blame_root_cycles(failure).what());
 }
 
 }  // namespace

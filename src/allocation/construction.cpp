@@ -4,6 +4,7 @@
 #include "heap/build_kinds.hpp"
 #include "heap/first_instance.hpp"
 #include "heap/scan.hpp"
+#include "lifecycle/exit.hpp"
 #include "lifecycle/runtime.hpp"
 
 namespace tenure::detail {
@@ -11,9 +12,10 @@ namespace tenure::detail {
 using namespace internal;
 
 void finish_construction(void* payload) {
-  const RuntimeCall call;
   Object* const object = Object::of_payload(payload);
   const Type& type = object->type();
+  if (type.has_cleanup() && !load_relaxed(type.layout_learned)) prepare_for_exit();
+  const RuntimeCall call;
   object->set_phase(Phase::whole);
 
   // The heap may have been shut down meanwhile.

@@ -6,6 +6,7 @@
 
 #include "cleanup/guarded_call.hpp"
 #include "heap/reference_access.hpp"
+#include "heap/root_finder.hpp"
 #include "heap/scan.hpp"
 #include "os/units.hpp"
 
@@ -32,6 +33,7 @@ void run_destructor(void* payload) {
   object->set_phase(Phase::unfinished);
   SlotVisitor clearer([](Slot slot) { slot.store(nullptr); });
   scan(object, header.with_phase(Phase::whole), clearer);
+  for_each_listed_root(object, [&](detail::RootCell& cell) { clearer.visit(cell.slot()); });
 
   const Type& type = header.type();
   call_for_instance("destructor", type, [&] { type.info->destroy(payload); });
@@ -44,7 +46,7 @@ void run_destructor(void* payload) {
 void Cleanup::destroy(Cleanup& self, void* payload) {
   std::size_t bytes = 0;
   while (payload != nullptr) {
-    bytes += footprint_of(Object::of_payload(payload)->size());  // while it cannot have been freed
+    bytes += Object::of_payload(payload)->size();  // while it cannot have been freed
     run_destructor(payload);
     payload = bytes < bytes_per_task ? self.threads_.next_in_batch() : nullptr;
   }
@@ -139,7 +141,7 @@ void Cleanup::forget_threads_after_fork() {
   const Mutator* const self = Mutator::current_if_attached();
   if (self != nullptr && self->runs_cleanup()) return;  // its own task was the one running, and goes on
   doomed_bytes_ = unfinished_notifications_ = notices_due_ = 0;
-  for (const Object* object : threads_.waiting_in_batches()) doomed_bytes_ += footprint_of(object->size());
+  for (const Object* object : threads_.waiting_in_batches()) doomed_bytes_ += object->size();
   threads_.for_each_waiting([&](const CleanupTask& task) {
     if (task.kind->keeps_object_alive) ++unfinished_notifications_;
   });

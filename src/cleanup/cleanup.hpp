@@ -41,6 +41,13 @@ class Cleanup final : public PendingRoots {
     return doomed_bytes() != 0 || unfinished_notifications_.load() != 0;
   }
 
+  // Inside a RuntimeCall. Returns use(throttle, backlog).
+  template <class Use>
+  auto with_throttle(Use use) {
+    const std::lock_guard lock(threads_.mutex());
+    return use(throttle_, threads_.backlog());
+  }
+
   // By the name of their type. With the WorldLock.
   std::map<std::string, std::size_t> waiting_finalizers();
 
@@ -76,6 +83,7 @@ class Cleanup final : public PendingRoots {
   std::atomic<std::size_t> doomed_bytes_{0};
 
   // Under threads_.mutex().
+  Throttle throttle_;
   os::MappedQueue<Notice> notices_;
   std::size_t notices_due_ = 0;
 };

@@ -19,6 +19,7 @@
 #include <span>
 
 #include "cleanup/doomed_queue.hpp"
+#include "cleanup/throttle.hpp"
 #include "heap/type.hpp"
 #include "os/event.hpp"
 #include "os/mapped_queue.hpp"
@@ -81,6 +82,10 @@ class CleanupThreads {
   template <class Visit>
   void for_each_waiting(Visit visit) {
     for (CleanupTask& task : tasks_.items()) visit(task);
+  }
+
+  [[nodiscard]] Backlog backlog() const {
+    return {tasks_.size() + doomed_.waiting().size(), started_ + doomed_.taken()};
   }
 
   // While no runner is running.

@@ -41,6 +41,8 @@ class DoomedQueue {
     return nullptr;
   }
 
+  [[nodiscard]] Position taken() const { return next_.load(std::memory_order_relaxed); }
+
   [[nodiscard]] std::span<Object* const> waiting() const { return objects_.items().subspan(next_ - first_); }
 
   void drop_taken() {

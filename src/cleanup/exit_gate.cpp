@@ -18,17 +18,17 @@ constinit std::atomic<int> inside{0};
 constinit os::Event changed;
 __thread int own_entries __attribute__((tls_model("initial-exec")));  // a task may itself call exit()
 
-void close_at_exit() {
-  exiting.store(true);
+}  // namespace
+
+void close() {
+  if (exiting.exchange(true)) return;
   const os::Deadline deadline = os::Clock::now() + longest_wait;
   for (os::Event::Ticket ticket = changed.ticket(); inside.load() != own_entries; ticket = changed.ticket()) {
     if (!changed.wait(ticket, deadline)) return;
   }
 }
 
-}  // namespace
-
-void arm() { [[maybe_unused]] static const int armed = std::atexit(close_at_exit); }
+void arm() { [[maybe_unused]] static const int armed = std::atexit(close); }
 
 bool is_open() { return !exiting.load() || overrides.load() != 0; }
 

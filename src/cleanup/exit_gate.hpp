@@ -3,8 +3,10 @@
 
 namespace tenure::internal::exit_gate {
 
-// Makes exit() close the gate and wait briefly for the tasks inside. Statics that exist by the first call
-// are destroyed after that.
+// Waits briefly for the tasks inside.
+void close();
+
+// Makes exit() do that, before it destroys the statics that exist by the first call.
 void arm();
 
 // Around a task. enter() waits, as a blocked thread, while the gate is closed.

@@ -16,6 +16,7 @@ namespace tenure::internal {
 Collector::Collector(const Settings& settings, Space& space, Sizing& sizing)
     : settings_(settings), space_(space), sizing_(sizing) {
   rules_.tenuring_threshold = settings.max_tenuring_threshold;
+  rules_.listed_roots = &listed_roots_;
 }
 
 void Collector::retire_allocators() {
@@ -77,6 +78,7 @@ std::optional<TraceResult> Collector::run(const Plan& plan, os::Deadline pause_s
   clock.end(phases.tracing);
 
   has_traced ? process_references(kind) : references_.promote_finalizables();
+  listed_roots_.release(has_traced);
   TraceResult result;
   trace_.for_each_worker([&](Marker& worker) { worker.finish(result); });
   clock.end(phases.references);
@@ -138,21 +140,27 @@ bool Collector::trace_from_roots(CollectionKind kind, bool moves) {
 
   const RootSet& roots = RootSet::get();
   roots.trace_sources_and_pending(trace_.leader());
-  trace_items(
-      trace_, owned_by_stacks(),
-      Items{roots.batch_count(RootKind::strong), 1,
-            [&](Marker& worker, std::size_t batch) {
-              std::size_t cells = 0;
-              roots.for_each_cell_in(RootKind::strong, batch, kind, [&](Slot slot) {
-                worker.visit(slot);
-                ++cells;
-              });
-              return cells;
-            }},
-      Items{kind == CollectionKind::young ? dirty_.size() : 0, 4, [&](Marker& worker, std::size_t index) {
-              if (index + 2 < dirty_.size()) prefetch_cards(dirty_[index + 2]);
-              return worker.scan_cards(dirty_[index]);
-            }});
+  const Items cells{roots.batch_count(RootKind::strong), 1, [&](Marker& worker, std::size_t batch) {
+                      std::size_t count = 0;
+                      roots.for_each_cell_in(RootKind::strong, batch, kind, [&](Slot slot) {
+                        worker.visit(slot);
+                        ++count;
+                      });
+                      return count;
+                    }};
+  const Items cards{kind == CollectionKind::young ? dirty_.size() : 0, 4,
+                    [&](Marker& worker, std::size_t index) {
+                      if (index + 2 < dirty_.size()) prefetch_cards(dirty_[index + 2]);
+                      return worker.scan_cards(dirty_[index]);
+                    }};
+  if (TypeTable::any_lists_roots()) {
+    trace_items(trace_, owned_by_stacks(), cards);
+    if (trace_.has_expired()) return false;
+    listed_roots_.claim(swept_, trace_.deadline());
+    trace_items(trace_, cells);
+  } else {
+    trace_items(trace_, owned_by_stacks(), cells, cards);
+  }
   return !trace_.has_expired();
 }
 
@@ -164,9 +172,16 @@ bool Collector::trace_from_stirred_threads() {
   return !pins_.owned().empty();
 }
 
+// False if there were none.
+bool Collector::trace_from_wrong_claims() {
+  if (World::get().all_are_parked() || !listed_roots_.keep_wrongly_claimed(trace_.leader())) return false;
+  trace_.drain();
+  return true;
+}
+
 void Collector::process_references(CollectionKind kind) {
   references_.trace_conditionally(trace_);
-  while (trace_from_stirred_threads()) references_.trace_conditionally(trace_);
+  while (trace_from_stirred_threads() || trace_from_wrong_claims()) references_.trace_conditionally(trace_);
   // A runtime reads its weak slots with plain loads, so a thread may have read one just before it was
   // cleared.
   if (references_.clear_weak(trace_, kind)) {
@@ -212,7 +227,7 @@ void Collector::account_for_full(const TraceResult& result, const Plan& plan, Co
   HeapUsage& usage = space_.usage;
   usage.old.used = result.live_bytes;
   usage.eden.used = usage.survivor.used = 0;
-  sizing_.after_full(plan.old_bytes);
+  sizing_.after_full(plan.old_bytes, space_.mean_old_size());
 
   // A program that asks for a collection is often about to idle, so its pages go back ahead of the steps.
   space_.trim_to(cause == CollectionCause::explicit_request ? sizing_.needed_total() : sizing_.total());

@@ -1,7 +1,8 @@
 // A collection, young or full:
 //
 //  1. Find what the stacks and the Pins point at.
-//  2. Trace from the roots, and in a young collection from the dirty cards.
+//  2. Trace from the roots, and in a young collection from the dirty cards. Some Roots count as Fields: see
+//     listed_roots.hpp.
 //  3. Confirm that no thread has hidden an object meanwhile (threads/world.hpp), and process the references.
 //  4. Doom the dead objects that have destructors.
 //  5. In a full collection of a moving program, compact.
@@ -18,6 +19,7 @@
 #include <tenure/stats.hpp>
 
 #include "collect/compactor.hpp"
+#include "collect/listed_roots.hpp"
 #include "collect/marker.hpp"
 #include "collect/pins.hpp"
 #include "collect/reference_processor.hpp"
@@ -61,6 +63,7 @@ class Collector {
   bool trace_from_roots(CollectionKind kind, bool moves);
   auto owned_by_stacks();
   bool trace_from_stirred_threads();
+  bool trace_from_wrong_claims();
   void process_references(CollectionKind kind);
   void remember_hidden_fields() const;
   bool account_for_young(const TraceResult& result, CollectionEvent& event);
@@ -73,6 +76,7 @@ class Collector {
   ObjectFinder finder_{space_};
   Pins pins_{space_, finder_};
   ReferenceProcessor references_{space_, pins_, workers_.max_workers()};
+  ListedRoots listed_roots_{space_};
   TraceRules rules_;
   TraceBy<Marker> trace_{workers_, space_, rules_, references_.discovery()};
   Sweeper sweeper_{space_, finder_, workers_};

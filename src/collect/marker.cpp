@@ -18,6 +18,7 @@ constexpr std::size_t long_cluster = 16;
 
 // Counted in objects traced. Most cards are not in the cache.
 constexpr std::size_t work_per_card = 16;
+constexpr std::size_t work_per_slice = 1024;
 
 // Has a marker keep what weak slots name too.
 class AllStrong final : public LinkTracer {
@@ -106,17 +107,17 @@ TENURE_INLINE Object* Marker::try_copy(const Object* object, std::size_t size, C
 // lock, so what announces it comes last: the mark, or the forwarding header.
 template <TraceMode mode>
 TENURE_INLINE Marker::Survivor Marker::decide_fate(Object* object, Header header, std::size_t mapped_size,
-                                                   std::size_t footprint) {
+                                                   std::size_t size) {
   if constexpr (mode == TraceMode::full) {
-    reached_bytes += footprint;
+    reached_bytes += size;
     header.type().note_instance();
     space_.marks.add(object->start(), mapped_size);
     return {object, false};
   }
 
-  const bool ages = header.age() < rules_.tenuring_threshold && survivor_allowance_.try_charge(footprint);
-  const bool is_young = ages || !old_allowance_.try_charge(footprint);
-  if (header.age() != 0) result_.resurvived_bytes += footprint;
+  const bool ages = header.age() < rules_.tenuring_threshold && survivor_allowance_.try_charge(size);
+  const bool is_young = ages || !old_allowance_.try_charge(size);
+  if (header.age() != 0) result_.resurvived_bytes += size;
 
   Object* copy = nullptr;
   if (mode == TraceMode::young_copying && header.may_move() && ages == is_young)
@@ -125,9 +126,9 @@ TENURE_INLINE Marker::Survivor Marker::decide_fate(Object* object, Header header
 
   if (ages) {
     kept->set_age_and_pin(header.aged());
-    result_.survivor_bytes_by_age[header.aged().age()] += footprint;
+    result_.survivor_bytes_by_age[header.aged().age()] += size;
   } else if (is_young) [[unlikely]] {
-    result_.stranded_bytes += footprint;
+    result_.stranded_bytes += size;
   }
   if (is_young) space_.survivors.add(kept->start(), mapped_size);
   space_.marks.add(kept->start(), mapped_size);
@@ -190,8 +191,10 @@ template <TraceMode mode>
 TENURE_INLINE void Marker::follow(Link link, RegionFlags flags, Cluster& cluster) {
   if (update_if_reached<mode>(link, link.target - header_size)) return;
   Object* object = Object::at(link.target - header_size);
-  if (flags.has(RegionFlags::anchors)) [[unlikely]]
+  if (flags.has(RegionFlags::anchors)) [[unlikely]] {
     object = space_.object_named_by(link.target, flags);
+    if (object->type().lists_roots) rules_.listed_roots->keep_those_of(object, *this);
+  }
   Header header = object->header();
   if (header.is_awaited() || flags.has(RegionFlags::notes)) [[unlikely]]
     header = examine(object);
@@ -223,9 +226,9 @@ template <TraceMode mode>
   if (update_if_reached<mode>(link, object->start())) return;
 
   const Header header = examine(object);
+  if (header.type().lists_roots) rules_.listed_roots->keep_those_of(object, *this);
   const Span extent = object->extent();
-  update<mode>(link, object,
-               decide_fate<mode>(object, header, smallest_object, run_footprint(extent.size())));
+  update<mode>(link, object, decide_fate<mode>(object, header, smallest_object, extent.size()));
   if (!header.type().traces_in_slices()) return scan_by_code(object, whole_object);
   for (Address region = align_down(extent.begin, region_size); region < extent.end; region += region_size)
     stack.push_back({region, Slot::from_bits(slice_mark)});
@@ -237,7 +240,7 @@ TENURE_INLINE std::size_t Marker::trace_cluster(Link link) {
   RegionFlags flags = flags_.at(link.target);
   if (flags.has(RegionFlags::run)) [[unlikely]] {
     follow_to_run<mode>(link);
-    return 1;
+    return link.slot.bits() == slice_mark ? work_per_slice : 1;
   }
   if (shared) {
     if (update_if_reached<mode>(link, link.target - header_size)) return 1;

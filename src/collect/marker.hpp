@@ -12,6 +12,7 @@
 
 #include "collect/budget.hpp"
 #include "collect/cluster.hpp"
+#include "collect/listed_roots.hpp"
 #include "collect/region_lock.hpp"
 #include "collect/trace.hpp"
 #include "heap/hole_filler.hpp"
@@ -28,6 +29,7 @@ struct TraceRules {
   unsigned tenuring_threshold = 0;
   bool checks_self_pointers = false;
   ObjectFinder* doubts = nullptr;  // set if slots are in doubt: see DoubtingTracer
+  const ListedRoots* listed_roots = nullptr;
   Budget survivor_budget;
   Budget old_budget;
   RegionLocks locks;
@@ -103,7 +105,7 @@ class Marker final : public TraceWorker {
   template <TraceMode mode>
   bool update_if_reached(Link link, Address word) const;
   template <TraceMode mode>
-  Survivor decide_fate(Object* object, Header header, std::size_t mapped_size, std::size_t footprint);
+  Survivor decide_fate(Object* object, Header header, std::size_t mapped_size, std::size_t size);
   template <TraceMode mode>
   void update(Link link, const Object* original, Survivor survivor) const;
   template <TraceMode mode>

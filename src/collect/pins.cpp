@@ -29,6 +29,16 @@ class VariableParts final : public Tracer {
   Visit visit_;
 };
 
+// Of an Array that is being built in steps. Empty for any other object.
+Span element_being_built(const Object* object) {
+  const Type& type = object->type();
+  if (!type.info->counts_built || object->header().phase() != Phase::whole) return {};
+  const std::size_t built = load_relaxed((&object->length(type))[1]);
+  if (built == object->length(type)) return {};
+  const Address element = object->start() + type.fixed_size + built * type.info->element_size;
+  return {align_down(element, word_size), align_up(element + type.info->element_size, word_size)};
+}
+
 }  // namespace
 
 void Pins::find(CollectionKind kind, bool moves) {
@@ -42,7 +52,8 @@ void Pins::find(CollectionKind kind, bool moves) {
   weak_roots_.reset();
 
   RootSet::get().for_each_cell(RootKind::pinning, kind, [&](Slot slot) {
-    if (Object* const object = space_.object_named_by(slot.load())) pin(object, true);
+    Object* const object = space_.object_named_by(slot.load());
+    if (object != nullptr && (kind == CollectionKind::full || !space_.is_old(object))) pin(object, true);
   });
   StackScan scan(space_.regions.used_span(), words_);
   scan.run(kind == CollectionKind::young && !moves ? StackScan::Of::changes : stacks_);
@@ -116,7 +127,8 @@ void Pins::resolve(StackWord word) {
     pin(target, how == Claim::owns || how == Claim::holds);
     if (how == Claim::holds) hold(target, word.value);
     if (word.place == 0) return;
-    if (how == Claim::watches || target->header().is_unfinished()) always_scanned_.push_back(word.place);
+    const bool is_being_built = target->header().is_unfinished() || !element_being_built(target).empty();
+    if (how == Claim::watches || is_being_built) always_scanned_.push_back(word.place);
     if (word.holder && (how == Claim::owns || how == Claim::holds)) rooted_.push_back({target, word.place});
   };
   // An end() pointer belongs to the object before it.
@@ -137,6 +149,9 @@ void Pins::pin(Object* object, bool owns) {
       unfinished_.push_back(object);
       add_words_of(object);
       owns = true;  // even if longjmp has left its constructor: the rest of the collection reads it
+    } else if (const Span element = element_being_built(object); !element.empty()) {
+      held_.push_back({object, element});
+      for_each_possible_slot(object, element, [&](Slot slot) { add_word(slot); });
     }
   }
   if (owns) owned_.push_back(object);

@@ -19,12 +19,6 @@ bool needs_destructor(Header header) {
   return !header.is_filler() && header.phase() == Phase::whole && header.type().info->has_destructor;
 }
 
-template <class Visit>
-TENURE_INLINE void for_each_dead_anchored(const Space& space, Span region, Visit visit) {
-  for (Address block = region.begin; block < region.end; block += block_size)
-    ExtentMap::for_each_bit(block, space.anchors.starts(block) & ~space.marks.bits(block), visit);
-}
-
 }  // namespace
 
 void Sweeper::doom(std::span<const RegionIndex> regions) {
@@ -61,7 +55,7 @@ TENURE_INLINE bool Sweeper::try_doom(Object* object, DoomedObjects& found) const
   if (is_doomed_already) return true;
   object->set_header(header.doomed());
   found.objects.push_back(object);
-  found.bytes += footprint_of(size);
+  found.bytes += size;
   return true;
 }
 
@@ -74,7 +68,7 @@ void Sweeper::doom_in_kept(Span region) {
 }
 
 void Sweeper::doom_in(Span region, DoomedObjects& found) const {
-  for_each_dead_anchored(space_, region, [&](Object* object) {
+  space_.for_each_unmarked_anchored(region, [&](Object* object) {
     __builtin_prefetch(Object::at(object->start() + stream_prefetch_distance), 1);
     try_doom(object, found);
   });
@@ -85,8 +79,8 @@ bool Sweeper::try_settle_beside_program(RegionIndex region) const {
   if (space_.regions.flags(region).has(RegionFlags::anchors)) {
     const Span span = space_.regions.span_of(region);
     bool has_any = false;
-    for_each_dead_anchored(
-        space_, span, [&](const Object* object) { has_any = has_any || needs_destructor(object->header()); });
+    space_.for_each_unmarked_anchored(
+        span, [&](const Object* object) { has_any = has_any || needs_destructor(object->header()); });
     if (has_any) return false;
     drop_dead_anchors(span);
   }

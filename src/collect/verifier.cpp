@@ -59,7 +59,7 @@ class Verifier {
                                       : !header.is_anchored() || may_be_late,
             object, "disagrees with the map of anchors");
     if (flags.has(RegionFlags::run)) {
-      require(run_footprint(extent.size()) == space_.regions.state_at(start).run_length * region_size, object,
+      require(run_length_for(extent.size()) == space_.regions.state_at(start).run_length, object,
               "does not fit its run");
     } else {
       require(extent.end <= align_up(start + 1, region_size), object, "crosses the end of its region");

@@ -102,7 +102,7 @@ std::size_t OldMarker::mark_other(Address target) {
   held.move_to(object->start());
   if (!space_.reached.try_add(object->start(), mapped_size_of(size))) return smallest_object;
 
-  leader_.marked_bytes += footprint_of(size);
+  leader_.marked_bytes += size;
   if (waiting_.has_keys_in_region_of(object->start()))
     waiting_.for_each_of(object, [&](Address value) { keep({value}); });
   if (size > max_shared_size && object->type().traces_in_slices()) {

@@ -157,13 +157,13 @@ Object* LocalAllocator::allocate_run(const Request& request, bool is_old) {
   Object* object = nullptr;
   {
     const std::lock_guard lock(space_->mutex);
-    if (room_in(generation) < run_footprint(request.size)) return nullptr;
+    if (room_in(generation) < request.size) return nullptr;
     object = space_->take_run(request.size, is_old);
     if (object == nullptr) return nullptr;
-    charge(generation, run_footprint(request.size));
+    charge(generation, request.size);
     if (!load_relaxed(request.header.type().traced_by_code)) {
       space_->regions.state_at(object->start()).is_opaque = true;
-      space_->opaque_bytes += run_footprint(request.size);
+      space_->opaque_bytes += request.size;
     }
     // The child of a fork may find the run before it is zeroed.
     initialize(*space_, object, {request.header.with_phase(Phase::inert), request.length, request.size});

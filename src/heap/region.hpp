@@ -19,11 +19,8 @@ inline constexpr std::size_t max_shared_size = region_size / 2;
 // Puts the payload of a run's object at the strictest alignment.
 inline constexpr std::size_t run_offset = detail::max_alignment - header_size;
 
-constexpr std::size_t run_footprint(std::size_t size) { return align_up(run_offset + size, region_size); }
-
-// The bytes of a generation that an object of this size takes.
-constexpr std::size_t footprint_of(std::size_t size) {
-  return size <= max_shared_size ? size : run_footprint(size);
+constexpr std::size_t run_length_for(std::size_t size) {
+  return align_up(run_offset + size, region_size) / region_size;
 }
 
 // What tracing asks about a region, in one byte. None is set for a free one.
@@ -83,6 +80,7 @@ struct RegionState {
   RegionIndex next_offered;
   std::uint16_t largest_hole;  // as of the last sweep
   std::uint16_t free_bytes;    // the same
+  std::uint16_t tail_bytes;    // of the last region of a run, beyond its object
   bool is_offered;
   bool is_dense;  // as of when it was last offered
 

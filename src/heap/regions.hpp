@@ -107,7 +107,7 @@ class Regions {
   // Generations count bytes of objects. The regions that hold them also have unused tails, and each thread
   // keeps some partly filled.
   static constexpr std::size_t bytes_to_hold(std::size_t objects) {
-    return align_down(objects + objects / 32 + 2 * mib, region_size);
+    return align_down(objects + objects / 16 + 2 * mib, region_size);
   }
 
   [[nodiscard]] std::size_t most_bytes() const { return most_bytes_; }

@@ -74,6 +74,7 @@ void for_each_possible_slot(const Object* object, Span range, Visit visit) {
 [[gnu::cold]] inline void sever_if_abandoned(const Object* object, Span range) {
   const Header header = object->header();
   if (header.phase() == Phase::doomed || (header.is_unfinished() && header.is_pinned())) return;
+  if (!header.type().traced_by_code && header.type().slot_mask == 0) return;
   for_each_possible_slot(object, range, [](Slot slot) {
     if (FlagMap::of_current_heap().at(untagged(slot.load())).has(RegionFlags::in_use)) slot.store(nullptr);
   });

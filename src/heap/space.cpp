@@ -1,6 +1,7 @@
 #include "heap/space.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <mutex>
 
 #include "heap/hole_list.hpp"
@@ -75,8 +76,7 @@ bool Space::is_in_abandoned(Address address) {
 // wait until the heap nears its capacity.
 RegionIndex Space::choose_region(std::size_t size) {
   RegionIndex region = roomy_.tightest_fit(size);
-  if (region == RegionIndex::none && regions.held_bytes() >= usage.capacity() - usage.capacity() / 16)
-    region = crowded_.loosest_fit(size);
+  if (region == RegionIndex::none && is_near_capacity()) region = crowded_.loosest_fit(size);
   if (region == RegionIndex::none && make_room(region_size)) region = regions.take(1);
   return region != RegionIndex::none ? region : crowded_.loosest_fit(size);
 }
@@ -137,7 +137,8 @@ Address Space::claim(std::size_t size, Purpose purpose) {
   // A region of copies is not young before the sweep: a trace must not take them for originals.
   if (!regions.flags(region).has(RegionFlags::young)) young_.push_back(region);
   if (purpose == Purpose::new_objects) regions.flag_map().add(from, RegionFlags::young);
-  if (!regions.state(region).was_touched) prefaulter.note_frontier(regions.span_of(region).end);
+  if (!regions.state(region).was_touched && regions.resident_bytes() + Commitment::lead < usage.capacity())
+    prefaulter.note_frontier(regions.span_of(region).end);
   os::fence();  // a concurrent marking must see the flag before any pointer into the region
   return from;
 }
@@ -148,8 +149,9 @@ void Space::note_unused(Address top) {
 
 Object* Space::take_run(std::size_t size, bool is_old) {
   TENURE_ASSERT(mutex.is_held_here());
-  const std::size_t count = run_footprint(size) / region_size;
-  const RegionIndex head = make_room(run_footprint(size)) ? regions.take(count) : RegionIndex::none;
+  const std::size_t count = run_length_for(size);
+  const RegionIndex head =
+      make_room(align_up(run_offset + size, page_size)) ? regions.take(count) : RegionIndex::none;
   has_refused_ |= head == RegionIndex::none;
   if (head == RegionIndex::none) return nullptr;
   for (std::size_t index = 0; index < count; ++index) {
@@ -158,6 +160,9 @@ Object* Space::take_run(std::size_t size, bool is_old) {
     regions.state(region).run_length = static_cast<std::uint32_t>(count);
     regions.set_flags(region, RegionFlags::in_use | RegionFlags::run | (is_old ? 0 : RegionFlags::young));
   }
+  const RegionIndex last = region_numbered(number(head) + count - 1);
+  regions.state(last).tail_bytes = static_cast<std::uint16_t>(count * region_size - run_offset - size);
+  is_near_capacity() ? release_empty_pages_of(last) : note_empty_pages(last);
   make_room(0);
   if (!is_old) young_.push_back(head);
   poison.lift(regions.span_of({head, count}));
@@ -183,17 +188,22 @@ bool Space::make_room(std::size_t bytes) {
   return regions.held_bytes() <= limit - bytes;
 }
 
-void Space::release_empty_pages(std::size_t held_target) {
-  if (!may_have_empty_pages_) return;
-  for (std::size_t index = regions.high_water(); index-- > 0;) {
-    if (regions.held_bytes() <= held_target) return;
-    const RegionIndex region = region_numbered(index);
-    if (!is_offered(region) || regions.state(region).largest_hole < page_size) continue;
+void Space::release_empty_pages(std::size_t held_target, std::size_t most_regions) {
+  for (; empty_pages_end_ > 0 && regions.held_bytes() > held_target && most_regions > 0; --most_regions)
+    release_empty_pages_of(region_numbered(--empty_pages_end_));
+}
+
+void Space::release_empty_pages_of(RegionIndex region) {
+  const Span span = regions.span_of(region);
+  const RegionFlags flags = regions.flags(region);
+  if (flags.has(RegionFlags::run)) {
+    regions.release_pages({span.end - regions.state(region).tail_bytes, span.end});
+  } else if (flags.has(RegionFlags::in_use) && is_offered(region) &&
+             regions.state(region).largest_hole >= page_size) {
     HoleList holes;
-    holes.find(occupied(), regions.span_of(region).begin);
+    holes.find(occupied(), span.begin);
     holes.for_each([&](Span hole) { regions.release_pages(hole); });
   }
-  may_have_empty_pages_ = false;
 }
 
 void Space::trim_free_regions(std::size_t resident_target) {
@@ -213,7 +223,29 @@ void Space::trim_to(std::size_t bytes) {
 bool Space::trim_a_little(std::size_t bytes) {
   const std::size_t resident = regions.resident_bytes();
   trim_free_regions(std::max(Regions::bytes_to_hold(bytes), subtract_or_zero(resident, os::huge_page_size)));
-  return regions.resident_bytes() < resident;
+  if (regions.resident_bytes() < resident) return true;
+  constexpr std::size_t regions_per_step = 8;
+  release_empty_pages(Regions::bytes_to_hold(bytes), regions_per_step);
+  return empty_pages_end_ > 0 && regions.held_bytes() > Regions::bytes_to_hold(bytes);
+}
+
+// From a sample of the regions.
+std::size_t Space::mean_old_size() const {
+  constexpr std::size_t samples = 32;
+  std::size_t bytes = 0;
+  std::size_t objects = 1;
+  for (std::size_t index = 0; index < regions.high_water(); index += regions.high_water() / samples + 1) {
+    const Span span = regions.span_of(region_numbered(index));
+    const RegionFlags flags = regions.flags_at(span.begin);
+    if (flags.has(RegionFlags::run) && regions.state(regions.state_at(span.begin).run_head).is_opaque)
+      bytes += region_size;
+    if (!flags.has(RegionFlags::in_use) || flags.has(RegionFlags::run)) continue;
+    for (Address block = span.begin; block < span.end; block += block_size) {
+      bytes += static_cast<unsigned>(std::popcount(old.covered(block))) * word_size;
+      objects += static_cast<unsigned>(std::popcount(old.starts(block)));
+    }
+  }
+  return bytes / objects;
 }
 
 void Space::map_slowly(RegionIndex region) {
@@ -306,7 +338,8 @@ void Space::take_back(RegionIndex region) {
     return regions.flag_map().remove(regions.span_of(region).begin, RegionFlags::young);
   }
   if (state.largest_hole == region_size) {
-    if (state.is_opaque) opaque_bytes -= run.count * region_size;
+    const RegionState& last = regions.state(region_numbered(number(region) + run.count - 1));
+    if (state.is_opaque) opaque_bytes -= run.count * region_size - run_offset - last.tail_bytes;
     poison.apply(regions.span_of(run));
     return regions.free(run);
   }
@@ -320,7 +353,7 @@ void Space::take_back(RegionIndex region) {
                         regions.flags(region_numbered(index)).bits ^ RegionFlags::young);
   }
   if (state.largest_hole >= smallest_object) offer(region);
-  may_have_empty_pages_ |= state.largest_hole >= page_size;
+  if (state.largest_hole >= page_size) note_empty_pages(region);
 }
 
 }  // namespace tenure::internal

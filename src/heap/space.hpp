@@ -14,8 +14,10 @@
 // A concurrent collection marks in `reached`, which in the end takes the place of `old`.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstdint>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -135,6 +137,13 @@ class Space {
     anchors.add(start, size);
   }
 
+  // Calls visit(object) for each. In a region that a thread has kept, some may have become fillers.
+  template <class Visit>
+  TENURE_INLINE void for_each_unmarked_anchored(Span region, Visit visit) const {
+    for (Address block = region.begin; block < region.end; block += block_size)
+      ExtentMap::for_each_bit(block, anchors.starts(block) & ~marks.bits(block), visit);
+  }
+
   [[nodiscard]] ExtentUnion occupied() const { return {old, survivors}; }
 
   // Calls visit(object) for every object, dead or alive, in address order. All allocators are retired.
@@ -205,9 +214,12 @@ class Space {
   // Frees or offers a region, by what the sweep has left in its state.
   void take_back(RegionIndex region);
 
+  // Once a collection of Old has marked.
+  [[nodiscard]] std::size_t mean_old_size() const;
+
   // Gives memory back to the system until only about `bytes` are resident, as far as the objects allow.
   void trim_to(std::size_t bytes);
-  // The same, but only free regions, and little enough not to hold up others. False once it is done.
+  // The same, but little enough not to hold up others. False once it is done.
   bool trim_a_little(std::size_t bytes);
 
   const Poison poison;
@@ -254,6 +266,10 @@ class Space {
     return !regions.is_unswept(region) && regions.state(region).is_offered;
   }
 
+  [[nodiscard]] bool is_near_capacity() const {
+    return regions.held_bytes() >= usage.capacity() - usage.capacity() / 16;
+  }
+
   [[nodiscard]] RegionRun run_of(RegionIndex region) const;
   HoleIndex& index_for(const RegionState& state);
   void offer(RegionIndex region);
@@ -262,7 +278,11 @@ class Space {
   RegionIndex choose_region(std::size_t size);
   Address claim_next_in_turn(std::size_t size);
   bool make_room(std::size_t bytes);
-  void release_empty_pages(std::size_t held_target);
+  void note_empty_pages(RegionIndex region) {
+    empty_pages_end_ = std::max(empty_pages_end_, number(region) + 1);
+  }
+  void release_empty_pages(std::size_t held_target, std::size_t most_regions = SIZE_MAX);
+  void release_empty_pages_of(RegionIndex region);
   void trim_free_regions(std::size_t resident_target);
 
   static Space* installed;
@@ -277,7 +297,7 @@ class Space {
   os::MappedVector<RegionIndex> young_;  // claimed, or with survivors; of a run, the head
   std::array<std::mutex, 16> mapping_mutexes_;
   bool has_refused_ = false;
-  bool may_have_empty_pages_ = false;  // in an offered region, and not released
+  std::size_t empty_pages_end_ = 0;  // no region from here on has any to release
   Address next_in_turn_ = regions.reservation().begin;
 };
 

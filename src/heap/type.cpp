@@ -21,6 +21,7 @@ constinit std::mutex TypeTable::mutex;
 constinit std::array<Type, std::size_t{1} << type_index_bits> TypeTable::types{};
 constinit std::uint32_t TypeTable::count = 1;  // after the filler
 constinit std::size_t TypeTable::newly_released = 0;
+constinit bool TypeTable::has_type_that_lists_roots = false;
 constinit os::Immortal<os::MappedVector<TypeIndex>> TypeTable::released;
 constinit os::Immortal<os::MappedVector<TypeIndex>> TypeTable::vacant;
 constinit os::Immortal<os::MappedVector<detail::TypeInfo*>> TypeTable::unloaded;
@@ -42,9 +43,11 @@ TypeIndex TypeTable::enter(detail::TypeInfo& info) {
       .traced_by_code = info.trace != nullptr || info.trace_elements != nullptr || info.elements_are_slots,
       .is_anchored = is_anchored(info),
       .layout_learned = info.is_described,
+      .lists_roots = info.find_roots != nullptr,
       .is_released = false,
       .has_instance = false,
   };
+  if (at(index).lists_roots) store_relaxed(has_type_that_lists_roots, true);
   __atomic_store_n(&info.index, static_cast<std::uint32_t>(index), __ATOMIC_RELEASE);
   return index;
 }

@@ -42,6 +42,7 @@ struct alignas(32) Type {
   bool traced_by_code;
   bool is_anchored;
   bool layout_learned;
+  bool lists_roots;
   bool is_released;   // by its owner; it is unloaded with its last instance
   bool has_instance;  // that the full collection has met so far
 
@@ -61,6 +62,9 @@ struct alignas(32) Type {
   [[nodiscard]] std::size_t size_with(std::size_t length) const {
     return align_up(fixed_size + length * info->element_size, word_size);
   }
+
+  // Whether its instances may hold memory or descriptors until they have been cleaned up.
+  [[nodiscard]] bool has_cleanup() const { return info->has_destructor || info->finalize != nullptr; }
 
   // Can separate workers each take a part of one object?
   [[nodiscard]] bool traces_in_slices() const {
@@ -101,6 +105,7 @@ class TypeTable {
   static detail::TypeInfo* take_unloaded();
 
   static std::size_t loaded();
+  static bool any_lists_roots() { return load_relaxed(has_type_that_lists_roots); }
 
   // Guards additions, releases, and the learning of a layout.
   static std::mutex mutex;
@@ -111,6 +116,7 @@ class TypeTable {
   static std::array<Type, std::size_t{1} << type_index_bits> types;
   static std::uint32_t count;
   static std::size_t newly_released;
+  static bool has_type_that_lists_roots;
   static os::Immortal<os::MappedVector<TypeIndex>> released;
   static os::Immortal<os::MappedVector<TypeIndex>> vacant;
   static os::Immortal<os::MappedVector<detail::TypeInfo*>> unloaded;

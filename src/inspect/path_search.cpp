@@ -41,7 +41,7 @@ void PathSearch::search_for_leaks() {
   search_from(Round::asker, Reachability::strong);
   search_from(Round::dying, Reachability::until_cleanup);
   search_from(Round::cleanup, Reachability::until_cleanup);
-  search_from(Round::owned, Reachability::strong);
+  if (question_.purpose == Purpose::find_leaks) search_from(Round::owned, Reachability::strong);
 }
 
 PathSearch::Round PathSearch::round_of(const GraphRoot& root) const {
@@ -58,7 +58,7 @@ PathSearch::Round PathSearch::round_of(const GraphRoot& root) const {
 
 bool PathSearch::is_askers(const GraphRoot& root) const {
   if (root.place != GraphRoot::Place::stack) return false;
-  if (question_.purpose == Purpose::find_leaks) return !root.belongs_to_running_cleanup;
+  if (question_.purpose != Purpose::explain) return !root.belongs_to_running_cleanup;
   return root.stack->stack == question_.askers_stack;
 }
 

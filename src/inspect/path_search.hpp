@@ -45,8 +45,9 @@ struct PathStep {
 class PathSearch : search::TieredSearch<PathSearch, PathStep, os::MappedQueue> {
  public:
   enum class Purpose : std::uint8_t {
-    explain,     // a path of whatever strength
-    find_leaks,  // only strong paths matter, and all of the program's stacks count as the asker's
+    explain,       // a path of whatever strength
+    find_leaks,    // only strong paths matter, and all of the program's stacks count as the asker's
+    find_garbage,  // the same, and a Root that an object owns counts only once the object is reached
   };
 
   struct Question {

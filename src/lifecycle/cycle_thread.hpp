@@ -1,6 +1,8 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
+#include <cstddef>
 
 #include "os/event.hpp"
 #include "os/own_thread.hpp"
@@ -15,6 +17,8 @@ struct Runtime;
 //
 // Once marking has ended, a weak read may tell the program of a death, and the program may then wait for what
 // should follow. So if it stops allocating, this thread sees the collection through.
+//
+// It also starts one when a program with a large heap has been idle for a while, to give memory back.
 class CycleThread {
  public:
   explicit CycleThread(Runtime& runtime) : runtime_(runtime) {}
@@ -32,6 +36,11 @@ class CycleThread {
   void rouse_if_idle() { changed_.notify(); }
 
  private:
+  static constexpr std::chrono::seconds first_quiet_time{1};
+
+  bool note_resident_size();
+  bool stays_idle(os::Event::Ticket& ticket, std::chrono::nanoseconds time);
+  void shrink_if_idle(const RuntimeCall& call, os::Event::Ticket ticket);
   void run();
   void work(const RuntimeCall& call);
   void stand_in_if_idle(const RuntimeCall& call, os::Event::Ticket ticket);
@@ -39,6 +48,11 @@ class CycleThread {
   Runtime& runtime_;
   std::atomic<bool> is_wanted_{false};
   std::atomic<bool> is_watching_{false};
+  std::atomic<bool> has_excess_{false};
+  std::atomic<std::chrono::nanoseconds> quiet_time_{
+      first_quiet_time};           // without a pause, that counts as idle
+  bool was_for_idleness_ = false;  // the concurrent collection, as of the last pause
+  std::size_t resident_when_idle_ = 0;
   std::atomic<bool> is_stopping_{false};
   os::Event changed_;
   os::OwnThread thread_;

@@ -51,12 +51,14 @@ void in_child() {
   const bool barrier_may_be_missed = World::get().forget_other_threads();
   if (barrier_may_be_missed) RootSet::get().remember_all_cells();
   unlock_listeners_after_fork();
+  tenure_this_thread.anchors_left = 0;
   if (Runtime* const runtime = Runtime::current()) {
     if (barrier_may_be_missed) runtime->collector.distrust_cards();
     runtime->collector.workers().forget_helpers_after_fork();
     runtime->cycle_thread.forget_after_fork();
     runtime->space.prefaulter.forget_thread_after_fork();
     runtime->cleanup.forget_threads_after_fork();
+    runtime->has_made_holders.store(false);  // or the exit of every child would destroy the same dead objects
   }
   WorldLock::release();
 }

@@ -20,6 +20,13 @@ void find_watched_leaks(Runtime& runtime) {
 
 }  // namespace
 
+bool may_pause_unasked(const Mutator& self) {
+  const World& world = World::get();
+  return world.next_halting() == Halting::loosely ||
+         std::ranges::none_of(world.mutators(),
+                              [&](const Mutator* other) { return other != &self && other->is_running(); });
+}
+
 Pause::Pause(Runtime& runtime, const RuntimeCall& call, const WorldLock& lock)
     : runtime_(runtime),
       oldest_soft_timestamp_(
@@ -34,13 +41,13 @@ Pause::Pause(Runtime& runtime, const RuntimeCall& call, const WorldLock& lock)
   has_spare_core_ = std::ranges::count_if(World::get().mutators(), is_busy) < runtime.settings.workers &&
                     runtime.settings.workers > 1;
   Collector::retire_allocators();  // the choice of collection goes by what is really used
+  runtime.cleanup.with_throttle([](Throttle& throttle, Backlog backlog) { throttle.note_pause(backlog); });
 }
 
 Pause::~Pause() {
   SoftClock::advance_to(soft_clock_reading_);
   runtime_.set_spare_memory_aside();  // again, before the program can take what the pause left of it
   runtime_.allocated_by_last_pause = runtime_.space.allocated_bytes;
-  runtime_.vain_wait_for_cleanup.store({});
   standstill_.reset();
   runtime_.cycle_thread.direct(has_spare_core_);
   for (const CollectionEvent& event : std::span(events_).first(event_count_)) {
@@ -96,6 +103,7 @@ bool Pause::sweep_more() {
 }
 
 void Pause::make_way_for_full() {
+  runtime_.cycle_is_for_idleness = false;
   runtime_.cycle.give_way() ? end_cycle() : runtime_.policy.pacer().end();
   runtime_.hand_over_to_cleanup();
 }
@@ -105,7 +113,8 @@ void Pause::serve_cycle(CollectionEvent& young, const Demand& demand, os::Deadli
   Cycle& cycle = runtime_.cycle;
   Policy& policy = runtime_.policy;
   if (cycle.stage() == Stage::idle) {
-    if (!policy.pacer().wants_start(demand.old_bytes, demand.earliness)) return;
+    if (!runtime_.cycle_is_for_idleness && !policy.pacer().wants_start(demand.old_bytes, demand.earliness))
+      return;
     begin_cycle(young);
   }
 
@@ -118,8 +127,11 @@ void Pause::serve_cycle(CollectionEvent& young, const Demand& demand, os::Deadli
   if (before != Stage::sweeping && cycle.stage() == Stage::sweeping) {
     runtime_.cycle_event.before = young.after;
     policy.pacer().begin_sweeping();
-    policy.sizing().after_full(0);
-    cycle.trim_to(policy.sizing().total());
+    Sizing& sizing = policy.sizing();
+    if (runtime_.cycle_is_for_idleness) sizing.shrink_without_steps();
+    sizing.after_full(0, runtime_.space.mean_old_size());
+    cycle.trim_to(runtime_.cycle_is_for_idleness ? std::max(sizing.idle_total(), region_size)
+                                                 : sizing.total());
     runtime_.cycle_event.after = young.after = runtime_.space.usage;
     if (runtime_.settings.options.verify_heap) verify_heap(runtime_.space, "after a concurrent marking");
   } else if (cycle.stage() == Stage::idle) {
@@ -146,6 +158,7 @@ void Pause::end_cycle() {
   CollectionEvent& event = events_[event_count_++] = runtime_.cycle_event;
   event.concurrent_time = runtime_.uptime() - event.start;
   event.references = runtime_.cycle.stats;
+  runtime_.cycle_is_for_idleness = false;
   runtime_.policy.record_concurrent(event);
 }
 

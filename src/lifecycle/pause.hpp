@@ -101,6 +101,9 @@ void collect_on(const RuntimeCall& call, FindDemand find_demand) {
     Pause(*runtime, call, lock).collect(*demand);
 }
 
+// With the WorldLock. A runtime with root callbacks or conservative stacks expects no pause while it runs.
+bool may_pause_unasked(const Mutator& self);
+
 // In a pause.
 inline HeapGraph graph_of(Runtime& runtime) { return HeapGraph(runtime.space); }
 

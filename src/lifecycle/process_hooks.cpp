@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "lifecycle/exit.hpp"
 #include "lifecycle/fork.hpp"
 #include "lifecycle/runtime.hpp"
 #include "os/main_thread.hpp"
@@ -32,6 +33,7 @@ void rouse_idle_threads() {
 bool install_process_hooks() noexcept {
   if (std::exchange(has_process_hooks, true)) return true;
   os::main_thread::watch(rouse_idle_threads);
+  watch_main_threads_exit();
   return install_fork_handlers();
 }
 

@@ -63,15 +63,15 @@ struct Runtime {
   Collector collector{settings, space, policy.sizing()};
   Cycle cycle{settings, space, collector};
   CycleThread cycle_thread{*this};
-  CollectionEvent cycle_event;  // of the concurrent collection that is running
-  std::atomic<std::chrono::nanoseconds>
-      vain_wait_for_cleanup{};  // since it last made progress, or the last pause
+  CollectionEvent cycle_event;         // of the concurrent collection that is running
+  bool cycle_is_for_idleness = false;  // it is to leave the heap as small as can be
   SoftClock soft_clock{settings};
   GcLog log{settings};
   Totals totals;
   std::size_t collections = 0;
   std::size_t allocated_by_last_pause = 0;
 
+  std::atomic<bool> has_made_holders{false};  // objects with cleanup, in this process
   std::once_flag out_of_memory_dump;
 
  private:

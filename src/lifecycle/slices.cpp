@@ -1,6 +1,8 @@
 #include "lifecycle/slices.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include <tenure/heap.hpp>
 #include <tenure/threads.hpp>
@@ -95,21 +97,6 @@ void collect_early(Runtime& runtime, const RuntimeCall& call, std::size_t old_by
   });
 }
 
-// Each young collection goes through the doomed again. A destructor may be waiting for this very thread, so
-// if they make no progress it gives up until the next collection.
-void keep_behind_destructors(Runtime& runtime, const RuntimeCall& call) {
-  if (runtime.may_doom() || call.mutator().runs_cleanup()) return;
-  const std::chrono::nanoseconds in_vain = runtime.vain_wait_for_cleanup.load();
-  if (in_vain >= CleanupThreads::barely) return;
-  const std::size_t backlog = runtime.cleanup.doomed_bytes();
-  const std::chrono::nanoseconds start = runtime.uptime();
-  sleep_until(end_of_slice(runtime), [&] { return runtime.may_doom(); });
-  const bool is_stuck = runtime.cleanup.doomed_bytes() == backlog;
-  runtime.vain_wait_for_cleanup.store(is_stuck ? in_vain + (runtime.uptime() - start)
-                                               : std::chrono::nanoseconds{});
-  record_slice(runtime, call, Slice::Work::awaiting_cleanup, start);
-}
-
 // For a thread that is about to allocate `bytes`. The program has to get on between pauses.
 bool is_time_for_pause(Runtime& runtime, const RuntimeCall& call, std::size_t bytes) {
   constexpr std::size_t least_between_pauses = 2 * region_size;
@@ -131,7 +118,6 @@ bool wants_cycle(Runtime& runtime, std::size_t old_bytes, std::size_t earliness)
 }  // namespace
 
 void keep_pace(Runtime& runtime, const RuntimeCall& call, std::size_t old_bytes) {
-  keep_behind_destructors(runtime, call);
   if (old_bytes != 0 && wants_cycle(runtime, old_bytes, 1) && is_time_for_pause(runtime, call, old_bytes))
     collect_early(runtime, call, old_bytes);
   help_if_behind(runtime, call, old_bytes);
@@ -166,6 +152,25 @@ void see_cycle_through(Runtime& runtime, const RuntimeCall& call) {
       return;
     }
   }
+}
+
+void keep_behind_cleanup(Runtime& runtime, const RuntimeCall& call, std::size_t made) {
+  if (!runtime.cleanup.is_pending()) return;
+  const std::chrono::nanoseconds start = runtime.uptime();
+  std::chrono::nanoseconds progress_time = start;
+  std::optional<std::uint64_t> taken;
+  const auto must_wait = [&](Throttle& throttle, Backlog backlog) {
+    throttle.note_made(std::exchange(made, 0));
+    if (std::exchange(taken, backlog.taken) != backlog.taken) progress_time = runtime.uptime();
+    if (runtime.uptime() - progress_time > throttle.patience()) throttle.note_vain_wait(backlog);
+    return throttle.holds_back(backlog, !runtime.may_doom());
+  };
+  if (!runtime.cleanup.with_throttle(must_wait)) return;
+  do {
+    const BlockingScope blocking;
+    os::nap(sleep_step);
+  } while (runtime.cleanup.with_throttle(must_wait));
+  record_slice(runtime, call, Slice::Work::awaiting_cleanup, start);
 }
 
 bool wait_for_cleanup(Runtime& runtime, const RuntimeCall& call, CleanupThreads::Patience patience) {

@@ -91,7 +91,11 @@ void size_heap(Settings& settings, const os::Limits& machine) {
   const std::size_t ram = options.max_ram.value_or(machine.memory);
   const std::size_t max =
       options.max_heap_size.value_or(default_max_heap(options, ram, machine.address_space));
-  const std::size_t initial = options.initial_heap_size.value_or(default_initial_heap(options, ram));
+  settings.is_frugal = !options.initial_heap_size && !options.max_heap_size && !options.max_ram &&
+                       !settings.young_is_fixed &&
+                       options.initial_ram_percentage == Options().initial_ram_percentage;
+  const std::size_t initial =
+      options.initial_heap_size.value_or(default_initial_heap(options, settings.is_frugal ? 0 : ram));
   // A maximum is only a bound, and is often set high to mean "no limit". An initial size is a demand.
   if (options.initial_heap_size > largest_reachable_heap)
     throw std::invalid_argument("InitialHeapSize (-Xms)" + std::string(beyond_reach));

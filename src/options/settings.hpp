@@ -31,6 +31,7 @@ struct Settings {
 
   bool address_space_is_limited = false;
   bool initial_heap_is_explicit = false;
+  bool is_frugal = false;          // no size was given, so the heap follows the program's needs
   bool young_is_fixed = false;     // -Xmn, NewSize, MaxNewSize or NewRatio was given
   bool survivor_is_fixed = false;  // SurvivorRatio was given
 

@@ -24,6 +24,7 @@ ProcFile::ProcFile(const char* path) {
 bool ProcFile::read(const char* path) {
   const long file = ::syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
   if (file < 0) return false;
+  descriptor_ = static_cast<std::size_t>(file);
   ::syscall(SYS_read, file, text_.data(), text_.size() - 1);
   ::syscall(SYS_close, file);
   return true;
@@ -47,6 +48,7 @@ void ProcFile::read_with_own_descriptors(const char* path) {
   alignas(64) std::array<char, 16384> stack;
   __clone(body, stack.end(), CLONE_VM | CLONE_VFORK | CLONE_THREAD | CLONE_SIGHAND | CLONE_FS | CLONE_FILES,
           &job);
+  descriptor_.reset();
   ::pthread_sigmask(SIG_SETMASK, &usual, nullptr);
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
 namespace tenure::os {
@@ -24,11 +25,15 @@ class ProcFile {
   // Zero unless the field is one.
   [[nodiscard]] std::size_t number(std::size_t index) const;
 
+  // The descriptor that the file was given, which is the lowest that is free. Empty if it could have none.
+  [[nodiscard]] std::optional<std::size_t> descriptor() const { return descriptor_; }
+
  private:
   bool read(const char* path);
   void read_with_own_descriptors(const char* path);
 
   std::array<char, 4096> text_{};
+  std::optional<std::size_t> descriptor_;
 };
 
 }  // namespace tenure::os

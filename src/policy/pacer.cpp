@@ -26,11 +26,16 @@ float Pacer::native_pressure() const {
                std::max({least_native_for_full, growth.left_by_full, space_.usage.capacity()}));
 }
 
+// On the same scale. Undeclared memory may go beyond its allowance, since that brings no long pause.
+float Pacer::resource_pressure() const {
+  return std::max(resources_.old_memory_pressure() / 1.5F, resources_.old_descriptor_pressure());
+}
+
 bool Pacer::wants_start(std::size_t request, std::size_t earliness) const {
   if (const std::optional<unsigned> percent = settings_.options.initiating_heap_occupancy_percent)
     return space_.usage.old.used + request >= sizing_.total() / 100 * *percent;
   if (is_held_back_ || !sizing_.suits_concurrent()) return false;
-  if (native_pressure() > 0.5F) return true;
+  if (std::max(native_pressure(), resource_pressure()) > 0.5F) return true;
 
   const std::size_t room = subtract_or_zero(sizing_.old_limit(), sizing_.live_after_full());
   const std::size_t runway = last_need_ ? std::clamp(2 * *last_need_, room / 8, room / 2) : room / 3;
@@ -40,6 +45,7 @@ bool Pacer::wants_start(std::size_t request, std::size_t earliness) const {
 std::size_t Pacer::begin_marking() {
   is_sweeping_ = false;
   allocated_at_start_ = space_.allocated_bytes;
+  resource_pressure_at_start_ = std::max(resource_pressure(), 0.5F);  // it may have come in one leap
   start_ = position();
   runway_ = std::max(subtract_or_zero(sizing_.old_limit(), start_), sizing_.total() / 64);
   update();
@@ -69,7 +75,7 @@ void Pacer::update(std::size_t request) {
     const std::size_t allocated = subtract_or_zero(space_.allocated_bytes, allocated_at_start_);
     taken_ = subtract_or_zero(position() + request, start_);
     due = std::max({ratio(taken_, runway_), ratio(allocated, most_heaps_per_marking * sizing_.total()),
-                    4 * (native_pressure() - 0.5F)});
+                    4 * (native_pressure() - 0.5F), 4 * (resource_pressure() - resource_pressure_at_start_)});
   }
   due_.store(due, std::memory_order_relaxed);
 }

@@ -11,6 +11,7 @@
 
 #include "heap/space.hpp"
 #include "options/settings.hpp"
+#include "policy/resource_watch.hpp"
 #include "policy/sizing.hpp"
 
 namespace tenure::internal {
@@ -18,8 +19,8 @@ namespace tenure::internal {
 // With the space's mutex, or in a pause.
 class Pacer {
  public:
-  Pacer(const Settings& settings, const Space& space, const Sizing& sizing)
-      : settings_(settings), space_(space), sizing_(sizing) {}
+  Pacer(const Settings& settings, const Space& space, const Sizing& sizing, const ResourceWatch& resources)
+      : settings_(settings), space_(space), sizing_(sizing), resources_(resources) {}
 
   // `request` is about to be allocated in Old. `earliness` stretches the runway.
   [[nodiscard]] bool wants_start(std::size_t request, std::size_t earliness = 1) const;
@@ -27,7 +28,7 @@ class Pacer {
   // While it is held back, only a flag makes it want to start.
   void hold_back(bool holds) { is_held_back_ = holds; }
 
-  // How much native memory has grown since the last collection of Old, in units of what calls for the next.
+  // How much declared memory has grown since the last collection of Old, in units of what calls for the next.
   [[nodiscard]] float native_pressure() const;
 
   // Returns the bytes that it may expect to mark.
@@ -44,10 +45,13 @@ class Pacer {
  private:
   [[nodiscard]] std::size_t old_taken() const { return space_.usage.old.used + space_.bytes_in_dense(); }
   [[nodiscard]] std::size_t position() const;
+  [[nodiscard]] float resource_pressure() const;
 
   const Settings& settings_;
   const Space& space_;
   const Sizing& sizing_;
+  const ResourceWatch& resources_;
+  float resource_pressure_at_start_ = 0;
   bool is_held_back_ = false;
   bool is_sweeping_ = false;
   std::size_t start_ = 0;

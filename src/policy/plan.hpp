@@ -21,7 +21,7 @@ struct Demand {
   Effort least = Effort::young;
   std::size_t old_bytes = 0;          // an allocation that is waiting for room in Old
   bool can_wait_for_cleanup = false;  // and would rather do that than lose soft referents
-  bool is_early = false;              // Eden is not full: it is the concurrent collection that needs a pause
+  bool is_early = false;              // Eden is not full, but the pause goal holds
   std::size_t earliness = 1;          // for Pacer::wants_start
 };
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "policy/native_ledger.hpp"
+#include "roots/root_set.hpp"
 
 namespace tenure::internal {
 namespace {
@@ -52,6 +53,15 @@ std::optional<Demand> Policy::demand_for_native_memory() const {
   return std::nullopt;
 }
 
+std::optional<Demand> Policy::demand_for_resources() const {
+  const std::lock_guard lock(space_.mutex);
+  const bool is_concurrent = sizing_.suits_concurrent() && !soft_cache_overflows_;
+  if (resources_.old_descriptor_pressure() > 1 || (!is_concurrent && resources_.old_memory_pressure() > 1))
+    return Demand{CollectionCause::native_memory, Effort::full};
+  if (resources_.wants_young()) return Demand{.cause = CollectionCause::native_memory, .is_early = true};
+  return std::nullopt;
+}
+
 // A type takes about a kilobyte outside the heap, so released ones are worth a full collection when they
 // weigh about what the heap does, or threaten to fill the type table.
 std::optional<Demand> Policy::demand_for_released_types() const {
@@ -90,8 +100,19 @@ bool Policy::is_young_worthwhile() const {
   return sizing_.young_collection_is_safe();
 }
 
+// To a concurrent collection they are alive: see collect/listed_roots.hpp.
+bool Policy::suspects_listed_cycles() const {
+  return TypeTable::any_lists_roots() &&
+         sizing_.live_after_full() > 2 * bytes_after_full_ + goal.scale(4 * mib) &&
+         RootSet::get().rough_cell_count(RootKind::strong) > roots_after_full_ + roots_after_full_ / 4;
+}
+
 std::optional<Effort> Policy::next_effort(const Demand& demand, const std::optional<Outcome>& last) const {
-  if (!last) return std::max(demand.least, is_young_worthwhile() ? Effort::young : Effort::full);
+  if (!last) {
+    const bool is_for_cycles =
+        demand.cause == CollectionCause::allocation_failure && !demand.is_early && suspects_listed_cycles();
+    return std::max(demand.least, is_young_worthwhile() && !is_for_cycles ? Effort::young : Effort::full);
+  }
   if (last->effort == Effort::young) return Effort::full;
   if (last->effort == Effort::full_clearing_soft) return std::nullopt;
   if (last->effort == Effort::full && !overhead_limit_.is_exceeded()) {
@@ -109,9 +130,8 @@ std::optional<Plan> Policy::next(const Demand& demand, const std::optional<Outco
   Plan plan{*effort, {oldest_soft_timestamp}, demand.old_bytes, demand.is_early};
   if (effort == Effort::young) {
     const bool has_room = sizing_.promotion_room() >= space_.usage.eden.used + space_.usage.survivor.used;
-    if (demand.cause != CollectionCause::allocation_failure || !may_promote_all() || !has_room ||
-        space_.has_refused())
-      return plan;
+    const bool is_automatic = demand.cause == CollectionCause::allocation_failure || demand.is_early;
+    if (!is_automatic || !may_promote_all() || !has_room || space_.has_refused()) return plan;
     plan.budget = goal.for_young_trace();
     plan.skips_trace = eden_fit_.skips_trace();
   } else if (effort == Effort::full_clearing_soft) {
@@ -140,9 +160,14 @@ bool Policy::may_end_pause(const Demand& demand, const Outcome& last) const {
 
 void Policy::record(const CollectionEvent& event, const Plan& plan, const Outcome& outcome) {
   native_ledger.note_collection(event.kind);
+  resources_.note_collection(event);
   overhead_limit_.record(event);
-  has_other_causes_ |=
-      event.kind == CollectionKind::young && event.cause != CollectionCause::allocation_failure;
+  has_other_causes_ |= event.kind == CollectionKind::young &&
+                       event.cause != CollectionCause::allocation_failure && !plan.is_early;
+  const std::size_t roots = RootSet::get().rough_cell_count(RootKind::strong);
+  roots_after_full_ = event.kind == CollectionKind::full ? roots : std::min(roots, roots_after_full_);
+  if (event.kind == CollectionKind::full) bytes_after_full_ = event.after.old.used;
+  if (plan.skips_trace && event.cause == CollectionCause::native_memory) eden_fit_.note_skipped(event);
   const std::chrono::nanoseconds running_time =
       event.start - std::exchange(last_pause_end_, event.start + event.pause);
   if (event.cause == CollectionCause::allocation_failure && event.kind == CollectionKind::young &&
@@ -165,6 +190,7 @@ void Policy::record(const CollectionEvent& event, const Plan& plan, const Outcom
 
 void Policy::record_concurrent(const CollectionEvent& event) {
   native_ledger.note_collection(event.kind);
+  resources_.note_collection(event);
   overhead_limit_.reset();
   pacer_.end();
 }

@@ -14,6 +14,7 @@
 #include "policy/overhead_limit.hpp"
 #include "policy/pacer.hpp"
 #include "policy/plan.hpp"
+#include "policy/resource_watch.hpp"
 #include "policy/sizing.hpp"
 
 namespace tenure::internal {
@@ -27,6 +28,7 @@ class Policy {
   // Once for each allocation, under -XX:StressInterval.
   std::optional<Demand> demand_for_stress();
   [[nodiscard]] std::optional<Demand> demand_for_native_memory() const;
+  [[nodiscard]] std::optional<Demand> demand_for_resources() const;
   [[nodiscard]] std::optional<Demand> demand_for_released_types() const;
   [[nodiscard]] std::optional<Demand> demand_for_unaligned_entries() const;
 
@@ -52,6 +54,7 @@ class Policy {
 
   Pacer& pacer() { return pacer_; }
   [[nodiscard]] const Pacer& pacer() const { return pacer_; }
+  ResourceWatch& resources() { return resources_; }
   Sizing& sizing() { return sizing_; }
   OverheadLimit& overhead_limit() { return overhead_limit_; }
 
@@ -59,6 +62,7 @@ class Policy {
   [[nodiscard]] bool may_promote_all() const;
   [[nodiscard]] double break_even_survival() const;
   [[nodiscard]] bool is_young_worthwhile() const;
+  [[nodiscard]] bool suspects_listed_cycles() const;
   [[nodiscard]] std::optional<Effort> next_effort(const Demand& demand,
                                                   const std::optional<Outcome>& last) const;
   [[nodiscard]] SoftRetention ration_soft(const Demand& demand, std::int64_t oldest_timestamp,
@@ -68,11 +72,14 @@ class Policy {
   Space& space_;
   Sizing sizing_{settings_, space_.usage, space_.opaque_bytes};
   EdenFit eden_fit_{goal};
-  Pacer pacer_{settings_, space_, sizing_};
+  ResourceWatch resources_;
+  Pacer pacer_{settings_, space_, sizing_, resources_};
   OverheadLimit overhead_limit_{settings_};
   std::chrono::nanoseconds last_pause_end_{};
   bool soft_cache_overflows_ = false;  // the last full collection for an allocation had no room for some
   bool has_other_causes_ = false;      // a young collection has had a cause other than allocation
+  std::size_t bytes_after_full_ = 0;   // as of the last that stopped the world
+  std::size_t roots_after_full_ = 0;   // the fewest since then
   std::atomic<std::size_t> stressed_allocations_{0};
 };
 

@@ -17,6 +17,13 @@ constexpr std::size_t old_within_goal = 4 * mib;
 // About what a thread can allocate between two ticks.
 constexpr std::size_t most_stretch = 16 * mib;
 
+// Marking costs by the object, so larger ones need less room to make it rare. And it is beside these that
+// malloc has as little overhead as Tenure.
+constexpr std::size_t dear_object_size = 48;
+
+// Even after collect(), so that the program goes on in memory that it has touched.
+constexpr std::size_t least_needed_total = 8 * mib;
+
 // A survivor space that has shrunk is too small to show whether ageing pays again.
 constexpr unsigned collections_per_trial_of_ageing = 32;
 
@@ -115,7 +122,14 @@ bool Sizing::after_young(std::size_t promoted_bytes, const SurvivorFate& survivo
   return false;
 }
 
-void Sizing::after_full(std::size_t request) {
+std::size_t Sizing::least_total() const {
+  return settings_.initial_heap_is_explicit ? settings_.initial_heap : 0;
+}
+
+std::size_t Sizing::idle_total() const { return std::max(usage_.used() + usage_.used() / 8, least_total()); }
+
+void Sizing::after_full(std::size_t request, std::size_t mean_size) {
+  mean_size_ = mean_size;
   is_in_long_first_eden_ = false;
   live_after_full_ = usage_.old.used;
   const std::size_t wanted = usage_.old.used + request;
@@ -127,7 +141,10 @@ void Sizing::after_full(std::size_t request) {
 }
 
 void Sizing::resize_young() {
-  const std::size_t by_ratio = align_down(nominal_old_ / settings_.new_ratio, space_alignment);
+  std::size_t by_ratio = nominal_old_ / settings_.new_ratio;
+  if (settings_.is_frugal && mean_size_ > dear_object_size)
+    by_ratio = by_ratio / mean_size_ * dear_object_size;
+  by_ratio = align_down(by_ratio, space_alignment);
   const bool old_is_at_limit = nominal_old_ == settings_.max_heap - settings_.max_young;
   nominal_young_ = old_is_at_limit ? settings_.max_young
                                    : std::clamp(by_ratio, settings_.initial_young, settings_.max_young);
@@ -141,7 +158,8 @@ void Sizing::resize_old(std::size_t used) {
   const std::size_t largest_for_use = capacity_leaving(used, options.max_heap_free_ratio, limit);
   const std::size_t largest = std::max(initial, largest_for_use);
   const unsigned shrink_percent = std::exchange(shrink_percent_, 0);
-  needed_total_ = settings_.max_heap;
+  needed_total_ =
+      std::max({largest_for_use + largest_for_use / settings_.new_ratio, least_total(), least_needed_total});
 
   if (nominal_old_ < smallest) {
     if (smallest - nominal_old_ >= options.min_heap_delta_bytes || nominal_old_ < used) {
@@ -154,8 +172,6 @@ void Sizing::resize_old(std::size_t used) {
         (nominal_old_ - largest) * (options.shrink_heap_in_steps ? shrink_percent : 100) / 100;
     if (excess >= options.min_heap_delta_bytes)
       nominal_old_ = align_up(nominal_old_ - excess, space_alignment);
-    needed_total_ = std::max(largest_for_use + largest_for_use / settings_.new_ratio,
-                             settings_.initial_heap_is_explicit ? settings_.initial_heap : 0);
   }
 }
 

@@ -60,8 +60,15 @@ class Sizing {
   // would do, the heap rather grows.
   [[nodiscard]] bool after_young(std::size_t promoted_bytes, const SurvivorFate& survivors = {});
 
-  // `request` is an allocation that is waiting for room in Old.
-  void after_full(std::size_t request);
+  // `request` is an allocation that is waiting for room in Old. `mean_size` is that of the live objects.
+  void after_full(std::size_t request, std::size_t mean_size = 0);
+
+  // For a program that is idle: the next after_full() gives up all the excess at once.
+  void shrink_without_steps() { shrink_percent_ = 100; }
+
+  // What stays resident in any case, and in an idle program.
+  [[nodiscard]] std::size_t least_total() const;
+  [[nodiscard]] std::size_t idle_total() const;
 
   // Takes back what the young generation borrowed and has not used, or grows the heap as after_young()
   // does. False if that is not enough.
@@ -124,6 +131,7 @@ class Sizing {
   unsigned collections_since_verdict_ = 0;  // on ageing
   std::size_t to_space_ = 0;
   std::size_t live_after_full_ = 0;
+  std::size_t mean_size_ = 0;
   unsigned shrink_percent_ = 0;
   bool is_in_long_first_eden_ = false;  // changes only in a pause
   Ageing ageing_ = Ageing::unknown;

@@ -3,7 +3,7 @@
 #include <tenure/detail/root_cell.hpp>
 #include <tenure/threads.hpp>
 
-#include "heap/address.hpp"
+#include "heap/space.hpp"
 #include "os/report.hpp"
 #include "roots/root_set.hpp"
 #include "threads/mutator.hpp"
@@ -22,6 +22,14 @@ void remember(std::intptr_t link, const void* object) {
   RootTable::Chunk& chunk = RootTable::Chunk::of(entry);
   if ((load_relaxed(chunk.dirty) & chunk.group_of(entry)) == 0)
     __atomic_fetch_or(&chunk.dirty, chunk.group_of(entry), __ATOMIC_RELAXED);
+}
+
+// An object with a Root in it has a destructor, so it is anchored.
+bool is_in_object_that_lists_roots(const RootCell* cell) {
+  const internal::Space& space = *internal::Space::current();
+  const bool is_large = space.regions.flags_at(address_of(cell)).has(internal::RegionFlags::run);
+  return (is_large || space.anchors.has(address_of(cell) - header_size)) &&
+         space.object_named_by(cell)->type().lists_roots;
 }
 
 }  // namespace
@@ -43,7 +51,7 @@ void RootCell::enlist(RootKind kind, void* object) {
     link_ = seal_for(address_of(this), kind);
     return;
   }
-  if (is_in_heap(this)) {
+  if (is_in_heap(this) && (kind != RootKind::strong || !is_in_object_that_lists_roots(this))) {
     os::fatal(
         "a Root, Pin or WeakRoot was created inside a managed object, where it would keep a cycle alive "
         "for ever. Write Field<T> or WeakField<T> and list it in TENURE_FIELDS. To give a Function an "

@@ -67,6 +67,8 @@ class RootSet {
 
   // ---- In a pause ----
 
+  [[nodiscard]] std::size_t rough_cell_count(RootKind kind) const { return table(kind).entries_in_use(); }
+
   // Cells come in batches, which workers can share out. A young collection skips most that had no store.
   [[nodiscard]] std::size_t batch_count(RootKind kind) const { return table(kind).chunks().size(); }
   template <class Visit>

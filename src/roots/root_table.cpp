@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "os/assert.hpp"
+#include "os/sanitizers.hpp"
 #include "os/spare_memory.hpp"
 
 namespace tenure::internal {
@@ -20,6 +21,10 @@ void push(RootTable::Cache& list, RootTable::Entry* entry) {
 RootTable::Entry* pop(RootTable::Cache& list) {
   --list.count;
   return std::exchange(list.first, reinterpret_cast<RootTable::Entry*>(*list.first - 1));
+}
+
+TENURE_UNINSTRUMENTED Address read_any_word(Address address) {
+  return *reinterpret_cast<const volatile Address*>(address);
 }
 
 void transfer(RootTable::Cache& from, RootTable::Cache& to, std::size_t count) {
@@ -54,6 +59,20 @@ void RootTable::flush(Cache& cache) {
   renew(cache);
   const std::lock_guard lock(mutex_);
   transfer(cache, shared_, cache.count);
+}
+
+bool RootTable::try_hide(const RootCell& cell) {
+  const Address link = read_any_word(address_of(&cell) + word_size);
+  if (link % word_size != 0 || link == 0 || (read_any_word(link) & ~purpose_mask) != address_of(&cell))
+    return false;
+  // The nodes of a list point at each other too.
+  auto* const entry = reinterpret_cast<Entry*>(link);
+  const Chunk& chunk = Chunk::of(entry);
+  if (chunk.memory.size() != 2 * sizeof(Chunk) ||
+      align_up(chunk.memory.address(), alignof(Chunk)) != address_of(&chunk))
+    return false;
+  *entry |= 1;
+  return true;
 }
 
 // The free list is rebuilt chunk by chunk, so that new Roots sit together and the other chunks can drain.

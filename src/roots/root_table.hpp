@@ -78,6 +78,16 @@ class RootTable {
   void remove(Cache& cache, Entry* entry);
   void flush(Cache& cache);
 
+  // In a pause: has a strong Root's entry read as free, and then no longer. False if it does so already, or
+  // if `cell`, which may be any memory at all, is no such Root. Finding that out may fault.
+  static bool try_hide(const RootCell& cell);
+  static void reveal(const RootCell& cell) { *reinterpret_cast<Entry*>(cell.link()) &= ~Entry{1}; }
+
+  // In a pause. It counts those in the threads' caches too.
+  [[nodiscard]] std::size_t entries_in_use() const {
+    return chunks_.empty() ? 0 : chunks_.size() * chunks_[0]->entries.size() - shared_.count;
+  }
+
   // In a pause. Releases the empty chunks, if most entries are free.
   void shrink();
 

@@ -79,19 +79,13 @@ Stack& Mutator::current_stack() {
         "tenure::FiberStack, or tenure_fiber_register in C.",
         id());
   }
-  store_relaxed(stack->has_been_used, true);
   return *stack;
 }
 
 void Mutator::seal_roots_on(Stack& stack) {
   const Address here = address_of(__builtin_frame_address(0));
   sealed_stack_ = &stack;
-  sealed_ = {stack.bounds().low, stack.open_near(here)};
-  if (&stack == &own_stack_) {
-    if (sealed_.contains(here))
-      lowest_frame_ = std::min(lowest_frame_, std::max(sealed_.low, align_down(here, page_size)));
-    sealed_.low = std::min(lowest_frame_, sealed_.high - word_size);
-  }
+  sealed_ = stack.open_near(here);
   store_relaxed(context_.stack_low, sealed_.low);
   store_relaxed(context_.stack_size, sealed_.high - sealed_.low);
 }

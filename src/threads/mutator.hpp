@@ -87,6 +87,8 @@ class Mutator {
   [[nodiscard]] Role role() const { return role_.load(std::memory_order_relaxed); }
   [[nodiscard]] bool runs_cleanup() const { return role() == Role::cleanup_task; }
 
+  [[nodiscard]] bool is_busy() const { return busy_depth_.load(std::memory_order_acquire) != 0; }
+
   // As far as it has said. One that is blocked without a BlockingScope counts as running.
   [[nodiscard]] bool is_running() const { return state_.load() == State::running; }
 
@@ -117,8 +119,6 @@ class Mutator {
   static void detach(void* mutator);
   static void on_signal(os::Interruption& where);
 
-  [[nodiscard]] bool is_busy() const { return busy_depth_.load(std::memory_order_acquire) != 0; }
-
   void close_door();
   [[nodiscard]] bool is_door_closed() const;
   void come_to_door();
@@ -130,16 +130,11 @@ class Mutator {
   void run_again();
   void release();
 
-  [[nodiscard]] os::StackBounds sealed_part_of_own_stack() const {
-    return {lowest_frame_, own_stack_.bounds().high};
-  }
-
   static __thread Mutator* attached __attribute__((tls_model("initial-exec")));
 
   tenure_thread_context& context_ = tenure_this_thread;
   int& errno_ = errno;
   Stack own_stack_{os::current_stack()};
-  Address lowest_frame_ = own_stack_.bounds().high;  // no Root is sealed below it
   Stack* sealed_stack_ = nullptr;
   os::StackBounds sealed_;  // what an open door says
 

@@ -157,8 +157,18 @@ void Stack::forget_stale_fields(Address stack_top) {
   });
 }
 
-// Not fatal: a fiber may end by switching away for good. But one that resumes had registers that no scan saw.
-void Stack::warn_of_unannounced_exit() {
+// For a fiber that is neither running nor suspended. Most likely it has returned, and is then as good as new.
+// Owners on it are not fatal, since it may have ended by switching away for good. But if it resumes, it had
+// registers that no scan saw.
+void Stack::scan_after_exit(Span heap, os::MappedVector<StackWord>& found) {
+  const os::StackBounds owners = part_with_owners(lowest_frame_);
+  if (owners.low == owners.high && locals.empty()) {
+    lowest_frame_ = bounds_.high;
+    return;
+  }
+  const std::size_t first = found.size();
+  Scanner{heap, false, found}.scan(sealed_part(), {});
+  if (locals.empty() && std::all_of(found.begin() + first, found.end(), borrows)) return;
   if (std::exchange(was_warned_of_, true)) return;
   os::warn(
       "the fiber whose stack starts at %#zx was left unannounced, with Roots or local handles on it. If it "
@@ -187,19 +197,22 @@ void Stack::resume() {
 }
 
 os::StackBounds Stack::resting_part() const {
-  const bool rests =
-      is_suspended() && fields_.empty() && locals.empty() && !suspension_.fake_stack && !fake_stack_;
-  return rests ? os::StackBounds{suspension_.top, bounds_.high} : os::StackBounds{};
+  if (!fields_.empty() || !locals.empty() || suspension_.fake_stack || fake_stack_) return {};
+  if (is_suspended()) return {suspension_.top, bounds_.high};
+  return lowest_frame_ == bounds_.high ? os::StackBounds{bounds_.high - word_size, bounds_.high}
+                                       : os::StackBounds{};
 }
 
 void Stack::stir() const { stack_cards.dirty(bounds_.high - 1); }
 
-Address Stack::open_near(Address frame) {
-  if (bounds_.contains(frame))
+os::StackBounds Stack::open_near(Address frame) {
+  if (bounds_.contains(frame)) {
+    lowest_frame_ = std::min(lowest_frame_, std::max(bounds_.low, align_down(frame, StackCards::card_size)));
     open_end_ = std::min(bounds_.high, align_up(frame + open_size, StackCards::card_size));
+  }
   changed_end_ = std::max(changed_end_, open_end_);
   stir();
-  return open_end_;
+  return {std::min(lowest_frame_, open_end_ - word_size), open_end_};
 }
 
 // A thread may have returned from far without touching a Root, and hold pointers all the same.
@@ -233,11 +246,8 @@ std::size_t Stack::find_words(Span heap, Reading reading, os::MappedVector<Stack
       for (const Address frame : fake_frames_) scanner.scan_fake_frame(fake_stack_, frame);
     }
     forget_stale_fields(floor);
-  } else if (load_relaxed(has_been_used)) {
-    // A fiber that has returned, most likely. But it may have been left without a FiberSwitch.
-    skipped = scanner.scan_changes(bounds_, {}, changed_end);
-    if (!locals.empty() || !std::all_of(found.begin() + first, found.end(), borrows))
-      warn_of_unannounced_exit();
+  } else if (lowest_frame_ != bounds_.high) {
+    scan_after_exit(heap, found);
   }
   if (reading == Reading::whole_as_owners) make_owners(std::span(found).subspan(first));
   for (const StackWord& field : fields_) add_if_in(heap, field.value, field.holder, found);

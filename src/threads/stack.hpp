@@ -90,17 +90,21 @@ class Stack {
   // In a pause. Appends the words that point into `heap`, and returns how many bytes it could skip.
   std::size_t find_words(Span heap, Reading reading, os::MappedVector<StackWord>& found);
 
-  // Lets inline code write Roots up to some way above `frame`, if that is on this stack. Returns where that
-  // ends.
-  Address open_near(Address frame);
+  // Lets inline code write Roots from the page of `frame`, if that is on this stack, up to some way above it.
+  // Returns that part, and the rest that has been open below it.
+  os::StackBounds open_near(Address frame);
+
+  // No Root is sealed outside it.
+  [[nodiscard]] os::StackBounds sealed_part() const { return {lowest_frame_, bounds_.high}; }
+
   // After a collection has scanned it. `is_open` if a thread can go on to write Roots here.
   void forget_changes(bool is_open) {
     changed_end_ = is_open ? open_end_ : 0;
     if (is_open) stir();
   }
 
-  // The part in use, if it is suspended and has no owners but sealed Roots. Whatever changes that calls
-  // stir().
+  // The part in use, if it is suspended or unused, and has no owners but sealed Roots. Whatever changes that
+  // calls stir().
   [[nodiscard]] os::StackBounds resting_part() const;
   void stir() const;
 
@@ -110,14 +114,14 @@ class Stack {
   os::MappedVector<void*> locals;
 
   Standpoint standpoint;  // set for the length of a scan
-  bool has_been_used = false;
 
  private:
   [[nodiscard]] Address end_of_changes() const;
   void forget_stale_fields(Address stack_top);
-  void warn_of_unannounced_exit();
+  void scan_after_exit(Span heap, os::MappedVector<StackWord>& found);
 
   os::StackBounds bounds_;
+  Address lowest_frame_ = bounds_.high;
   Address open_end_ = bounds_.high;
   Address changed_end_ = bounds_.high;  // the highest that has been since the last collection
   Standpoint suspension_;

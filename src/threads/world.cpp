@@ -148,7 +148,7 @@ bool World::forget_other_threads() {
     if (mutator == self) continue;
     any_was_running |= mutator->is_running();
     mutator->allocator.retire(LocalAllocator::Refund::no);
-    departed.push_back(new Stack(mutator->sealed_part_of_own_stack()));
+    departed.push_back(new Stack(mutator->own_stack().sealed_part()));
     delete mutator;
   }
   mutators_.clear();

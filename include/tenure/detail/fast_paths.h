@@ -62,6 +62,8 @@ struct tenure_thread_context {
   uintptr_t stack_low;
   volatile size_t stack_size;
   bool is_attached;
+  /* Anchored objects may hold memory or descriptors. After this many more, the slow path looks at those. */
+  int32_t anchors_left;
 };
 
 /* `size` is zero while there is no heap. */
@@ -142,6 +144,7 @@ TENURE_INLINE void* tenure_bump_with_length(const uint64_t* inline_header, size_
           header == 0 || start + size > __atomic_load_n(&tenure_this_thread.limit, __ATOMIC_RELAXED), 0)) {
     return NULL;
   }
+  if (is_anchored && __builtin_expect(--tenure_this_thread.anchors_left < 0, 0)) return NULL;
   __atomic_store_n(&tenure_this_thread.top, start + size, __ATOMIC_RELAXED);
   /* Most likely the next buffer, so that zeroing it does not wait for memory. */
   __builtin_prefetch((const void*)(start + (1U << TENURE_REGION_SHIFT)), 0, 2);

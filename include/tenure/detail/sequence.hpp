@@ -15,11 +15,6 @@
 
 namespace tenure::detail {
 
-template <class T>
-inline constexpr bool is_root = false;
-template <class T>
-inline constexpr bool is_root<Root<T>> = true;
-
 // What stands for a T outside the heap.
 template <class T>
 struct OutsideHeap {
@@ -54,6 +49,18 @@ class Sequence {
  private:
   static constexpr std::size_t elements_offset() { return align_up(sizeof(Object), alignof(T)); }
 
+  static constexpr bool counts_built() {
+    return requires(Object& object) { object.built_.count; };
+  }
+
+  static T* end_of_built(Object* object) {
+    if constexpr (counts_built()) {
+      return object->begin() + load_relaxed(object->built_.count);
+    } else {
+      return object->end();
+    }
+  }
+
   // Hidden, as class_info is.
   [[gnu::visibility("hidden")]] static TypeInfo& type() {
     static constinit TypeInfo type = describe();
@@ -73,6 +80,8 @@ class Sequence {
       type.trace_elements = &trace;
       type.elements_may_have_virtual_base = !std::is_standard_layout_v<T>;
     }
+    if constexpr (HoldsRoots<T>) type.find_roots = &find_roots;
+    type.counts_built = counts_built();
     if constexpr (!std::is_trivially_destructible_v<T>) type.destroy = &destroy;
     return type;
   }
@@ -82,15 +91,22 @@ class Sequence {
     const T* const low = elements(object) + first;
     const T* const high = elements(object) + last;
     const T* element = std::max<const T*>(object->begin(), low);
-    const T* const end = std::min<const T*>(object->end(), high);
+    const T* const end = std::min<const T*>(end_of_built(object), high);
     tracer.note_leftovers(low, std::min(element, high));
     tracer.note_leftovers(std::max(end, low), high);
     for (; element < end; ++element) tracer(*element);
   }
 
+  static void find_roots(const void* storage, Tracer& tracer) {
+    auto* const object = static_cast<Object*>(const_cast<void*>(storage));
+    for (const T *element = object->begin(), *end = end_of_built(object); element < end; ++element)
+      tracer(*element);
+  }
+
+  // Like any object whose constructor has not returned, one that is partly built is not destroyed.
   static void destroy(void* storage) {
     auto* const object = static_cast<Object*>(storage);
-    std::destroy(object->begin(), object->end());
+    if (end_of_built(object) == object->end()) std::destroy(object->begin(), object->end());
   }
 };
 

@@ -33,8 +33,10 @@ struct TypeInfo {
   void (*trace_elements)(void* object, std::size_t first, std::size_t last, Tracer& tracer) = nullptr;
   void (*destroy)(void* object) = nullptr;
   void (*finalize)(void* object) = nullptr;
+  void (*find_roots)(const void* object, Tracer& tracer) = nullptr;  // null unless a list leads to one
   bool elements_are_slots = false;              // each is one Field, so `trace_elements` is not needed
   bool elements_may_have_virtual_base = false;  // which tracing finds by way of a half-built element
+  bool counts_built = false;  // the word after the length says how many elements have been constructed
 
   // A type described at run time has no constructor, and may know its slots without `trace`.
   bool is_described = false;
@@ -83,6 +85,11 @@ constexpr TypeInfo describe_class() {
     info.trace = [](void* object, Tracer& tracer) {
       if constexpr (IsReference<T>) Access::trace_reference<Reference>(*static_cast<T*>(object), tracer);
       if constexpr (HoldsFields<T>) Tracing<T>::trace(*static_cast<T*>(object), tracer);
+    };
+  }
+  if constexpr (HoldsRoots<T> && HoldsFields<T>) {  // it has a list
+    info.find_roots = [](const void* object, Tracer& tracer) {
+      RootPath<T>::follow(*static_cast<const T*>(object), tracer);
     };
   }
   if constexpr (std::is_base_of_v<Finalizable, T>) {

@@ -1,0 +1,97 @@
+#include "collect/listed_roots.hpp"
+
+#include <algorithm>
+
+#include "heap/root_finder.hpp"
+
+namespace tenure::internal {
+namespace {
+
+constexpr std::size_t steps_per_look_at_clock = 256;
+
+}  // namespace
+
+void ListedRoots::find_holders(std::span<const RegionIndex> regions) {
+  regions_.clear();
+  for (const RegionIndex region : regions) {
+    if (space_.regions.flags(region).has(RegionFlags::anchors)) regions_.push_back(region);
+  }
+  std::ranges::sort(regions_);
+  for (const RegionIndex region : regions_) {
+    space_.for_each_unmarked_anchored(space_.regions.span_of(region), [&](const Object* object) {
+      const Header header = object->header();
+      if (header.type().lists_roots && header.phase() == Phase::whole)
+        holders_.push_back({object, 0, 0, false});
+    });
+  }
+}
+
+void ListedRoots::claim(std::span<const RegionIndex> regions, os::Deadline deadline) {
+  find_holders(regions);
+  if (holders_.empty()) return;
+
+  std::size_t steps = 0;
+  bool is_late = false;
+  const auto has_time = [&] {
+    if (++steps % steps_per_look_at_clock == 0 && deadline != os::no_deadline)
+      is_late = os::Clock::now() >= deadline;
+    return !is_late;
+  };
+  os::FaultGuard guard;
+  for (Holder& holder : holders_) {
+    if (!has_time()) break;
+    holder.first_cell = cells_.size();
+    guard.attempt([&] {
+      for_each_listed_root(holder.object, [&](RootCell& cell) {
+        if (!has_time() || !RootTable::try_hide(cell)) guard.give_up();
+        cells_.push_back(&cell);
+      });
+    });
+    holder.cell_count = cells_.size() - holder.first_cell;
+  }
+  holders_.erase_if([](const Holder& holder) { return holder.cell_count == 0; });
+}
+
+void ListedRoots::keep_those_of(const Object* holder, LinkTracer& trace) const {
+  const Holder* const found = std::ranges::lower_bound(holders_, holder, {}, &Holder::object);
+  if (found == holders_.end() || found->object != holder) return;
+  for (RootCell* cell : cells_of(*found)) trace.visit(cell->slot());
+}
+
+// It may have more Roots than it has claimed.
+bool ListedRoots::is_unchanged(const Holder& holder, os::FaultGuard& guard) const {
+  std::span<RootCell* const> rest = cells_of(holder);
+  guard.attempt([&] {
+    for_each_listed_root(holder.object, [&](const RootCell& cell) {
+      if (rest.empty() || rest.front() != &cell) guard.give_up();
+      rest = rest.subspan(1);
+    });
+  });
+  return rest.empty();
+}
+
+bool ListedRoots::keep_wrongly_claimed(LinkTracer& trace) {
+  if (holders_.empty()) return false;
+  bool has_kept = false;
+  os::FaultGuard guard;
+  for (Holder& holder : holders_) {
+    if (!may_be_dead(holder) || is_unchanged(holder, guard)) continue;
+    keep_those_of(holder.object, trace);
+    holder.is_doubted = has_kept = true;
+  }
+  return has_kept;
+}
+
+void ListedRoots::release(bool has_traced) {
+  for (const Holder& holder : holders_) {
+    const bool is_dead = has_traced && may_be_dead(holder);
+    for (RootCell* cell : cells_of(holder)) {
+      RootTable::reveal(*cell);
+      if (is_dead) Slot(cell->slot()).store(nullptr);
+    }
+  }
+  holders_.reset();
+  cells_.reset();
+}
+
+}  // namespace tenure::internal

@@ -1,0 +1,101 @@
+#include "native/holders.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "lifecycle/pause.hpp"
+#include "lifecycle/slices.hpp"
+#include "os/footprint.hpp"
+
+namespace tenure::internal {
+namespace {
+
+// A thread's *stride* is how many objects it makes between two checks. An object that takes long to make may
+// hold much, so the stride is fitted to this time.
+constexpr std::chrono::microseconds time_per_stride{100};
+
+constexpr std::chrono::milliseconds patience_when_short{250};
+
+// The heap's maps and cards.
+constexpr std::size_t heap_bytes_per_table_byte = 12;
+
+__thread std::size_t stride __attribute__((tls_model("initial-exec")));
+__thread os::Clock::rep stride_start __attribute__((tls_model("initial-exec")));
+
+// Returns the one that has ended.
+std::size_t begin_stride(os::Deadline now, std::size_t longest) {
+  const os::Clock::duration time(now.time_since_epoch().count() -
+                                 std::exchange(stride_start, now.time_since_epoch().count()));
+  const std::size_t fitting =
+      time <= time_per_stride ? 2 * stride : stride / static_cast<std::size_t>(time / time_per_stride + 1);
+  const std::size_t ended = std::exchange(stride, std::clamp<std::size_t>(fitting, 1, longest));
+  tenure_this_thread.anchors_left = static_cast<std::int32_t>(stride) - 1;
+  return std::max<std::size_t>(ended, 1);
+}
+
+class Look {
+ public:
+  Look(Runtime& runtime, const RuntimeCall& call) : runtime_(runtime), call_(call) {}
+
+  void run() {
+    if (!look()) return help_if_behind(runtime_, call_, 2 * region_size);
+    // What is dead already may be enough. In any case it must not pile up.
+    if (runtime_.cleanup.is_pending() && !look_after_cleanup()) return;
+    do {
+      collect_on(call_, [](const Runtime& current) { return current.policy.demand_for_resources(); });
+    } while (Runtime::current() == &runtime_ && was_for_descriptors_ && settle_descriptors());
+  }
+
+ private:
+  // True if a collection is wanted.
+  bool look() {
+    const os::Footprint footprint = os::Footprint::measure();
+    {
+      const std::lock_guard lock(runtime_.space.mutex);
+      const std::size_t heap = runtime_.space.regions.resident_bytes();
+      watch_.note_look(footprint, heap + heap / heap_bytes_per_table_byte, runtime_.space.usage.old.used,
+                       os::Clock::now());
+      was_for_descriptors_ = watch_.wants_descriptors_back() || watch_.old_descriptor_pressure() > 1;
+      is_short_ = watch_.is_short_of_descriptors();
+    }
+    return runtime_.policy.demand_for_resources().has_value();
+  }
+
+  bool look_after_cleanup() {
+    if (runtime_.cleanup.is_pending())
+      wait_for_cleanup(runtime_, call_, is_short_ ? patience_when_short : CleanupThreads::barely);
+    return look();
+  }
+
+  // Descriptors can run out before cleanup gets going, so the thread waits for it. True if so many stay open
+  // that Old has to be collected.
+  bool settle_descriptors() {
+    look_after_cleanup();
+    const std::lock_guard lock(runtime_.space.mutex);
+    watch_.settle_descriptors();
+    return watch_.old_descriptor_pressure() > 1;
+  }
+
+  Runtime& runtime_;
+  const RuntimeCall& call_;
+  ResourceWatch& watch_ = runtime_.policy.resources();
+  bool was_for_descriptors_ = false;
+  bool is_short_ = false;
+};
+
+}  // namespace
+
+void count_holder(Runtime& runtime, const RuntimeCall& call, const Type& type) {
+  if (type.has_cleanup() && !runtime.has_made_holders.load()) runtime.has_made_holders.store(true);
+  const bool is_new_kind = !load_relaxed(type.layout_learned);  // so it may be far heavier than the last
+  if (--tenure_this_thread.anchors_left >= 0 && !is_new_kind) return;
+
+  ResourceWatch& watch = runtime.policy.resources();
+  const os::Deadline now = os::Clock::now();
+  const std::size_t made = begin_stride(now, is_new_kind ? 1 : watch.longest_stride());
+  if (call.mutator().runs_cleanup()) return;
+  keep_behind_cleanup(runtime, call, made);
+  if (watch.wants_look(made, now)) Look(runtime, call).run();
+}
+
+}  // namespace tenure::internal
