@@ -12,6 +12,8 @@
 #   model    random programs of both kinds, checked against a shadow graph (model/README.md)
 #   protocol a model of how threads are stopped, checked by Spin with each step and without it
 #   faults   what the system refuses, and what a host does to the process
+#   ownership, moving-ownership
+#            what objects hold outside the heap, and how much memory the heap itself takes
 #   threads, threads-O0, moving-threads
 #            collections beside threads that do nothing to help, stopped at every instruction or in system calls
 #   races    what ThreadSanitizer reports; only for the presets that use it
@@ -23,6 +25,7 @@
 #   fetch    the same by FetchContent, which builds the library once more
 set(TENURE_TEST_SUITES
     unit O0 O2 moving-O0 mixed exact oracle model protocol faults moving-faults threads threads-O0
+    ownership moving-ownership
     plugins tool page package fetch
     CACHE STRING "The test suites to build")
 set(TENURE_MODEL_SEEDS "12;23" CACHE STRING "The first and last seed of the model suite")
@@ -100,6 +103,8 @@ add_suite(O3 PACKAGE tenure::tenure FOLDERS ${public_api_folders} addresses FLAG
 add_suite(moving-O0 PACKAGE tenure::moving FOLDERS ${public_api_folders} moving FLAGS -O0 -UNDEBUG)
 add_suite(moving-O2 PACKAGE tenure::moving FOLDERS ${public_api_folders} moving FLAGS -O2 -DNDEBUG)
 add_suite(moving-O3 PACKAGE tenure::moving FOLDERS ${public_api_folders} moving FLAGS -O3 -DNDEBUG)
+add_suite(ownership PACKAGE tenure::tenure FOLDERS ownership FLAGS -O1)
+add_suite(moving-ownership PACKAGE tenure::moving FOLDERS ownership FLAGS -O1)
 add_suite(threads PACKAGE tenure::tenure FOLDERS threads FLAGS -O2 -DNDEBUG)
 add_suite(threads-O0 PACKAGE tenure::tenure FOLDERS threads FLAGS -O0 -UNDEBUG)
 add_suite(moving-threads PACKAGE tenure::moving FOLDERS threads FLAGS -O2 -DNDEBUG)
@@ -125,6 +130,17 @@ foreach(target faults-tests moving-faults-tests)
   endif()
 endforeach()
 
+# The same tests of malloc's memory, under the other allocators.
+if(ownership IN_LIST TENURE_TEST_SUITES AND NOT CMAKE_CXX_FLAGS_CHECKED MATCHES "-fsanitize" AND NOT emulator)
+  foreach(allocator jemalloc mimalloc)
+    add_test(NAME ownership.under_${allocator} COMMAND ownership-tests --gtest_filter=MallocMemory.*)
+    set_tests_properties(
+      ownership.under_${allocator}
+      PROPERTIES TIMEOUT ${test_timeout_seconds} FAIL_REGULAR_EXPRESSION "cannot be preloaded"
+                 ENVIRONMENT_MODIFICATION "TENURE_OPTIONS=unset:;LD_PRELOAD=set:lib${allocator}.so.2")
+  endforeach()
+endif()
+
 # Never built here. The linter needs to know how the package test's own project would compile them.
 file(GLOB package_sources CONFIGURE_DEPENDS package/*.c package/*.cpp)
 add_library(package-sources OBJECT EXCLUDE_FROM_ALL ${package_sources})
@@ -145,7 +161,6 @@ endfunction()
 if(O0 IN_LIST TENURE_TEST_SUITES)
   add_library(refused-without-a-case OBJECT contract/refused.cpp)
   target_link_libraries(refused-without-a-case PRIVATE tenure::tenure)
-  add_refusal(LISTED_ROOT "A Root cannot be a member of a managed object")
   add_refusal(ROOT_ELEMENT "A Root cannot be inside the heap")
   add_refusal(LISTED_REFERENCE "A reference is a managed object of its own")
   add_refusal(CONSTRUCTED_ALTERNATIVE "cannot be the value of an optional or a variant")

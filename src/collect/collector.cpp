@@ -41,7 +41,8 @@ Outcome Collector::collect(const Plan& plan, os::Deadline pause_start, Collectio
   Outcome outcome{.effort = plan.effort,
                   .has_traced = result.has_value(),
                   .kept_rationed_soft = references_.kept_rationed_soft,
-                  .refused_rationed_soft = references_.refused_rationed_soft};
+                  .refused_rationed_soft = references_.refused_rationed_soft,
+                  .dead_roots = listed_roots_.last_nulled()};
   const std::size_t young_bytes = event.before.eden.used + event.before.survivor.used;
   if (!result) {
     outcome.old_has_room = account_for_young({.promoted_bytes = young_bytes}, event);

@@ -83,8 +83,10 @@ bool ListedRoots::keep_wrongly_claimed(LinkTracer& trace) {
 }
 
 void ListedRoots::release(bool has_traced) {
+  nulled_ = 0;
   for (const Holder& holder : holders_) {
     const bool is_dead = has_traced && may_be_dead(holder);
+    if (is_dead) nulled_ += holder.cell_count;
     for (RootCell* cell : cells_of(holder)) {
       RootTable::reveal(*cell);
       if (is_dead) Slot(cell->slot()).store(nullptr);

@@ -37,6 +37,7 @@ class ListedRoots {
 
   // After the trace. Unless that was given up, the unmarked holders are dead.
   void release(bool has_traced);
+  [[nodiscard]] std::size_t last_nulled() const { return nulled_; }
 
  private:
   struct Holder {
@@ -60,6 +61,7 @@ class ListedRoots {
   os::MappedVector<RegionIndex> regions_;
   os::MappedVector<Holder> holders_;  // in order of address
   os::MappedVector<RootCell*> cells_;
+  std::size_t nulled_ = 0;
 };
 
 }  // namespace tenure::internal

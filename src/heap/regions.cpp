@@ -11,7 +11,7 @@ namespace {
 
 // Objects that never move can end up thinly spread. Spare address space lets large ones find room elsewhere.
 std::size_t address_space_for(std::size_t max_heap, bool is_limited) {
-  return Regions::bytes_to_hold(max_heap) * (is_limited ? 2 : 4);
+  return align_down(max_heap + max_heap / 32 + 2 * mib, region_size) * (is_limited ? 2 : 4);
 }
 
 void discard(Span span) {

@@ -47,7 +47,8 @@ void CycleThread::direct(bool has_spare_core) {
 // longer, until it has grown again.
 bool CycleThread::note_resident_size() {
   const std::lock_guard lock(runtime_.space.mutex);
-  const std::size_t resident = runtime_.space.regions.resident_bytes();
+  const std::size_t resident =
+      runtime_.space.regions.resident_bytes() + runtime_.policy.resources().outside_growth();
   if (was_for_idleness_ && !runtime_.cycle_is_for_idleness) {
     const std::chrono::nanoseconds cycle_time = runtime_.uptime() - runtime_.cycle_event.start;
     quiet_time_.store(std::max(2 * quiet_time_.load(), quiet_time_per_cycle_time * cycle_time));

@@ -41,6 +41,12 @@ Outcome Runtime::collect(const Plan& plan, os::Deadline pause_start, CollectionE
   return outcome;
 }
 
+void Runtime::hand_over_to_cleanup() {
+  Notifications& notifications = collector.references().notifications;
+  policy.resources().note_dead(collector.doomed().objects.size() + notifications.to_finalize.size());
+  cleanup.add(notifications, collector.doomed());
+}
+
 bool Runtime::may_doom() const {
   return cleanup.doomed_bytes() <= std::max(policy.goal.scale(2 * mib), 256 * kib);
 }

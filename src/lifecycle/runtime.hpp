@@ -42,7 +42,7 @@ struct Runtime {
   // The world is stopped. Runs one collection, and hands what it found to cleanup. For a full one, the
   // concurrent collection has given way.
   Outcome collect(const Plan& plan, os::Deadline pause_start, CollectionEvent& event);
-  void hand_over_to_cleanup() { cleanup.add(collector.references().notifications, collector.doomed()); }
+  void hand_over_to_cleanup();
 
   // False while so many dead objects await their destructors that young collections are slow for it.
   [[nodiscard]] bool may_doom() const;

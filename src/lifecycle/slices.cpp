@@ -23,6 +23,8 @@ constexpr float lag_to_wait = 0.25F;
 // A large object takes longer than a slice to zero, so it can be charged more than one.
 constexpr std::size_t bytes_per_slice = 4 * mib;
 
+constexpr std::size_t least_between_pauses = 2 * region_size;
+
 constexpr std::chrono::microseconds sleep_step{150};
 
 float lag(const Runtime& runtime) {
@@ -99,7 +101,6 @@ void collect_early(Runtime& runtime, const RuntimeCall& call, std::size_t old_by
 
 // For a thread that is about to allocate `bytes`. The program has to get on between pauses.
 bool is_time_for_pause(Runtime& runtime, const RuntimeCall& call, std::size_t bytes) {
-  constexpr std::size_t least_between_pauses = 2 * region_size;
   if (const std::lock_guard lock(runtime.space.mutex);
       runtime.space.allocated_bytes + bytes < runtime.allocated_by_last_pause + least_between_pauses)
     return false;
@@ -131,6 +132,16 @@ void help_if_behind(Runtime& runtime, const RuntimeCall& call, std::size_t bytes
     } else if (runtime.cycle_can_use_pause() && is_time_for_pause(runtime, call, bytes)) {
       collect_early(runtime, call, 0);
     }
+  }
+}
+
+void hasten_cycle(Runtime& runtime, const RuntimeCall& call) {
+  const Cycle& cycle = runtime.cycle;
+  if (cycle.stage() != Stage::idle && !cycle.has_work_beside_program() && runtime.cycle_can_use_pause() &&
+      is_time_for_pause(runtime, call, least_between_pauses)) {
+    collect_early(runtime, call, 0);
+  } else {
+    help_if_behind(runtime, call, least_between_pauses);
   }
 }
 

@@ -15,6 +15,9 @@ void keep_pace(Runtime& runtime, const RuntimeCall& call, std::size_t old_bytes)
 // The first of those alone, for taking this much memory of any kind.
 void help_if_behind(Runtime& runtime, const RuntimeCall& call, std::size_t bytes);
 
+// For a thread that takes little of the heap, but much that the concurrent collection is to give back.
+void hasten_cycle(Runtime& runtime, const RuntimeCall& call);
+
 // For a thread that has found no memory. False if there is nothing left to sweep outside a pause.
 bool help_to_sweep(Runtime& runtime, const RuntimeCall& call);
 

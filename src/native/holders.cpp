@@ -38,7 +38,10 @@ class Look {
   Look(Runtime& runtime, const RuntimeCall& call) : runtime_(runtime), call_(call) {}
 
   void run() {
-    if (!look()) return help_if_behind(runtime_, call_, 2 * region_size);
+    if (!look()) {
+      if (waits_for_old_) hasten_cycle(runtime_, call_);
+      return;
+    }
     // What is dead already may be enough. In any case it must not pile up.
     if (runtime_.cleanup.is_pending() && !look_after_cleanup()) return;
     do {
@@ -53,9 +56,9 @@ class Look {
     {
       const std::lock_guard lock(runtime_.space.mutex);
       const std::size_t heap = runtime_.space.regions.resident_bytes();
-      watch_.note_look(footprint, heap + heap / heap_bytes_per_table_byte, runtime_.space.usage.old.used,
-                       os::Clock::now());
+      watch_.note_look(footprint, heap + heap / heap_bytes_per_table_byte, os::Clock::now());
       was_for_descriptors_ = watch_.wants_descriptors_back() || watch_.old_descriptor_pressure() > 1;
+      waits_for_old_ = runtime_.policy.pacer().is_pressed_by_resources();
       is_short_ = watch_.is_short_of_descriptors();
     }
     return runtime_.policy.demand_for_resources().has_value();
@@ -81,6 +84,7 @@ class Look {
   ResourceWatch& watch_ = runtime_.policy.resources();
   bool was_for_descriptors_ = false;
   bool is_short_ = false;
+  bool waits_for_old_ = false;
 };
 
 }  // namespace
@@ -93,9 +97,10 @@ void count_holder(Runtime& runtime, const RuntimeCall& call, const Type& type) {
   ResourceWatch& watch = runtime.policy.resources();
   const os::Deadline now = os::Clock::now();
   const std::size_t made = begin_stride(now, is_new_kind ? 1 : watch.longest_stride());
+  const bool wants_look = watch.wants_look(made, now);
   if (call.mutator().runs_cleanup()) return;
   keep_behind_cleanup(runtime, call, made);
-  if (watch.wants_look(made, now)) Look(runtime, call).run();
+  if (wants_look) Look(runtime, call).run();
 }
 
 }  // namespace tenure::internal

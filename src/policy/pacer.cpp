@@ -35,7 +35,7 @@ bool Pacer::wants_start(std::size_t request, std::size_t earliness) const {
   if (const std::optional<unsigned> percent = settings_.options.initiating_heap_occupancy_percent)
     return space_.usage.old.used + request >= sizing_.total() / 100 * *percent;
   if (is_held_back_ || !sizing_.suits_concurrent()) return false;
-  if (std::max(native_pressure(), resource_pressure()) > 0.5F) return true;
+  if (native_pressure() > 0.5F || is_pressed_by_resources()) return true;
 
   const std::size_t room = subtract_or_zero(sizing_.old_limit(), sizing_.live_after_full());
   const std::size_t runway = last_need_ ? std::clamp(2 * *last_need_, room / 8, room / 2) : room / 3;

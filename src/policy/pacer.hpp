@@ -31,6 +31,8 @@ class Pacer {
   // How much declared memory has grown since the last collection of Old, in units of what calls for the next.
   [[nodiscard]] float native_pressure() const;
 
+  [[nodiscard]] bool is_pressed_by_resources() const { return resource_pressure() > 0.5F; }
+
   // Returns the bytes that it may expect to mark.
   std::size_t begin_marking();
   void begin_sweeping();

@@ -61,6 +61,7 @@ struct Outcome {
   bool kept_rationed_soft = false;
   bool refused_rationed_soft = false;
   bool cleanup_is_pending = false;
+  std::size_t dead_roots = 0;  // listed ones, which stay in the table until their holders are destroyed
 };
 
 }  // namespace tenure::internal

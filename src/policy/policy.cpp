@@ -109,8 +109,9 @@ bool Policy::suspects_listed_cycles() const {
 
 std::optional<Effort> Policy::next_effort(const Demand& demand, const std::optional<Outcome>& last) const {
   if (!last) {
-    const bool is_for_cycles =
-        demand.cause == CollectionCause::allocation_failure && !demand.is_early && suspects_listed_cycles();
+    const bool is_due_anyway = demand.cause == CollectionCause::native_memory ||
+                               (demand.cause == CollectionCause::allocation_failure && !demand.is_early);
+    const bool is_for_cycles = is_due_anyway && suspects_listed_cycles();
     return std::max(demand.least, is_young_worthwhile() && !is_for_cycles ? Effort::young : Effort::full);
   }
   if (last->effort == Effort::young) return Effort::full;
@@ -164,9 +165,10 @@ void Policy::record(const CollectionEvent& event, const Plan& plan, const Outcom
   overhead_limit_.record(event);
   has_other_causes_ |= event.kind == CollectionKind::young &&
                        event.cause != CollectionCause::allocation_failure && !plan.is_early;
-  const std::size_t roots = RootSet::get().rough_cell_count(RootKind::strong);
-  roots_after_full_ = event.kind == CollectionKind::full ? roots : std::min(roots, roots_after_full_);
-  if (event.kind == CollectionKind::full) bytes_after_full_ = event.after.old.used;
+  if (event.kind == CollectionKind::full) {
+    bytes_after_full_ = event.after.old.used;
+    roots_after_full_ = RootSet::get().rough_cell_count(RootKind::strong) - outcome.dead_roots;
+  }
   if (plan.skips_trace && event.cause == CollectionCause::native_memory) eden_fit_.note_skipped(event);
   const std::chrono::nanoseconds running_time =
       event.start - std::exchange(last_pause_end_, event.start + event.pause);

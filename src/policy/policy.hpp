@@ -79,7 +79,7 @@ class Policy {
   bool soft_cache_overflows_ = false;  // the last full collection for an allocation had no room for some
   bool has_other_causes_ = false;      // a young collection has had a cause other than allocation
   std::size_t bytes_after_full_ = 0;   // as of the last that stopped the world
-  std::size_t roots_after_full_ = 0;   // the fewest since then
+  std::size_t roots_after_full_ = 0;   // the same
   std::atomic<std::size_t> stressed_allocations_{0};
 };
 

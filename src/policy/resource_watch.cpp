@@ -16,8 +16,8 @@ constexpr std::chrono::nanoseconds time_per_free_descriptor{250};
 
 constexpr std::size_t most_holders_per_stride = 128;
 
-constexpr std::size_t least_young_bytes = 4 * mib;
-constexpr std::size_t least_old_bytes = 16 * mib;
+constexpr std::size_t least_young_bytes = 8 * mib;
+constexpr std::size_t least_old_bytes = 24 * mib;
 
 // However high the limit, an open file or socket costs someone something.
 constexpr std::size_t usual_young_descriptors = 256;
@@ -32,17 +32,16 @@ bool ResourceWatch::wants_look(std::size_t holders, os::Deadline now) {
          (now >= busy_time_.load(relaxed) && count >= busy_count_.load(relaxed));
 }
 
-void ResourceWatch::note_look(const os::Footprint& footprint, std::size_t heap_resident, std::size_t old_used,
-                              os::Deadline now) {
+void ResourceWatch::note_look(const os::Footprint& footprint, std::size_t heap_resident, os::Deadline now) {
   const std::size_t holders = holders_.load(std::memory_order_relaxed);
   outside_ = static_cast<std::int64_t>(footprint.private_bytes) - static_cast<std::int64_t>(heap_resident);
-  old_used_ = old_used;
   young_.observe(outside_, holders);
 
   descriptor_limit_ = footprint.descriptor_limit;
   descriptors_ = footprint.descriptors;
   if (!std::exchange(has_looked_, true)) {
-    old_.observe(outside_, promoted_bytes_);
+    first_outside_ = outside_;
+    old_.observe(outside_, survivors_);
     settled_descriptors_ = descriptors_after_full_ = descriptors_;
   }
   settled_descriptors_ = std::min(settled_descriptors_, descriptors_);
@@ -51,20 +50,29 @@ void ResourceWatch::note_look(const os::Footprint& footprint, std::size_t heap_r
   constexpr std::memory_order relaxed = std::memory_order_relaxed;
   const std::size_t free = free_above(descriptors_);
   look_time_.store(wants_young() ? now : now + look_interval, relaxed);
-  look_count_.store(young_.units_when_due(young_allowance()), relaxed);
+  look_count_.store(young_.units_when_due(young_rule()), relaxed);
   busy_time_.store(now + time_per_free_descriptor * static_cast<std::int64_t>(free), relaxed);
   busy_count_.store(holders + free / 8, relaxed);
   longest_stride_.store(std::clamp<std::size_t>(free / 8, 1, most_holders_per_stride), relaxed);
 }
 
 void ResourceWatch::note_collection(const CollectionEvent& event) {
-  promoted_bytes_ += event.promoted_bytes;
+  old_used_ = event.after.old.used;
   if (!has_looked_) return;
-  if (!event.is_concurrent) young_.note_collection(young_allowance());
-  look_count_.store(young_.units_when_due(young_allowance()), std::memory_order_relaxed);
-  old_.observe(outside_, promoted_bytes_);
+  const std::size_t left = subtract_or_zero(holders_.load(std::memory_order_relaxed), dead_);
+  const auto settle = [&](GrowthGauge& gauge, GrowthGauge::Rule rule, Tally& tally) {
+    tally = {left, dead_, dead_ != tally.dead};
+    gauge.note_collection(rule, tally.has_found_dead);
+  };
+  if (!event.is_concurrent) settle(young_, young_rule(), after_young_);
+  look_count_.store(young_.units_when_due(young_rule()), std::memory_order_relaxed);
+
+  survivors_ += subtract_or_zero(left, most_left_);
+  most_left_ = std::max(left, most_left_);
+  old_.observe(outside_, survivors_);
   if (event.kind != CollectionKind::full) return;
-  old_.note_collection(old_allowance());
+  settle(old_, old_rule(), after_full_);
+  most_left_ = left;
   descriptors_after_full_ = settled_descriptors_ = descriptors_;
 }
 
@@ -75,7 +83,7 @@ bool ResourceWatch::wants_descriptors_back() const {
 }
 
 bool ResourceWatch::wants_young() const {
-  return wants_descriptors_back() || young_.pressure(young_allowance()) >= 1;
+  return wants_descriptors_back() || young_.pressure(young_rule()) >= 1;
 }
 
 float ResourceWatch::old_descriptor_pressure() const {
@@ -85,18 +93,25 @@ float ResourceWatch::old_descriptor_pressure() const {
          static_cast<float>(allowance + 1);
 }
 
-std::size_t ResourceWatch::outside_bytes() const {
-  return static_cast<std::size_t>(std::max<std::int64_t>(outside_, 0));
+std::size_t ResourceWatch::outside_growth() const {
+  return static_cast<std::size_t>(std::max<std::int64_t>(outside_ - first_outside_, 0));
 }
 
-// The outside bytes include the garbage, so with these two shares they come to twice what is alive. The heap
-// has a share since its resident size is known only roughly.
-std::size_t ResourceWatch::young_allowance() const {
-  return std::max({least_young_bytes, outside_bytes() / 6, old_used_ / 16});
+double ResourceWatch::bytes_of(std::size_t holders) const {
+  return static_cast<double>(first_outside_) + young_.rate() * static_cast<double>(holders);
 }
 
-std::size_t ResourceWatch::old_allowance() const {
-  return std::max({least_old_bytes, outside_bytes() / 3, old_used_ / 2});
+// With these two shares, the outside bytes come to nearly twice what is alive. The heap has a share since its
+// resident size is known only roughly.
+GrowthGauge::Rule ResourceWatch::young_rule() const {
+  return {std::max(least_young_bytes, old_used_ / 16),
+          after_young_.has_found_dead || after_full_.has_found_dead ? 0.125 : 0.25,
+          bytes_of(after_young_.holders)};
+}
+
+GrowthGauge::Rule ResourceWatch::old_rule() const {
+  return {std::max(least_old_bytes, old_used_ / 2), after_full_.has_found_dead ? 0.35 : 0.5,
+          bytes_of(after_full_.holders)};
 }
 
 std::size_t ResourceWatch::free_above(std::size_t descriptors) const {

@@ -190,5 +190,53 @@ TEST_F(Constructor, OfEachElementOfAnArrayMayCollect) {
   }
 }
 
+// Long enough to be built in steps.
+constexpr std::size_t long_length = 600;
+
+struct Bucket {
+  Bucket() {
+    if (++made % 50 == 0) collect_and_reuse();
+    if (made == failing) throw std::runtime_error("no");
+    second = make_list(2);
+  }
+  ~Bucket() { ++destroyed; }
+
+  // Tracing it too early would read a null pointer.
+  void trace(Tracer& tracer) const {
+    if (*is_built) tracer(first, second);
+  }
+
+  static inline int made = 0;
+  static inline int failing = 0;
+  static inline Counter destroyed = 0;
+  static inline const bool yes = true;
+
+  Field<Node> first = make_list(3);
+  Field<Node> second;
+  const bool* is_built = &yes;
+};
+
+class LongArrays : public HeapTest {
+ protected:
+  LongArrays() {
+    Bucket::made = Bucket::failing = Bucket::destroyed = 0;
+    start_heap(poisoning);
+  }
+};
+
+TEST_F(LongArrays, ElementsMayCollectWhileTheyAreBuilt) {
+  const Root buckets = make_array<Bucket>(long_length);
+  collect_and_reuse();
+  for (const Bucket& bucket : *buckets)
+    ASSERT_TRUE(is_intact_list(bucket.first.get(), 3) && is_intact_list(bucket.second.get(), 2));
+}
+
+TEST_F(LongArrays, ThoseThatWereBuiltAreDestroyedOnceIfOneThrows) {
+  Bucket::failing = 300;
+  EXPECT_THROW(make_array<Bucket>(long_length), std::runtime_error);
+  deaths_after_full();
+  EXPECT_EQ(Bucket::destroyed, 299);
+}
+
 }  // namespace
 }  // namespace tenure::test

@@ -109,9 +109,9 @@ TEST_F(Generations, WhatDoesNotFitTheSurvivorSpaceIsPromoted) {
   std::vector<Root<Array<char>>> objects;
   for (const std::size_t size : {300, 300, 300, 300, 2000}) objects.push_back(object_of(size * kib));
   collect_young();
-  EXPECT_EQ(stats().spaces.survivor.used, 3 * 320 * kib);
-  EXPECT_EQ(stats().promoted_bytes, 320 * kib);
-  EXPECT_EQ(stats().spaces.old.used, (320 + 2016) * kib);
+  EXPECT_EQ(stats().spaces.survivor.used, 3 * 300 * kib);
+  EXPECT_EQ(stats().promoted_bytes, (300 + 2000) * kib);
+  EXPECT_EQ(stats().spaces.old.used, (300 + 2000) * kib);
 }
 
 TEST_F(Generations, OverflowIsDecidedObjectByObject) {
@@ -123,12 +123,10 @@ TEST_F(Generations, OverflowIsDecidedObjectByObject) {
   EXPECT_EQ(bytes_of(blocks.get()), 3200 * kib);
 }
 
-TEST_F(Generations, LargeObjectsStartInOldWithNoCollection) {
+TEST_F(Generations, LargeObjectsStartYoungUnlessTheyExceedEden) {
   start_scenario();
-  EXPECT_EQ(generation_of(object_of(2 * mib).get()), Generation::old);
+  EXPECT_EQ(generation_of(object_of(2 * mib).get()), Generation::eden);
   EXPECT_EQ(generation_of(object_of(9000 * kib).get()), Generation::old);
-  EXPECT_EQ(generation_of(object_of(mib).get()), Generation::old);
-  EXPECT_EQ(generation_of(object_of(mib - 8).get()), Generation::eden);
   EXPECT_EQ(history.take_kinds(), "");
 }
 
@@ -160,7 +158,7 @@ TEST_F(Generations, WhatWouldBePretenuredUsesEdenWhileOldStaysFull) {
 }
 
 TEST_F(Generations, AFullCollectionReplacesAYoungOneIfOldCouldNotTakeTheUsualPromotion) {
-  start_scenario("-XX:+AlwaysTenure");
+  start_scenario("-XX:+AlwaysTenure -XX:PretenureSizeThreshold=1m");
   const Root ballast = object_of(12 * mib);
   const Root promoted = make_blocks(5 * mib);
   collect_young();
@@ -209,8 +207,8 @@ TEST_F(Generations, AFullCollectionMakesEverySurvivorOld) {
   EXPECT_EQ(generation_of(movable.get()), Generation::old);
   EXPECT_EQ(generation_of(movable->next.get()), Generation::old);
   EXPECT_EQ(generation_of(immovable.get()), Generation::old);
-  EXPECT_EQ(stats().spaces.old.used, 164 * kib);
-  EXPECT_EQ(stats().used_bytes, 164 * kib);
+  EXPECT_EQ(stats().spaces.old.used, 160 * kib);
+  EXPECT_EQ(stats().used_bytes, 160 * kib);
 }
 
 TEST_F(Generations, TheYoungGenerationShrinksByWhatOldCannotHold) {

@@ -94,8 +94,8 @@ TEST_F(Misuse, AMissingFieldIsNamedAtTheFirstInstanceInEveryBuild) {
 }
 
 TEST_F(Misuse, AMissingFieldInTheElementsOfAnArray) {
-  EXPECT_DEATH(make_array<Forgetful>(2), "Forgetful.* has a Field at offset 24 ");
-  EXPECT_DEATH(make_array<WithoutList>(2), "WithoutList.* has a Field at offset 8 ");
+  EXPECT_DEATH(make_array<Forgetful>(2), "Forgetful.* has a Field at offset 32 ");
+  EXPECT_DEATH(make_array<WithoutList>(2), "WithoutList.* has a Field at offset 16 ");
 }
 
 TEST_F(Misuse, AMissingFieldInAConstructorThatCollects) {

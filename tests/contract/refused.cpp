@@ -13,9 +13,7 @@ struct Node {
 };
 
 struct Holder {
-#if defined(LISTED_ROOT)
-  Root<Node> member;
-#elif defined(LISTED_REFERENCE)
+#if defined(LISTED_REFERENCE)
   WeakReference<Node> member{nullptr};
 #elif defined(CONSTRUCTED_ALTERNATIVE)
   std::optional<Node> member;

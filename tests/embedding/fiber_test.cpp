@@ -1,4 +1,6 @@
 // Fibers, coroutines and longjmp.
+#include <sys/mman.h>
+
 #include <array>
 #include <coroutine>
 #include <csetjmp>
@@ -174,6 +176,17 @@ TEST_F(Fibers, OneThatIsLeftUnannouncedIsNamedAndItsRootsStillOwn) {
   EXPECT_EQ(warnings.find('\n'), warnings.size() - 1);
   fiber.resume();
   EXPECT_TRUE(is_intact);
+}
+
+TEST_F(Fibers, OneThatHasEndedIsNotScannedBelowWhereItRan) {
+  start_heap("-XX:+ConservativeStacks");
+  const Fiber fiber([](Fiber&) { make_list(10); });
+  fiber.resume();
+  void* const depths =
+      reinterpret_cast<void*>(detail::align_up(detail::address_of(context_stack(fiber.context)), 64 * kib));
+  ASSERT_EQ(::mprotect(depths, 4 * kib, PROT_NONE), 0);
+  collect_and_reuse();
+  EXPECT_EQ(::mprotect(depths, 4 * kib, PROT_READ | PROT_WRITE), 0);
 }
 
 TEST_F(Fibers, OneThatADestructorRunsIsScannedFromWhereItStands) {

@@ -1,4 +1,7 @@
+#include <map>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include <tenure/tenure.hpp>
 
@@ -58,6 +61,35 @@ struct InHashMap final : Sized {
   }
 
   HashMap<Field<String>, Field<Vertex>> edges;
+  TENURE_FIELDS(edges)
+};
+
+struct InStandardVector final : Sized {
+  InStandardVector(Id id, std::size_t size) : Sized(id, size), edges(size) {}
+
+  Root<Vertex> load(std::size_t edge) override { return edges[edge]; }
+
+  // The long way round, since moving the container passes no barrier.
+  void store(std::size_t edge, const Root<Vertex>& target) override {
+    std::vector<Root<Vertex>> taken = std::move(edges);
+    taken[edge] = target;
+    edges = std::move(taken);
+  }
+
+  std::vector<Root<Vertex>> edges;
+  TENURE_FIELDS(edges)
+};
+
+struct InStandardMap final : Sized {
+  using Sized::Sized;
+
+  Root<Vertex> load(std::size_t edge) override { return edges.contains(edge) ? edges.at(edge) : nullptr; }
+  void store(std::size_t edge, const Root<Vertex>& target) override {
+    edges.erase(edge);
+    if (target) edges.emplace(edge, target);
+  }
+
+  std::map<std::size_t, Root<Vertex>> edges;
   TENURE_FIELDS(edges)
 };
 
@@ -134,6 +166,12 @@ struct InSlots final : Sized {
 }  // namespace
 
 Root<Vertex> make_table_vertex(Id id, std::size_t degree) { return make<InArray>(id, degree); }
+
+Root<Vertex> make_listed_vertex(Id id, Random& random) {
+  const std::size_t size = random.between(1, random.one_in(40) ? 700 : 6);
+  if (random.one_in(2)) return make<InStandardVector>(id, size);
+  return make<InStandardMap>(id, size);
+}
 
 Root<Vertex> make_container_vertex(Id id, Random& random, const Root<Attachments>& attachments) {
   using Lru = LruCache<std::size_t, Vertex>;

@@ -43,6 +43,7 @@ Root<Vertex> Island::add_weak_table(std::size_t degree, Random& random) {
 
 Root<Vertex> Island::add_any(Random& random) {
   const Id id = shadow_.next_id();
+  if (plan_.lists_roots && random.one_in(4)) return enter(make_listed_vertex(id, random));
   if (random.one_in(3)) return enter(make_container_vertex(id, random, attachments_));
 
   const std::size_t first_notice = notices_.size();

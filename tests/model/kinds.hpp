@@ -24,6 +24,9 @@ Root<Vertex> make_object_vertex(Id id, Random& random, const NewNotice& new_noti
 Root<Vertex> make_table_vertex(Id id, std::size_t degree);
 Root<Vertex> make_container_vertex(Id id, Random& random, const Root<Attachments>& attachments);
 
+// The same in a listed standard container of Roots.
+Root<Vertex> make_listed_vertex(Id id, Random& random);
+
 // All its edges are WeakFields, or all are the keys of Ephemerons.
 Root<Vertex> make_weak_table_vertex(Id id, std::size_t degree, Random& random);
 

@@ -72,6 +72,7 @@ Plan::Plan(Random& random, bool always_scopes_blocking)
   // While a root callback is registered, threads stop only where they are known to hold no ownerless pointer.
   has_root_source = random.one_in(4);
   calls_safepoint |= has_root_source;
+  lists_roots = random.one_in(3);
 }
 
 }  // namespace tenure::model

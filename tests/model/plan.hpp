@@ -33,6 +33,7 @@ struct Plan {
   bool has_root_source = false;
   bool calls_safepoint = false;  // otherwise threads also compute, spin and mask their signals
   bool requests_full = true;     // during turns, where each cuts a concurrent collection short
+  bool lists_roots = false;      // old cycles through those die only in a collection that stops the world
   std::string flags;
 };
 

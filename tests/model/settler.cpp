@@ -48,8 +48,8 @@ Options Settler::heap_options() const {
 }
 
 void Settler::settle(std::deque<Island>& islands, Random& random) {
-  const bool concurrent_will_do =
-      in_force_.initiating_heap_occupancy_percent == 0U && in_force_.max_tenuring_threshold <= max_age;
+  const bool concurrent_will_do = !plan_.lists_roots && in_force_.initiating_heap_occupancy_percent == 0U &&
+                                  in_force_.max_tenuring_threshold <= max_age;
   Random own(random.next());  // how much it draws depends on timing
   await_cleanup();
   for (Island& island : islands) island.begin_settling();

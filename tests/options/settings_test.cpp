@@ -45,9 +45,11 @@ TEST(ResolveSettings, TheDefaultMaximumFollowsRam) {
   EXPECT_EQ(settings_for("-XX:MaxRAM=100m -XX:MinRAMPercentage=10").max_heap, 10 * mib);
 }
 
-TEST(ResolveSettings, TheDefaultInitialSizeFollowsRam) {
-  EXPECT_EQ(settings_on({.memory = 4 * gib}).initial_heap, 64 * mib);
-  EXPECT_EQ(settings_on({.memory = 128 * mib}).initial_heap, 8 * mib);
+TEST(ResolveSettings, TheDefaultInitialSizeFollowsRamOnceAnySizeIsGiven) {
+  EXPECT_EQ(settings_on({.memory = 4 * gib}).initial_heap, 8 * mib);
+  EXPECT_EQ(resolve(Options::parse("-Xmx1g"), "", {.memory = 4 * gib}).initial_heap, 64 * mib);
+  EXPECT_EQ(settings_for("-XX:MaxRAM=4g").initial_heap, 64 * mib);
+  EXPECT_EQ(settings_for("-XX:MaxRAM=128m").initial_heap, 8 * mib);
   EXPECT_EQ(settings_for("-Xmx10m").initial_heap, 10 * mib);
   EXPECT_FALSE(settings_for("-Xmx10m").initial_heap_is_explicit);
   EXPECT_TRUE(settings_for("-Xms10m").initial_heap_is_explicit);

@@ -14,6 +14,7 @@ tenure::Options options_for(const Script& script, bool is_concurrent) {
   const std::size_t size = (script.object_count + 8) * 3 * (largest_padding + largest_payload);
   const tenure::Options options{.initial_heap_size = size,
                                 .max_heap_size = size,
+                                .pretenure_size_threshold = largest_padding,
                                 .soft_policy = tenure::soft_policy::only_under_pressure()};
   return is_concurrent ? Interference::adjust(options) : options;
 }

@@ -167,7 +167,7 @@ TEST_F(SoftPressure, TheLeastRecentlyUsedGoFirstAndAllGoBeforeOutOfMemory) {
 }
 
 TEST_F(SoftPressure, NoneGoesWhileThereIsRoom) {
-  start_heap();
+  start_heap("-XX:PretenureSizeThreshold=1m");
   std::vector<Root<SoftBytes>> references(16);
   for (Root<SoftBytes>& soft : references) soft = make<SoftBytes>(make_array<char>(mib));
   for (int count = 0; count < 50; ++count) make_array<char>(2 * mib);

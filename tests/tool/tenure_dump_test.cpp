@@ -162,6 +162,7 @@ TEST_F(TenureDump, HoldsLargeObjectsAndManyRoots) {
 TEST_F(TenureDump, OutOfMemoryLeavesADumpThatShowsWhatFilledTheHeap) {
   const Heap heap(Options::parse("-Xmx8m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=" + file));
   const Root hoard = make<Vector<Field<Array<char>>>>();
+  hoard->reserve(10'000);  // or it might be the vector that fails, with one more array in hand
   EXPECT_THROW(while (true) hoard->push_back(make_array<char>(1000)), OutOfMemory);
   EXPECT_EQ(histogram()["tenure::Array<char>"].at("reachable_count"), hoard->size());
   EXPECT_THAT(ask("leaks").at("suspects"), testing::SizeIs(1));
