@@ -214,11 +214,12 @@ void* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) {
         Header::of_new(index, starting_phase(type, is_learned)).with_anchor(type.is_anchored);
     const Request request{size > max_inline_size ? header.with_anchor(true) : header, length, size};
 
-    if (type.is_anchored || type.has_cleanup()) count_holder(runtime, call, type);
+    heed_holders(runtime, call, type);
     Allocation allocation(runtime, call, request);
     if (Object* const object = allocation.run()) {
       if (size >= large_object_size) finish_large(runtime.space, call, object, request);
-      const bool may_inline = is_learned && type.fixed_size <= max_inline_size && info.finalize == nullptr &&
+      const bool may_inline = is_learned && type.fixed_size <= max_inline_size &&
+                              (!info.is_described || info.finalize == nullptr) &&
                               !allocation.is_pretenured() && runtime.settings.options.stress_interval == 0;
       if (load_relaxed(info.inline_header) == 0 && may_inline)
         __atomic_store_n(&info.inline_header, header.bits(), __ATOMIC_RELEASE);

@@ -6,6 +6,7 @@
 #include "heap/scan.hpp"
 #include "lifecycle/exit.hpp"
 #include "lifecycle/runtime.hpp"
+#include "native/holders.hpp"
 
 namespace tenure::detail {
 
@@ -21,7 +22,10 @@ void finish_construction(void* payload) {
   // The heap may have been shut down meanwhile.
   Runtime* const runtime = is_in_heap(object) ? Runtime::current() : nullptr;
   if (runtime == nullptr) return;
-  if (type.info->finalize != nullptr) runtime->collector.references().register_finalizable(payload);
+  if (type.info->finalize != nullptr) {
+    runtime->collector.references().register_finalizable(payload);
+    count_finalizable(call);
+  }
   if (__atomic_load_n(&type.layout_learned, __ATOMIC_ACQUIRE)) return;
 
   const std::lock_guard lock(TypeTable::mutex);  // other threads may have first instances of this type too

@@ -1,5 +1,6 @@
 #include "collect/collector.hpp"
 
+#include <cstdint>
 #include <utility>
 
 #include "collect/phase_clock.hpp"
@@ -127,6 +128,15 @@ auto Collector::owned_by_stacks() {
                [this](Marker& worker, std::size_t index) { worker.keep_alive(pins_.owned()[index]); }};
 }
 
+// Garbage that is promoted for want of time here would need a full pause to die. So this does not count
+// against the deadline, and it is for the next Eden to be smaller.
+void Collector::claim_listed_roots() {
+  constexpr std::size_t most_within_goal = 32768;
+  const os::Deadline start = os::Clock::now();
+  listed_roots_.claim(swept_, trace_.has_deadline() ? most_within_goal : SIZE_MAX);
+  trace_.put_off_deadline(os::Clock::now() - start);
+}
+
 // False if the deadline came first.
 bool Collector::trace_from_roots(CollectionKind kind, bool moves) {
   rules_.mode = TraceMode::full;
@@ -157,7 +167,7 @@ bool Collector::trace_from_roots(CollectionKind kind, bool moves) {
   if (TypeTable::any_lists_roots()) {
     trace_items(trace_, owned_by_stacks(), cards);
     if (trace_.has_expired()) return false;
-    listed_roots_.claim(swept_, trace_.deadline());
+    claim_listed_roots();
     trace_items(trace_, cells);
   } else {
     trace_items(trace_, owned_by_stacks(), cells, cards);

@@ -62,6 +62,7 @@ class Collector {
   void begin(CollectionKind kind, bool moves);
   bool trace_from_roots(CollectionKind kind, bool moves);
   auto owned_by_stacks();
+  void claim_listed_roots();
   bool trace_from_stirred_threads();
   bool trace_from_wrong_claims();
   void process_references(CollectionKind kind);

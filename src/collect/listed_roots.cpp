@@ -5,11 +5,6 @@
 #include "heap/root_finder.hpp"
 
 namespace tenure::internal {
-namespace {
-
-constexpr std::size_t steps_per_look_at_clock = 256;
-
-}  // namespace
 
 void ListedRoots::find_holders(std::span<const RegionIndex> regions) {
   regions_.clear();
@@ -26,24 +21,16 @@ void ListedRoots::find_holders(std::span<const RegionIndex> regions) {
   }
 }
 
-void ListedRoots::claim(std::span<const RegionIndex> regions, os::Deadline deadline) {
+void ListedRoots::claim(std::span<const RegionIndex> regions, std::size_t most_each) {
   find_holders(regions);
   if (holders_.empty()) return;
 
-  std::size_t steps = 0;
-  bool is_late = false;
-  const auto has_time = [&] {
-    if (++steps % steps_per_look_at_clock == 0 && deadline != os::no_deadline)
-      is_late = os::Clock::now() >= deadline;
-    return !is_late;
-  };
   os::FaultGuard guard;
   for (Holder& holder : holders_) {
-    if (!has_time()) break;
     holder.first_cell = cells_.size();
     guard.attempt([&] {
       for_each_listed_root(holder.object, [&](RootCell& cell) {
-        if (!has_time() || !RootTable::try_hide(cell)) guard.give_up();
+        if (cells_.size() - holder.first_cell == most_each || !RootTable::try_hide(cell)) guard.give_up();
         cells_.push_back(&cell);
       });
     });

@@ -15,7 +15,6 @@
 
 #include "collect/link_tracer.hpp"
 #include "heap/space.hpp"
-#include "os/event.hpp"
 #include "os/fault_guard.hpp"
 #include "os/mapped_vector.hpp"
 #include "roots/root_table.hpp"
@@ -26,8 +25,8 @@ class ListedRoots {
  public:
   explicit ListedRoots(const Space& space) : space_(space) {}
 
-  // For the holders in these regions. What it has no time for stays a root.
-  void claim(std::span<const RegionIndex> regions, os::Deadline deadline);
+  // For the holders in these regions. Those that one has beyond `most_each` stay roots.
+  void claim(std::span<const RegionIndex> regions, std::size_t most_each);
 
   // By any worker, for an object that it has just marked.
   void keep_those_of(const Object* holder, LinkTracer& trace) const;

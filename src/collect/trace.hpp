@@ -41,7 +41,10 @@ class Trace {
     least_work_ = least_work;
     has_expired_.store(false, std::memory_order_relaxed);
   }
-  [[nodiscard]] os::Deadline deadline() const { return deadline_; }
+  [[nodiscard]] bool has_deadline() const { return deadline_ != os::no_deadline; }
+  void put_off_deadline(std::chrono::nanoseconds time) {
+    if (has_deadline()) deadline_ += time;
+  }
   [[nodiscard]] bool has_expired() const { return has_expired_.load(std::memory_order_relaxed); }
 
   void drain() { run_erased(0, nullptr, nullptr); }

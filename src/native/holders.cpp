@@ -55,7 +55,7 @@ class Look {
     const os::Footprint footprint = os::Footprint::measure();
     {
       const std::lock_guard lock(runtime_.space.mutex);
-      const std::size_t heap = runtime_.space.regions.resident_bytes();
+      const std::size_t heap = align_up(runtime_.space.regions.resident_bytes(), os::huge_page_size);
       watch_.note_look(footprint, heap + heap / heap_bytes_per_table_byte, os::Clock::now());
       was_for_descriptors_ = watch_.wants_descriptors_back() || watch_.old_descriptor_pressure() > 1;
       waits_for_old_ = runtime_.policy.pacer().is_pressed_by_resources();
@@ -89,10 +89,11 @@ class Look {
 
 }  // namespace
 
-void count_holder(Runtime& runtime, const RuntimeCall& call, const Type& type) {
+void heed_holders(Runtime& runtime, const RuntimeCall& call, const Type& type) {
   if (type.has_cleanup() && !runtime.has_made_holders.load()) runtime.has_made_holders.store(true);
-  const bool is_new_kind = !load_relaxed(type.layout_learned);  // so it may be far heavier than the last
-  if (--tenure_this_thread.anchors_left >= 0 && !is_new_kind) return;
+  const bool is_new_kind = type.has_cleanup() && !load_relaxed(type.layout_learned);  // it may be far heavier
+  if (type.is_anchored) --tenure_this_thread.anchors_left;
+  if (tenure_this_thread.anchors_left >= 0 && !is_new_kind) return;
 
   ResourceWatch& watch = runtime.policy.resources();
   const os::Deadline now = os::Clock::now();

@@ -17,6 +17,11 @@ constexpr double sparse_survival = 1.0 / 16;
 // A trial that fails takes most of a pause, and this makes that a few percent of the time.
 constexpr unsigned most_skips = 8;
 
+// The other phases take as long whatever the size.
+std::chrono::nanoseconds cost_of(const CollectionEvent& event) {
+  return event.phases.tracing + event.phases.references + event.phases.sweeping;
+}
+
 }  // namespace
 
 EdenFit::EdenFit(PauseGoal goal)
@@ -24,9 +29,7 @@ EdenFit::EdenFit(PauseGoal goal)
 
 void EdenFit::note_traced(const CollectionEvent& event, std::chrono::nanoseconds running_time,
                           double break_even) {
-  // The other phases take as long whatever the size.
-  const std::chrono::nanoseconds cost =
-      event.phases.tracing + event.phases.references + event.phases.sweeping;
+  const std::chrono::nanoseconds cost = cost_of(event);
   const std::size_t collected = event.before.eden.used + event.before.survivor.used;
   const std::size_t survived = event.promoted_bytes + event.after.survivor.used;
   const double survival = static_cast<double>(survived) / static_cast<double>(collected + 1);
@@ -58,6 +61,10 @@ void EdenFit::note_overrun(const CollectionEvent& event) {
 void EdenFit::note_skipped(const CollectionEvent& event) {
   fit_trial_size(event);
   --skips_left_;
+}
+
+void EdenFit::note_early(const CollectionEvent& event) {
+  if (cost_of(event) > goal_.share(1)) resize(std::min(size_, event.before.eden.used));
 }
 
 // Promoting all is quick, unless each object has to be looked at: for a Field in a variant, say.

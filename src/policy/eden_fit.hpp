@@ -24,6 +24,9 @@ class EdenFit {
   void note_overrun(const CollectionEvent& event);
   void note_skipped(const CollectionEvent& event);
 
+  // For one that traced before Eden was full, which shows only what is too much.
+  void note_early(const CollectionEvent& event);
+
   [[nodiscard]] bool skips_trace() const { return skips_left_ != 0; }
   [[nodiscard]] std::size_t largest_eden() const { return skips_trace() ? trial_size_ : size_; }
 

@@ -58,13 +58,16 @@ void GrowthGauge::note_collection(Rule rule, bool has_found_dead) {
   units_at_collection_ = now_.units;
 }
 
-// A rise shows only the least that the rate can be, since some memory may have been reused meanwhile.
+// A rise shows only the least that the rate can be, since some memory may have been reused meanwhile. A small
+// one may be a single huge page, and can end a trial but tells no rate.
 void GrowthGauge::learn_rate(Rule rule) {
-  if (has_risen(rule) && now_.units > before_rise_.units) {
+  if (has_risen(rule)) {
     if (rate_ < measured_rate_) patience_ *= 4;
-    const double seen = static_cast<double>(now_.level - before_rise_.level) /
-                        static_cast<double>(now_.units - before_rise_.units);
-    rate_ = measured_rate_ = std::max(seen, std::min(2 * rate_, measured_rate_));
+    rate_ = std::min(2 * rate_, measured_rate_);
+    if (growth() >= allowance_by_rate(rule) * 0.6 && now_.units > before_rise_.units)
+      rate_ = std::max(rate_, static_cast<double>(now_.level - before_rise_.level) /
+                                  static_cast<double>(now_.units - before_rise_.units));
+    measured_rate_ = rate_;
     level_collections_ = 0;
   } else if (pressure(rule) > 0.5F && ++level_collections_ > patience_) {
     rate_ /= 2;

@@ -103,7 +103,7 @@ bool Policy::is_young_worthwhile() const {
 // To a concurrent collection they are alive: see collect/listed_roots.hpp.
 bool Policy::suspects_listed_cycles() const {
   return TypeTable::any_lists_roots() &&
-         sizing_.live_after_full() > 2 * bytes_after_full_ + goal.scale(4 * mib) &&
+         sizing_.live_after_full() > bytes_for_cycles_ + goal.scale(4 * mib) &&
          RootSet::get().rough_cell_count(RootKind::strong) > roots_after_full_ + roots_after_full_ / 4;
 }
 
@@ -166,10 +166,11 @@ void Policy::record(const CollectionEvent& event, const Plan& plan, const Outcom
   has_other_causes_ |= event.kind == CollectionKind::young &&
                        event.cause != CollectionCause::allocation_failure && !plan.is_early;
   if (event.kind == CollectionKind::full) {
-    bytes_after_full_ = event.after.old.used;
     roots_after_full_ = RootSet::get().rough_cell_count(RootKind::strong) - outcome.dead_roots;
+    bytes_for_cycles_ = event.after.old.used * (outcome.dead_roots > roots_after_full_ / 8 ? 2 : 4);
   }
-  if (plan.skips_trace && event.cause == CollectionCause::native_memory) eden_fit_.note_skipped(event);
+  if (plan.budget && event.cause == CollectionCause::native_memory)
+    plan.skips_trace ? eden_fit_.note_skipped(event) : eden_fit_.note_early(event);
   const std::chrono::nanoseconds running_time =
       event.start - std::exchange(last_pause_end_, event.start + event.pause);
   if (event.cause == CollectionCause::allocation_failure && event.kind == CollectionKind::young &&
@@ -179,7 +180,8 @@ void Policy::record(const CollectionEvent& event, const Plan& plan, const Outcom
       eden_fit_.note_skipped(event);
     } else {
       outcome.has_traced
-          ? eden_fit_.note_traced(event, running_time, may_promote_all() ? break_even_survival() : 1)
+          ? eden_fit_.note_traced(event, running_time,
+                                  may_promote_all() && outcome.dead_roots == 0 ? break_even_survival() : 1)
           : eden_fit_.note_overrun(event);
     }
   }

@@ -78,8 +78,8 @@ class Policy {
   std::chrono::nanoseconds last_pause_end_{};
   bool soft_cache_overflows_ = false;  // the last full collection for an allocation had no room for some
   bool has_other_causes_ = false;      // a young collection has had a cause other than allocation
-  std::size_t bytes_after_full_ = 0;   // as of the last that stopped the world
-  std::size_t roots_after_full_ = 0;   // the same
+  std::size_t roots_after_full_ = 0;   // as of the last that stopped the world
+  std::size_t bytes_for_cycles_ = 0;  // with this much alive, another is due: the later if that one found few
   std::atomic<std::size_t> stressed_allocations_{0};
 };
 

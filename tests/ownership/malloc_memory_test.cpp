@@ -72,8 +72,8 @@ TEST_F(MallocMemory, WhatIsAliveCausesFewCollections) {
   EXPECT_PASSES_IN_CHILD({
     std::vector<Root<Message>> kept(32 * kib);
     for (Root<Message>& message : kept) message = make<Message>(16 * kib);
-    EXPECT_LE(stats().young_collections, 16U);
-    EXPECT_LE(stats().full_collections, 8U);
+    EXPECT_LE(stats().young_collections, 24U);
+    EXPECT_LE(stats().full_collections, 12U);
   });
 }
 
