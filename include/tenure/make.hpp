@@ -13,7 +13,7 @@ namespace tenure {
 // and collect.
 //
 // The object keeps its address (but see docs/moving.md). Its destructor runs on the cleanup thread after it
-// dies, with its Fields already null.
+// dies, with its Fields and listed Roots already null.
 template <class T, class... Args>
 TENURE_INLINE Root<T> make(Args&&... args) {
   using Object = std::remove_cv_t<T>;

@@ -72,8 +72,9 @@ std::string Path::format(os::GlobalSymbols& symbols) const {
     text += has_owned_root ? "A Root in memory that a managed object owns is still a root, so"
                            : "If a managed object owns that memory, the Root is still a root, and";
     text +=
-        " a cycle through it never dies.\n"
-        "In a managed object, write Vector<Field<T>> for std::vector<Root<T>>, and Function for "
+        " a cycle through it never dies,\n"
+        "unless the member is a standard container that TENURE_FIELDS lists.\n"
+        "List it, or write Vector<Field<T>> for std::vector<Root<T>>, and Function for "
         "std::function.\n";
   }
   return text;
