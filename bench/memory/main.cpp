@@ -57,7 +57,8 @@ Kept script(std::size_t scale) {
 }
 
 struct Message {
-  Message(std::size_t subject_size, std::size_t body_size) : subject(subject_size, 's'), body(body_size, 'b') {}
+  Message(std::size_t subject_size, std::size_t body_size)
+      : subject(subject_size, 's'), body(body_size, 'b') {}
 
   std::string subject;
   std::string body;
@@ -123,5 +124,6 @@ int main(int count, char** words) {
   const Kept kept = workloads.at(words[1])(scale);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   std::this_thread::sleep_for(idle_time);
-  std::printf("seconds %.3f peak_bytes %zu settled_bytes %zu\n", time.count(), status_bytes("VmHWM:"), status_bytes("VmRSS:"));
+  std::printf("seconds %.3f peak_bytes %zu settled_bytes %zu\n", time.count(), status_bytes("VmHWM:"),
+              status_bytes("VmRSS:"));
 }

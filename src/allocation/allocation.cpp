@@ -66,12 +66,25 @@ class Allocation {
     if (is_pretenured()) return true;
     if (request_.size <= max_inline_size) return false;
     const std::lock_guard lock(runtime_.space.mutex);
-    return request_.size > runtime_.space.usage.eden.capacity;
+    return request_.size > runtime_.space.usage.eden.capacity &&
+           !(is_buffer() && runtime_.policy.sizing().has_loan_for_buffer(request_.size));
+  }
+
+  [[nodiscard]] bool is_buffer() const {
+    return request_.size > max_shared_size && !load_relaxed(request_.header.type().traced_by_code);
+  }
+
+  Object* try_young() {
+    if (is_buffer()) {
+      const std::lock_guard lock(runtime_.space.mutex);
+      runtime_.policy.sizing().lend_for_buffer(request_.size);
+    }
+    return call_.mutator().allocator.allocate_young(runtime_.space, request_);
   }
 
   Object* try_allocate() {
     LocalAllocator& allocator = call_.mutator().allocator;
-    if (!starts_in_old()) return allocator.allocate_young(runtime_.space, request_);
+    if (!starts_in_old()) return try_young();
     if (Object* const object = allocator.allocate_old(runtime_.space, request_)) return object;
 
     Sizing& sizing = runtime_.policy.sizing();

@@ -63,7 +63,7 @@ void OldSweeper::gather_batch() {
 
 bool OldSweeper::sweep_batch() {
   if (next_ == end_) {
-    if (resident_target_ == 0) return false;
+    if (!may_trim()) return false;
     if (const std::lock_guard lock(space_.mutex); !space_.trim_a_little(resident_target_))
       resident_target_ = 0;
     return true;

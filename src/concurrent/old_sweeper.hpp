@@ -26,11 +26,12 @@ class OldSweeper {
   bool sweep_batch();
   bool doom_batch();  // in a pause
 
-  [[nodiscard]] bool has_work_beside_program() const { return next_ < end_ || resident_target_ != 0; }
+  [[nodiscard]] bool has_work_beside_program() const { return next_ < end_ || may_trim(); }
   [[nodiscard]] bool is_done() const { return !has_work_beside_program() && put_off_.empty(); }
   [[nodiscard]] float progress() const;
 
  private:
+  [[nodiscard]] bool may_trim() const { return resident_target_ != 0 && put_off_.empty(); }
   void prepare(RegionIndex region) const;
   void sweep_batch_in_pause();
   void gather_batch();

@@ -161,8 +161,11 @@ Object* Space::take_run(std::size_t size, bool is_old) {
     regions.set_flags(region, RegionFlags::in_use | RegionFlags::run | (is_old ? 0 : RegionFlags::young));
   }
   const RegionIndex last = region_numbered(number(head) + count - 1);
-  regions.state(last).tail_bytes = static_cast<std::uint16_t>(count * region_size - run_offset - size);
-  is_near_capacity() ? release_empty_pages_of(last) : note_empty_pages(last);
+  const std::size_t tail = count * region_size - run_offset - size;
+  regions.state(last).tail_bytes = static_cast<std::uint16_t>(tail);
+  // Memory that has been used before will most likely be again, so it goes back only if it must.
+  const bool is_wasteful = !regions.state(last).was_touched && tail > size / 8;
+  is_wasteful || is_near_capacity() ? release_empty_pages_of(last) : note_empty_pages(last);
   make_room(0);
   if (!is_old) young_.push_back(head);
   poison.lift(regions.span_of({head, count}));

@@ -82,7 +82,7 @@ void GrowthGauge::learn_rate(Rule rule) {
 void GrowthGauge::learn_what_is_alive(Rule rule, bool has_found_dead) {
   const std::int64_t climb = now_.level - highest_;
   const std::int64_t earlier = std::exchange(doubtful_climb_, 0);
-  has_climbed_ = static_cast<double>(climb) >= allowance(rule) * 0.75;
+  has_climbed_ = static_cast<double>(climb) >= allowance_by_rate(rule) * 0.75;
   if (has_climbed_) {
     alive_ += earlier;
     (has_found_dead ? doubtful_climb_ : alive_) += climb;

@@ -11,7 +11,7 @@ namespace {
 // A look takes about a hundredth of this, and a thread can touch a few megabytes in it.
 constexpr std::chrono::microseconds look_interval{600};
 
-// No system call gives a descriptor in much less than four times this.
+// Opening a file takes a few times this. A program that is seen to open any gets four times the attention.
 constexpr std::chrono::nanoseconds time_per_free_descriptor{250};
 
 constexpr std::size_t most_holders_per_stride = 128;
@@ -38,7 +38,7 @@ void ResourceWatch::note_look(const os::Footprint& footprint, std::size_t heap_r
   young_.observe(outside_, holders);
 
   descriptor_limit_ = footprint.descriptor_limit;
-  descriptors_ = footprint.descriptors;
+  const bool opens_descriptors = std::exchange(descriptors_, footprint.descriptors) != footprint.descriptors;
   if (!std::exchange(has_looked_, true)) {
     first_outside_ = outside_;
     old_.observe(outside_, survivors_);
@@ -48,7 +48,7 @@ void ResourceWatch::note_look(const os::Footprint& footprint, std::size_t heap_r
   descriptors_after_full_ = std::min(descriptors_after_full_, descriptors_);
 
   constexpr std::memory_order relaxed = std::memory_order_relaxed;
-  const std::size_t free = free_above(descriptors_);
+  const std::size_t free = free_above(descriptors_) / (opens_descriptors ? 4 : 1);
   look_time_.store(wants_young() ? now : now + look_interval, relaxed);
   look_count_.store(young_.units_when_due(young_rule()), relaxed);
   busy_time_.store(now + time_per_free_descriptor * static_cast<std::int64_t>(free), relaxed);

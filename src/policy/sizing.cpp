@@ -193,10 +193,27 @@ void Sizing::end_first_eden_early() {
 bool Sizing::stretch_eden(std::size_t bytes) {
   const std::size_t room = subtract_or_zero(usage_.old.capacity, usage_.old.used);
   if (settings_.young_is_fixed || stretched_by_ + bytes > std::min(room / 4, most_stretch)) return false;
+  lend_to_eden(bytes);
+  return true;
+}
+
+std::size_t Sizing::loan_for_buffers(std::size_t size) const {
+  constexpr std::size_t buffers_per_eden = 8;
+  if (settings_.young_is_fixed ||
+      size < std::max(mib, subtract_or_zero(usage_.eden.capacity, stretched_by_) / 4))
+    return 0;
+  const std::size_t room = subtract_or_zero(usage_.old.capacity, usage_.old.used) + stretched_by_;
+  return std::min({buffers_per_eden * size, nominal_young_, room / 2});
+}
+
+void Sizing::lend_for_buffer(std::size_t size) {
+  if (stretched_by_ + size <= loan_for_buffers(size)) lend_to_eden(size);
+}
+
+void Sizing::lend_to_eden(std::size_t bytes) {
   stretched_by_ += bytes;
   usage_.eden.capacity += bytes;
   usage_.old.capacity -= bytes;
-  return true;
 }
 
 bool Sizing::old_stays_full(std::size_t request) const {

@@ -90,6 +90,11 @@ class Sizing {
   // be.
   bool stretch_eden(std::size_t bytes);
 
+  // A buffer costs a young collection nothing, so an adaptive Eden borrows the room for a few that are large
+  // beside it. The first is true if it would for one.
+  [[nodiscard]] bool has_loan_for_buffer(std::size_t size) const { return size <= loan_for_buffers(size); }
+  void lend_for_buffer(std::size_t size);
+
   // What Old should hold at most, which leaves a margin for holes that are too small to fill.
   [[nodiscard]] std::size_t old_limit() const;
 
@@ -113,6 +118,8 @@ class Sizing {
 
   [[nodiscard]] std::size_t survivor_size(std::size_t young) const;
   [[nodiscard]] std::size_t eden_size(std::size_t young, std::size_t free) const;
+  [[nodiscard]] std::size_t loan_for_buffers(std::size_t size) const;
+  void lend_to_eden(std::size_t bytes);
   void resize_old(std::size_t used);
   void resize_young();
   bool grow_for(std::size_t old_used);

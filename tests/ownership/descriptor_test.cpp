@@ -57,6 +57,11 @@ TEST_F(Descriptors, AreClosedInTimeByDestructors) {
   EXPECT_EQ(stats().full_collections, 0U);
 }
 
+TEST_F(Descriptors, AreClosedInTimeWhenEachObjectHasSeveral) {
+  start_with_limit(1024);
+  for (int count = 0; count < 2000; ++count) ASSERT_GE((make<std::array<Destroyed, 8>>()->back().number), 0);
+}
+
 TEST_F(Descriptors, AreClosedInTimeByFinalizers) {
   start_with_limit(1024);
   open_many<Finalized>(0);

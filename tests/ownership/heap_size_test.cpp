@@ -29,7 +29,9 @@ TEST_F(HeapSize, ShortLivedLargeBuffersCauseNoFullCollection) {
   start_heap("-Xms128m -Xmx128m -XX:-VerifyHeap");
   const Root graph = make_blocks(32 * mib);
   collect();
-  for (int count = 0; count < 500; ++count) make_array<char>(2 * mib);
+  for (const std::size_t size : {mib, 4 * mib, 16 * mib}) {
+    for (int count = 0; count < 50; ++count) make_array<char>(size);
+  }
   EXPECT_EQ(stats().full_collections, 1U);
 }
 
@@ -52,9 +54,18 @@ TEST_F(HeapSize, CollectGoesBelowTheDefaultInitialSize) {
 }
 
 TEST_F(HeapSize, AnIdleProgramShrinksByItself) {
+  struct Heavy : Mortal {
+    using Mortal::Mortal;
+    std::array<char, kib> bytes{};
+  };
   const Heap heap(Options::parse("-XX:MaxRAM=24g"));
   const Root kept = make_blocks(8 * mib);
-  make_buffers(200 * mib, 4000);
+  make_buffers(100 * mib, 4000);
+  for (Root<Mortal> chain; stats().used_bytes < 200 * mib;) {  // these are freed only after their destructors
+    const Root ballast = make<Heavy>(deaths);
+    ballast->next = chain;
+    chain = ballast;
+  }
   const std::size_t peak = footprint().resident;
   Gate collected;
   const CollectionListener listener([&](const CollectionEvent& event) {

@@ -1,5 +1,5 @@
-// The names of ../tenure/memory.hpp on std::shared_ptr. An object and its counts share one block: from mimalloc
-// where time is measured, and from the C library where memory is.
+// The names of ../tenure/memory.hpp on std::shared_ptr. An object and its counts share one block: from
+// mimalloc where time is measured, and from the C library where memory is.
 #pragma once
 
 #ifndef BENCH_ON_LIBC_MALLOC
