@@ -103,6 +103,7 @@ class Array {
   // A collection cannot trace an unfinished object, and has to read all of it. So a long array counts as
   // finished from the start, and takes in its elements one by one.
   void build_in_steps() {
+    const Root<Array> on_stack(this);  // which is where a collection looks for it
     try {
       for (std::size_t index = 0; index < size_; ++index) {
         std::construct_at(data() + index);
@@ -130,7 +131,7 @@ class Array {
 template <class T>
 TENURE_INLINE Root<Array<T>> make_array(std::size_t length) {
   Array<T>* const storage = Array<T>::Layout::allocate(length);
-  Root<Array<T>> array(storage);
+  Root<Array<T>> array(storage, detail::Novelty::about_to_be_built);
   detail::Construction construction(storage);
   if constexpr (Array<T>::has_constructors) {
     constexpr bool needs_finishing = detail::HoldsFields<T> || !std::is_trivially_destructible_v<T>;

@@ -20,7 +20,7 @@ TENURE_INLINE Root<T> make(Args&&... args) {
   static_assert(!std::is_array_v<T>, "Write make_array<T>(length).");
 
   void* const storage = detail::allocate<Object>();
-  Root<T> object(static_cast<Object*>(storage));
+  Root<T> object(static_cast<Object*>(storage), detail::Novelty::about_to_be_built);
   detail::assume_attached();
   if constexpr (detail::HoldsFields<Object> || detail::IsReference<Object>)
     detail::barrier::expect_fields(storage, detail::load_relaxed(detail::class_info<Object>.listed_fields));

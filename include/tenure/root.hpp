@@ -23,6 +23,7 @@ class Root : public detail::PointerOperations<Root<T>, T> {
  public:
   TENURE_INLINE constexpr Root(std::nullptr_t = nullptr) : cell_(kind, nullptr) {}
   TENURE_INLINE Root(T* object) : cell_(kind, detail::erase_type(object)) {}
+  TENURE_INLINE Root(T* object, detail::Novelty novelty) : cell_(kind, detail::erase_type(object), novelty) {}
   TENURE_INLINE Root(const Root& other) : Root(other.get()) {}
   TENURE_INLINE Root(Root&& other) noexcept : Root(other.get()) { other.cell_.clear_after_load(); }
 

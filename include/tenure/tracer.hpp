@@ -206,15 +206,26 @@ class Tracer {
         "A reference is a managed object of its own. Write Field<WeakReference<T>>, or WeakField<T>.");
     static_assert(!detail::NeverAMember<T>, "This type is a managed object of its own. Write Field<T>.");
     if constexpr (detail::HoldsRoots<T>) {
-      if (finds_roots_) return detail::RootPath<std::remove_cv_t<T>>::follow(member, *this);
+      if (finds_roots_) return follow_to_roots(member);
     }
     if constexpr (detail::HoldsFields<T>) detail::Tracing<std::remove_cv_t<T>>::trace(member, *this);
+  }
+
+  // A chain of unique_ptr may be longer than the stack is deep. The Roots beyond stay roots.
+  template <class T>
+  void follow_to_roots(const T& member) {
+    constexpr unsigned deepest = 256;
+    if (depth_ == deepest) return;
+    ++depth_;
+    detail::RootPath<std::remove_cv_t<T>>::follow(member, *this);
+    --depth_;
   }
 
   void call_hook_warily(Hook hook, void* part, const void* end);
 
   bool studies_layout_;
   bool finds_roots_;
+  unsigned depth_ = 0;
 };
 
 namespace detail {

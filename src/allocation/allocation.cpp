@@ -105,6 +105,7 @@ class Allocation {
   // The object is allocated before the pause ends, so that other threads cannot use up the room first.
   Object* collect_and_allocate(int waits) {
     const WorldLock lock(call_);
+    cleanup_may_free_more_ = false;
     if (Runtime::current() != &runtime_) return nullptr;
     OverheadLimit& overhead_limit = runtime_.policy.overhead_limit();
     Object* object = waits == 0 || !overhead_limit.is_exceeded() ? try_allocate() : nullptr;

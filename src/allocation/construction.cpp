@@ -18,6 +18,7 @@ void finish_construction(void* payload) {
   if (type.has_cleanup() && !load_relaxed(type.layout_learned)) prepare_for_exit();
   const RuntimeCall call;
   object->set_phase(Phase::whole);
+  call.mutator().current_stack().end_construction(payload);
 
   // The heap may have been shut down meanwhile.
   Runtime* const runtime = is_in_heap(object) ? Runtime::current() : nullptr;
@@ -36,7 +37,8 @@ void finish_construction(void* payload) {
 }
 
 void abandon_construction(void* payload) noexcept {
-  pass_door();
+  const RuntimeCall call;
+  call.mutator().current_stack().end_construction(payload);
   Object::of_payload(payload)->set_phase(Phase::inert);
 }
 

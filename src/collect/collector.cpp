@@ -238,6 +238,9 @@ void Collector::account_for_full(const TraceResult& result, const Plan& plan, Co
   HeapUsage& usage = space_.usage;
   usage.old.used = result.live_bytes;
   usage.eden.used = usage.survivor.used = 0;
+  // A concurrent collection may have grown the heap for what only this one could find dead.
+  if (listed_roots_.last_nulled() != 0 && cause != CollectionCause::explicit_request)
+    sizing_.shrink_without_steps();
   sizing_.after_full(plan.old_bytes, space_.mean_old_size());
 
   // A program that asks for a collection is often about to idle, so its pages go back ahead of the steps.

@@ -30,8 +30,10 @@ void ListedRoots::claim(std::span<const RegionIndex> regions, std::size_t most_e
     holder.first_cell = cells_.size();
     guard.attempt([&] {
       for_each_listed_root(holder.object, [&](RootCell& cell) {
-        if (cells_.size() - holder.first_cell == most_each || !RootTable::try_hide(cell)) guard.give_up();
-        cells_.push_back(&cell);
+        if (cells_.size() - holder.first_cell == most_each) guard.give_up();
+        const RootTable::Hiding hiding = RootTable::hide(cell);  // a virtual base may be listed twice
+        if (hiding == RootTable::Hiding::not_a_root) guard.give_up();
+        if (hiding == RootTable::Hiding::done) cells_.push_back(&cell);
       });
     });
     holder.cell_count = cells_.size() - holder.first_cell;
@@ -50,8 +52,8 @@ bool ListedRoots::is_unchanged(const Holder& holder, os::FaultGuard& guard) cons
   std::span<RootCell* const> rest = cells_of(holder);
   guard.attempt([&] {
     for_each_listed_root(holder.object, [&](const RootCell& cell) {
-      if (rest.empty() || rest.front() != &cell) guard.give_up();
-      rest = rest.subspan(1);
+      if (rest.front() == &cell) rest = rest.subspan(1);
+      if (rest.empty()) guard.give_up();
     });
   });
   return rest.empty();

@@ -39,6 +39,10 @@ Span element_being_built(const Object* object) {
   return {align_down(element, word_size), align_up(element + type.info->element_size, word_size)};
 }
 
+bool is_being_built(const Object* object) {
+  return object->header().is_unfinished() || !element_being_built(object).empty();
+}
+
 }  // namespace
 
 void Pins::find(CollectionKind kind, bool moves) {
@@ -127,8 +131,7 @@ void Pins::resolve(StackWord word) {
     pin(target, how == Claim::owns || how == Claim::holds);
     if (how == Claim::holds) hold(target, word.value);
     if (word.place == 0) return;
-    const bool is_being_built = target->header().is_unfinished() || !element_being_built(target).empty();
-    if (how == Claim::watches || is_being_built) always_scanned_.push_back(word.place);
+    if (how == Claim::watches || is_being_built(target)) always_scanned_.push_back(word.place);
     if (word.holder && (how == Claim::owns || how == Claim::holds)) rooted_.push_back({target, word.place});
   };
   // An end() pointer belongs to the object before it.

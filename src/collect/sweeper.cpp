@@ -6,6 +6,7 @@
 
 #include "collect/prefetch.hpp"
 #include "heap/hole_list.hpp"
+#include "roots/root_set.hpp"
 
 namespace tenure::internal {
 namespace {
@@ -18,6 +19,8 @@ constexpr std::size_t regions_per_task = 64;
 bool needs_destructor(Header header) {
   return !header.is_filler() && header.phase() == Phase::whole && header.type().info->has_destructor;
 }
+
+bool has_abandoned_roots(Header header) { return header.is_unfinished() && header.type().lists_roots; }
 
 }  // namespace
 
@@ -46,6 +49,7 @@ TENURE_INLINE bool Sweeper::try_doom(Object* object, DoomedObjects& found) const
   const Header header = object->header();
   Type& type = header.type();
   const bool is_doomed_already = header.phase() == Phase::doomed;
+  if (has_abandoned_roots(header)) RootSet::get().forget_cells_in(object->extent());
   if (!is_doomed_already && !needs_destructor(header)) return false;
 
   const std::size_t size = object->size(type);
@@ -79,8 +83,9 @@ bool Sweeper::try_settle_beside_program(RegionIndex region) const {
   if (space_.regions.flags(region).has(RegionFlags::anchors)) {
     const Span span = space_.regions.span_of(region);
     bool has_any = false;
-    space_.for_each_unmarked_anchored(
-        span, [&](const Object* object) { has_any = has_any || needs_destructor(object->header()); });
+    space_.for_each_unmarked_anchored(span, [&](const Object* object) {
+      has_any = has_any || needs_destructor(object->header()) || has_abandoned_roots(object->header());
+    });
     if (has_any) return false;
     drop_dead_anchors(span);
   }

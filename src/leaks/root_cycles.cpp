@@ -70,7 +70,10 @@ OutOfMemory blame_root_cycles(const char* failure) {
   {
     const Standstill standstill(call, lock);
     Collector::retire_allocators();
-    if (RootSet::get().rough_cell_count(RootKind::strong) != 0) blame = find_blame(graph_of(*runtime));
+    // A list that cannot grow would end the program, and the system may be short of memory too.
+    const std::size_t cells = RootSet::get().rough_cell_count(RootKind::strong);
+    const std::size_t needed = cells * 4 * sizeof(GraphRoot) + runtime->space.usage.used();
+    if (cells != 0 && os::Mapping().resize(needed)) blame = find_blame(graph_of(*runtime));
   }
   if (!blame) return OutOfMemory(failure);
 

@@ -7,12 +7,13 @@
 
 #include "cleanup/exit_gate.hpp"
 #include "lifecycle/pause.hpp"
+#include "lifecycle/sharing.hpp"
 
 namespace tenure::internal {
 namespace {
 
 // A runtime may describe types without end.
-constexpr int most_exit_handlers = 1024;
+constexpr std::size_t most_exit_handlers = 1024;
 
 // Each round frees one more level of what Roots in unlisted members hold, and costs a full collection.
 constexpr int least_exit_rounds = 4;
@@ -20,18 +21,16 @@ constexpr std::chrono::seconds time_for_more_rounds{1};
 
 // exit() may have been called by a signal handler, by a destructor, or on a stack that Tenure does not know.
 bool may_collect_here() {
-  Mutator* const self = Mutator::current_if_attached();
-  return self == nullptr || (!self->is_busy() && self->role() == Mutator::Role::program &&
-                             self->stack_at(address_of(__builtin_frame_address(0))) != nullptr);
+  Mutator& self = Mutator::current();
+  return !self.is_busy() && self.role() == Mutator::Role::program &&
+         self.stack_at(address_of(__builtin_frame_address(0))) != nullptr;
 }
 
 // False if there is nothing to destroy. It is not logged, and as in Java it runs no finalizer or cleaner.
 bool doom_dead_objects(const RuntimeCall& call, Runtime& runtime) {
   const WorldLock lock(call);
   // What a root callback reads may have been a local of main().
-  if (Runtime::current() != &runtime || World::get().has_root_callbacks.load() ||
-      !may_pause_unasked(call.mutator()))
-    return false;
+  if (World::get().has_root_callbacks.load() || !may_pause_unasked(call.mutator())) return false;
   if (const Standstill world(call, lock, os::Clock::now() + CleanupThreads::past_one_stuck_task);
       world.all_have_stopped()) {
     runtime.cycle.give_way();
@@ -45,22 +44,24 @@ bool doom_dead_objects(const RuntimeCall& call, Runtime& runtime) {
   return runtime.cleanup.doomed_bytes() != 0;
 }
 
-void destroy_dead_objects() {
-  Runtime* const runtime = Runtime::current();
-  if (runtime == nullptr || !runtime->has_made_holders.load() || !may_collect_here()) return;
+void destroy_dead_objects(Runtime& runtime) {
+  if (!runtime.has_made_holders.load()) return;
   const RuntimeCall call(RuntimeCall::At::safepoint);
   const os::Deadline deadline = os::Clock::now() + time_for_more_rounds;
-  const auto await = [&] { return runtime->cleanup.await(call, CleanupThreads::past_one_stuck_task); };
+  const auto await = [&] { return runtime.cleanup.await(call, CleanupThreads::past_one_stuck_task); };
   if (!await()) return;  // finalizers that are due keep their objects until then
   for (int round = 0; round < least_exit_rounds || os::Clock::now() < deadline; ++round) {
-    if (!doom_dead_objects(call, *runtime) || !await()) return;
+    if (!doom_dead_objects(call, runtime) || !await()) return;
   }
 }
 
 void at_exit() {
   static constinit std::atomic<bool> has_run{false};
   if (has_run.exchange(true)) return;
-  destroy_dead_objects();
+  if (Runtime::current() != nullptr && may_collect_here() && try_take_heap_share()) {
+    destroy_dead_objects(*Runtime::current());
+    drop_heap_share();
+  }
   exit_gate::close();
 }
 
@@ -76,8 +77,8 @@ void watch_main_threads_exit() {
 }
 
 void prepare_for_exit() {
-  static constinit std::atomic<int> handlers{0};
-  if (handlers.load() < most_exit_handlers && ++handlers <= most_exit_handlers) std::atexit(at_exit);
+  static constinit std::atomic<std::size_t> handlers{0};
+  if (handlers.fetch_add(1) < most_exit_handlers) std::atexit(at_exit);
 }
 
 }  // namespace tenure::internal

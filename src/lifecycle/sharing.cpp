@@ -53,6 +53,14 @@ void take_heap_share(Options options) {
   }
 }
 
+bool try_take_heap_share() {
+  const RuntimeCall call;
+  const WorldLock lock(call);
+  if (Runtime::current() == nullptr || heap_is_ending()) return false;
+  ++shares;
+  return true;
+}
+
 void drop_heap_share() {
   {
     const RuntimeCall call;

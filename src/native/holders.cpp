@@ -28,7 +28,7 @@ std::size_t begin_stride(os::Deadline now, std::size_t longest) {
                                  std::exchange(stride_start, now.time_since_epoch().count()));
   const std::size_t fitting =
       time <= time_per_stride ? 2 * stride : stride / static_cast<std::size_t>(time / time_per_stride + 1);
-  const std::size_t ended = std::exchange(stride, std::clamp<std::size_t>(fitting, 1, longest));
+  const std::size_t ended = std::exchange(stride, std::min(fitting, longest) | 1);
   tenure_this_thread.anchors_left = static_cast<std::int32_t>(stride) - 1;
   return std::max<std::size_t>(ended, 1);
 }
@@ -98,6 +98,9 @@ void heed_holders(Runtime& runtime, const RuntimeCall& call, const Type& type) {
   ResourceWatch& watch = runtime.policy.resources();
   const os::Deadline now = os::Clock::now();
   const std::size_t made = begin_stride(now, is_new_kind ? 1 : watch.longest_stride());
+  // The object that ends a stride stands for it, and strides are odd so that a pattern of types cannot hide
+  // one.
+  if (type.is_anchored && !type.has_cleanup()) return;
   const bool wants_look = watch.wants_look(made, now);
   if (call.mutator().runs_cleanup()) return;
   keep_behind_cleanup(runtime, call, made);

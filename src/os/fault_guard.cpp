@@ -19,9 +19,14 @@ constinit std::atomic<bool> is_guarding{false};
 constinit Event guard_ended;
 __thread FaultGuard* own_guard __attribute__((tls_model("initial-exec")));
 
-void restore_hosts_fault_actions() {
-  for (std::size_t index = 0; index < guarded_signals.size(); ++index)
-    undeferred_sigaction(guarded_signals[index], &hosts_fault_actions[index], nullptr);
+// But not over one that the host has installed meanwhile.
+void restore_hosts_fault_actions(void (*own_handler)(int, siginfo_t*, void*)) {
+  for (std::size_t index = 0; index < guarded_signals.size(); ++index) {
+    struct sigaction current{};
+    undeferred_sigaction(guarded_signals[index], nullptr, &current);
+    if (current.sa_sigaction == own_handler)
+      undeferred_sigaction(guarded_signals[index], &hosts_fault_actions[index], nullptr);
+  }
 }
 
 }  // namespace
@@ -43,7 +48,7 @@ FaultGuard::FaultGuard() {
 
 FaultGuard::~FaultGuard() {
   ::pthread_sigmask(SIG_SETMASK, &usual_mask_, nullptr);
-  restore_hosts_fault_actions();
+  restore_hosts_fault_actions(on_fault);
   own_guard = nullptr;
   is_guarding.store(false);
   guard_ended.notify();
@@ -55,7 +60,7 @@ void FaultGuard::on_fault(int signal, siginfo_t* info, void* /*context*/) {
   if (own_guard == nullptr && is_guarding.load()) {
     guard_ended.wait_until([] { return !is_guarding.load(); });
   } else {
-    restore_hosts_fault_actions();  // a second copy of the library may have put this handler back
+    restore_hosts_fault_actions(on_fault);  // a second copy of the library may have put this handler back
   }
   if (was_sent) ::pthread_kill(::pthread_self(), signal);  // a real fault comes again by itself
 }

@@ -63,7 +63,7 @@ class Sizing {
   // `request` is an allocation that is waiting for room in Old. `mean_size` is that of the live objects.
   void after_full(std::size_t request, std::size_t mean_size = 0);
 
-  // For a program that is idle: the next after_full() gives up all the excess at once.
+  // The next after_full() gives up all the excess at once.
   void shrink_without_steps() { shrink_percent_ = 100; }
 
   // What stays resident in any case, and in an idle program.

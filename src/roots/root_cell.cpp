@@ -61,6 +61,18 @@ void RootCell::enlist(RootKind kind, void* object) {
   remember(link_, object);
 }
 
+// A collection knows that a constructor is running by a Root on the stack. But the compiler may build the
+// result of make() straight in a global or in memory from `new`.
+void RootCell::enlist_before_building(void* object) {
+  enlist(RootKind::strong, object);
+  if (link_ < 0 || !is_in_heap(object)) return;
+  const internal::RuntimeCall call;
+  internal::Object* const built = internal::Object::of_payload(object);
+  if (!built->header().is_unfinished()) return;
+  built->set_phase(internal::Phase::watched);
+  call.mutator().current_stack().unfinished.push_back(object);
+}
+
 void RootCell::delist(std::intptr_t link) {
   RootSet::get().remove_cell(internal::RuntimeCall(), reinterpret_cast<RootTable::Entry*>(link));
 }

@@ -117,6 +117,9 @@ class RootSet {
   // Nulls what points into `heap`, but for what is pending and for the stacks of running cleanup tasks.
   void clear(Span heap) const;
 
+  // For an object that has died in its constructor, so that nothing destroys the Roots in it.
+  void forget_cells_in(Span object) const;
+
   // Gives back the memory of tables that are mostly empty.
   void shrink();
 

@@ -61,18 +61,17 @@ void RootTable::flush(Cache& cache) {
   transfer(cache, shared_, cache.count);
 }
 
-bool RootTable::try_hide(const RootCell& cell) {
+RootTable::Hiding RootTable::hide(const RootCell& cell) {
   const Address link = read_any_word(address_of(&cell) + word_size);
-  if (link % word_size != 0 || link == 0 || (read_any_word(link) & ~purpose_mask) != address_of(&cell))
-    return false;
+  if (link % word_size != 0 || link == 0 || (read_any_word(link) & ~(purpose_mask | 1)) != address_of(&cell))
+    return Hiding::not_a_root;
   // The nodes of a list point at each other too.
   auto* const entry = reinterpret_cast<Entry*>(link);
   const Chunk& chunk = Chunk::of(entry);
   if (chunk.memory.size() != 2 * sizeof(Chunk) ||
       align_up(chunk.memory.address(), alignof(Chunk)) != address_of(&chunk))
-    return false;
-  *entry |= 1;
-  return true;
+    return Hiding::not_a_root;
+  return is_free(std::exchange(*entry, *entry | 1)) ? Hiding::done_before : Hiding::done;
 }
 
 // The free list is rebuilt chunk by chunk, so that new Roots sit together and the other chunks can drain.

@@ -78,9 +78,10 @@ class RootTable {
   void remove(Cache& cache, Entry* entry);
   void flush(Cache& cache);
 
-  // In a pause: has a strong Root's entry read as free, and then no longer. False if it does so already, or
-  // if `cell`, which may be any memory at all, is no such Root. Finding that out may fault.
-  static bool try_hide(const RootCell& cell);
+  // In a pause: has a Root's entry read as free, and then no longer. `cell` may be any memory at all, and
+  // finding that out may fault.
+  enum class Hiding : std::uint8_t { done, done_before, not_a_root };
+  static Hiding hide(const RootCell& cell);
   static void reveal(const RootCell& cell) { *reinterpret_cast<Entry*>(cell.link()) &= ~Entry{1}; }
 
   // In a pause. It counts those in the threads' caches too.

@@ -191,13 +191,19 @@ os::StackBounds Stack::part_with_owners(Address top) const {
   return {part.low, std::clamp(part.high, part.low, bounds_.high)};
 }
 
+// Any that follow it were left by longjmp.
+void Stack::end_construction(const void* object) {
+  unfinished.truncate(static_cast<std::size_t>(std::ranges::find(unfinished, object) - unfinished.begin()));
+}
+
 void Stack::resume() {
   suspension_ = {};
   stir();
 }
 
 os::StackBounds Stack::resting_part() const {
-  if (!fields_.empty() || !locals.empty() || suspension_.fake_stack || fake_stack_) return {};
+  if (!fields_.empty() || !locals.empty() || !unfinished.empty() || suspension_.fake_stack || fake_stack_)
+    return {};
   if (is_suspended()) return {suspension_.top, bounds_.high};
   return lowest_frame_ == bounds_.high ? os::StackBounds{bounds_.high - word_size, bounds_.high}
                                        : os::StackBounds{};
@@ -252,6 +258,7 @@ std::size_t Stack::find_words(Span heap, Reading reading, os::MappedVector<Stack
   if (reading == Reading::whole_as_owners) make_owners(std::span(found).subspan(first));
   for (const StackWord& field : fields_) add_if_in(heap, field.value, field.holder, found);
   for (void*& local : locals) add_if_in(heap, address_of(local), &local, found);
+  for (void*& object : unfinished) add_if_in(heap, address_of(object), &object, found);
   return skipped;
 }
 

@@ -113,6 +113,10 @@ class Stack {
   // The C interface's local handles.
   os::MappedVector<void*> locals;
 
+  // Objects whose constructors run here, and that have no Root here. The innermost is last.
+  os::MappedVector<void*> unfinished;
+  void end_construction(const void* object);
+
   Standpoint standpoint;  // set for the length of a scan
 
  private:

@@ -1,4 +1,5 @@
 // Roots in the standard containers that TENURE_FIELDS lists.
+#include <csetjmp>
 #include <deque>
 #include <forward_list>
 #include <list>
@@ -89,6 +90,41 @@ TEST_F(ListedRoots, ACycleThroughAnyKindOfMemberLivesWhileOwnedAndThenDies) {
   expect_cycles_to_die<Json>([](Json& json, const AnyRoot& to) { json.items.emplace_back().value = to; });
   expect_cycles_to_die<Vector<std::vector<AnyRoot>>>(
       [](auto& rows, const AnyRoot& to) { rows.emplace_back(1, to); });
+}
+
+struct Shared {
+  std::vector<AnyRoot> common{nullptr};
+  TENURE_FIELDS(common)
+};
+struct West : virtual Shared {};
+struct East : virtual Shared {
+  std::vector<AnyRoot> own;
+  TENURE_FIELDS(base<Shared>(this), own)
+};
+struct Diamond : West, East {
+  TENURE_FIELDS(base<West>(this), base<East>(this))
+};
+
+TEST_F(ListedRoots, AVirtualBaseMayBeListedTwice) {
+  start_heap(poisoning);
+  expect_cycles_to_die<Diamond>([](Diamond& diamond, const AnyRoot& to) { diamond.own.push_back(to); });
+}
+
+TEST_F(ListedRoots, OneInAnObjectWhoseConstructorWasLeftByLongjmpStopsOwning) {
+  struct Abandoned {
+    [[noreturn]] Abandoned(Counter& deaths, std::jmp_buf& way_out) : member(make<Mortal>(deaths)) {
+      std::longjmp(way_out, 1);  // NOLINT(cert-err52-cpp)
+    }
+    std::optional<Root<Mortal>> member;
+    TENURE_FIELDS(member)
+  };
+  start_heap();
+  on_another_thread([&] {
+    std::jmp_buf way_out;
+    if (setjmp(way_out) == 0) make<Abandoned>(deaths, way_out);  // NOLINT(cert-err52-cpp)
+  });
+  collect();
+  EXPECT_EQ(deaths_after_full(), 1);
 }
 
 using Directory = Owner<std::vector<AnyRoot>>;

@@ -102,7 +102,7 @@ TEST_F(MainLeaves, AndAStaticHeapStillDestroysItsObjects) {
 
 TEST_F(MainLeaves, AndAStuckDestructorKeepsTheProcessNoLongerThanAThreadThatNeverAttached) {
   expect_normal_exit([&] {
-    start_heap(flags);
+    start_heap(flags + std::string(" -Xms128m"));  // or a collection for idleness might start more threads
     use_every_thread();
     get_cleanup_stuck();
     std::thread([] {

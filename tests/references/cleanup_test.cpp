@@ -185,7 +185,9 @@ TEST_F(Finalizers, AllocationWaitsForThemRatherThanRunOut) {
 
 TEST_F(Finalizers, OutrunningThemDoesNotExceedTheOverheadLimit) {
   end_heap();
-  start_heap("-Xmx8m -XX:GCTimeLimit=0 -XX:GCHeapFreeLimit=50 -XX:PretenureSizeThreshold=1m");
+  start_heap(
+      "-Xmx8m -XX:GCTimeLimit=0 -XX:GCHeapFreeLimit=50 -XX:PretenureSizeThreshold=1m "
+      "-XX:InitiatingHeapOccupancyPercent=100");
   // The finalizer waits for the fifth full collection, which reaches the limit.
   const Testator::Will slow = [&](Testator&) {
     while (stats().full_collections < 5) std::this_thread::yield();

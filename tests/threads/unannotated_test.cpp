@@ -261,5 +261,29 @@ TEST_P(OffItsStack, OnAStackThatIsNotRegistered) {
   });
 }
 
+using BlockedConstructors = HeapTest;
+
+TEST_F(BlockedConstructors, KeepTheirFieldsThoughTheResultIsNotOnAStack) {
+  struct Loader {
+    [[gnu::noinline]] Loader(const Pipe& pipe, std::atomic<bool>& has_loaded) : list(make_list(10)) {
+      has_loaded = true;
+      char byte = 0;
+      EXPECT_EQ(::read(pipe.read_end(), &byte, 1), 1);
+    }
+    void trace(Tracer& tracer) const { tracer(list); }
+    Field<Node> list;
+  };
+  start_heap(poisoning);
+  const Pipe pipe;
+  std::atomic<bool> has_loaded = false;
+  std::unique_ptr<const Root<Loader>> result;
+  std::thread loading([&] { result.reset(new auto(make<Loader>(pipe, has_loaded))); });
+  while (!has_loaded) std::this_thread::yield();
+  for (int round = 0; round < 20; ++round) collect_and_reuse();
+  pipe.write("x");
+  loading.join();
+  EXPECT_TRUE(is_intact_list((*result)->list.get(), 10));
+}
+
 }  // namespace
 }  // namespace tenure::test

@@ -39,7 +39,13 @@ template <class Element>
 struct PathThroughRange {
   using Parts = Members<Element>;
   static void follow(const auto& elements, auto& tracer) {
-    for (const Element& element : elements) tracer(element);
+    // If another thread moves the container meanwhile, its end never comes.
+    std::size_t left = ~std::size_t{0};
+    if constexpr (requires { elements.size(); }) left = elements.size();
+    for (const Element& element : elements) {
+      if (left-- == 0) return;
+      tracer(element);
+    }
   }
 };
 

@@ -17,16 +17,20 @@ namespace tenure::detail {
 
 enum class RootKind : std::uint8_t { strong, pinning, weak };
 
+// For the Root that owns an object while its constructor runs.
+enum class Novelty : bool { existing, about_to_be_built };
+
 class RootCell {
  public:
-  TENURE_INLINE constexpr RootCell(RootKind kind, void* object) : object_(object) {
+  TENURE_INLINE constexpr RootCell(RootKind kind, void* object, Novelty novelty = Novelty::existing)
+      : object_(object) {
     if (std::is_constant_evaluated()) {
       link_ = 0;
     } else if (is_on_own_stack(this)) [[likely]] {
       link_ = seal_for(address_of(this), kind);
       commit_to_memory(*this);
     } else {
-      enlist(kind, object);
+      novelty == Novelty::existing ? enlist(kind, object) : enlist_before_building(object);
     }
     if (!std::is_constant_evaluated()) assume_attached();
   }
@@ -85,6 +89,7 @@ class RootCell {
   // Pure as far as its caller can tell, so that one test of is_attached() can serve many loads.
   [[nodiscard, gnu::pure]] void* attach_and_load() const noexcept;
   void enlist(RootKind kind, void* object);
+  void enlist_before_building(void* object);
   // Without `this`, which would tie up a register for the whole scope.
   static void delist(std::intptr_t link);
   void store_slowly(RootKind kind, void* object);
