@@ -41,7 +41,7 @@ struct OutOfMemory : std::bad_alloc {
   [[nodiscard]] const char* what() const noexcept override { return message_.data(); }
 
  private:
-  std::array<char, 192> message_{};  // in place, since malloc may be out of memory too
+  std::array<char, 320> message_{};  // in place, since malloc may be out of memory too
 };
 
 // A full collection. Does nothing under -XX:+DisableExplicitGC.

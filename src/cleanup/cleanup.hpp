@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <string>
 
@@ -45,7 +46,7 @@ class Cleanup final : public PendingRoots {
   template <class Use>
   auto with_throttle(Use use) {
     const std::lock_guard lock(threads_.mutex());
-    return use(throttle_, threads_.backlog());
+    return std::invoke(use, throttle_, threads_.backlog());
   }
 
   // By the name of their type. With the WorldLock.

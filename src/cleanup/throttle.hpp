@@ -37,15 +37,17 @@ class Throttle {
   // made, so that it shrinks.
   [[nodiscard]] bool holds_back(Backlog backlog, bool is_heavy) const {
     const bool is_behind = is_heavy || (is_late_ && backlog.waiting >= least_backlog);
-    return is_behind && backlog.waiting > free_until_ && made_ + made_ / 4 > backlog.taken - taken_at_pause_;
+    return is_behind && is_worth_waiting(backlog) && made_ + made_ / 4 > backlog.taken - taken_at_pause_;
   }
+
+  [[nodiscard]] bool is_worth_waiting(Backlog backlog) const { return backlog.waiting >= free_until_; }
 
   // How long to wait for the next task to be taken.
   [[nodiscard]] std::chrono::milliseconds patience() const { return patience_; }
 
   void note_vain_wait(Backlog backlog) {
-    if (backlog.waiting <= free_until_) return;  // another thread has said so
-    free_until_ = 2 * backlog.waiting;
+    if (!is_worth_waiting(backlog)) return;  // another thread has said so
+    free_until_ = 2 * backlog.waiting + 1;
     patience_ = std::min(2 * patience_, last_patience);
   }
 

@@ -141,7 +141,7 @@ class Cycle {
   OldMarker marker_{space_, weak_, std::min(settings_.workers - 1, most_helpers)};
   OldSweeper sweeper_{space_, collector_.finder(), collector_.sweeper()};
 
-  Stage stage_ = Stage::idle;
+  std::atomic<Stage> stage_{Stage::idle};  // a thread that waits for the work reads it even in a pause
   std::size_t expected_bytes_ = 0;
   std::size_t old_bytes_when_marked_ = 0;
   std::size_t root_batches_visited_ = 0;

@@ -77,8 +77,8 @@ OutOfMemory blame_root_cycles(const char* failure) {
   }
   if (!blame) return OutOfMemory(failure);
 
-  constexpr std::size_t longest_name = 40;
-  std::array<char, 256> message{};
+  constexpr std::size_t longest_name = 150;
+  std::array<char, 320> message{};
   std::snprintf(message.data(), message.size(),
                 "%s: %zu MiB is in cycles of Roots that %.*s owns at offset %zu. List that member in "
                 "TENURE_FIELDS, or use Function for std::function",

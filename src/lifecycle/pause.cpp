@@ -41,7 +41,7 @@ Pause::Pause(Runtime& runtime, const RuntimeCall& call, const WorldLock& lock)
   has_spare_core_ = std::ranges::count_if(World::get().mutators(), is_busy) < runtime.settings.workers &&
                     runtime.settings.workers > 1;
   Collector::retire_allocators();  // the choice of collection goes by what is really used
-  runtime.cleanup.with_throttle([](Throttle& throttle, Backlog backlog) { throttle.note_pause(backlog); });
+  runtime.cleanup.with_throttle(&Throttle::note_pause);
 }
 
 Pause::~Pause() {

@@ -136,6 +136,7 @@ void help_if_behind(Runtime& runtime, const RuntimeCall& call, std::size_t bytes
 }
 
 void hasten_cycle(Runtime& runtime, const RuntimeCall& call) {
+  if (!runtime.policy.has_got_on(runtime.uptime())) return;
   const Cycle& cycle = runtime.cycle;
   if (cycle.stage() != Stage::idle && !cycle.has_work_beside_program() && runtime.cycle_can_use_pause() &&
       is_time_for_pause(runtime, call, least_between_pauses)) {

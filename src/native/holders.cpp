@@ -33,6 +33,10 @@ std::size_t begin_stride(os::Deadline now, std::size_t longest) {
   return std::max<std::size_t>(ended, 1);
 }
 
+std::chrono::milliseconds patience_of(const Throttle& throttle, Backlog /*backlog*/) {
+  return throttle.patience();
+}
+
 class Look {
  public:
   Look(Runtime& runtime, const RuntimeCall& call) : runtime_(runtime), call_(call) {}
@@ -65,8 +69,12 @@ class Look {
   }
 
   bool look_after_cleanup() {
-    if (runtime_.cleanup.is_pending())
-      wait_for_cleanup(runtime_, call_, is_short_ ? patience_when_short : CleanupThreads::barely);
+    Cleanup& cleanup = runtime_.cleanup;
+    const bool waits =
+        cleanup.is_pending() && (is_short_ || cleanup.with_throttle(&Throttle::is_worth_waiting));
+    if (waits && !wait_for_cleanup(runtime_, call_,
+                                   is_short_ ? patience_when_short : cleanup.with_throttle(patience_of)))
+      cleanup.with_throttle(&Throttle::note_vain_wait);
     return look();
   }
 

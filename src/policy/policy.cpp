@@ -171,6 +171,7 @@ void Policy::record(const CollectionEvent& event, const Plan& plan, const Outcom
   }
   if (plan.budget && event.cause == CollectionCause::native_memory)
     plan.skips_trace ? eden_fit_.note_skipped(event) : eden_fit_.note_early(event);
+  last_pause_ = event.pause;
   const std::chrono::nanoseconds running_time =
       event.start - std::exchange(last_pause_end_, event.start + event.pause);
   if (event.cause == CollectionCause::allocation_failure && event.kind == CollectionKind::young &&

@@ -32,6 +32,11 @@ class Policy {
   [[nodiscard]] std::optional<Demand> demand_for_released_types() const;
   [[nodiscard]] std::optional<Demand> demand_for_unaligned_entries() const;
 
+  // Whether the program has had as much time since the last pause as that took.
+  [[nodiscard]] bool has_got_on(std::chrono::nanoseconds uptime) const {
+    return uptime >= last_pause_end_ + last_pause_;
+  }
+
   // ---- In a pause ----
 
   // The next collection for a demand that `last`, if any, did not meet. Empty if there is nothing more to
@@ -76,6 +81,7 @@ class Policy {
   Pacer pacer_{settings_, space_, sizing_, resources_};
   OverheadLimit overhead_limit_{settings_};
   std::chrono::nanoseconds last_pause_end_{};
+  std::chrono::nanoseconds last_pause_{};
   bool soft_cache_overflows_ = false;  // the last full collection for an allocation had no room for some
   bool has_other_causes_ = false;      // a young collection has had a cause other than allocation
   std::size_t roots_after_full_ = 0;   // as of the last that stopped the world

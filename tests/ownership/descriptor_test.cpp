@@ -54,6 +54,7 @@ TEST_F(Descriptors, AreClosedInTimeByDestructors) {
   start_with_limit(1024);
   for (int count = 0; count < 100'000; ++count) make<Mortal>(deaths);  // so that looks are far apart
   open_many<Destroyed>(0);
+  if (under_thread_sanitizer) return;  // whose own memory causes collections
   EXPECT_EQ(stats().full_collections, 0U);
 }
 
@@ -94,6 +95,7 @@ TEST_F(Descriptors, AreClosedInTimeOnSeveralThreads) {
 }
 
 TEST_F(Descriptors, ThoseInUseCauseFewCollections) {
+  if (under_thread_sanitizer) GTEST_SKIP() << "The sanitizer's own memory would count";
   start_with_limit(1024);
   std::vector<Root<Destroyed>> files(900);
   for (Root<Destroyed>& file : files) file = make<Destroyed>();

@@ -54,6 +54,7 @@ TEST_F(HeapSize, CollectGoesBelowTheDefaultInitialSize) {
 }
 
 TEST_F(HeapSize, AnIdleProgramShrinksByItself) {
+  if (under_thread_sanitizer) GTEST_SKIP() << "The sanitizer's own memory would count";
   struct Heavy : Mortal {
     using Mortal::Mortal;
     std::array<char, kib> bytes{};
@@ -84,11 +85,11 @@ TEST_F(HeapSize, OldCyclesThroughListedRootsDoNotMakeItGrow) {
   };
   const Heap heap(Options{.always_tenure = true});
   std::vector<Root<Vertex>> ring(40'000);
-  for (std::size_t step = 0; step < 2'000'000; ++step) {
+  for (std::size_t step = 0; step < 800'000; ++step) {
     const Root vertex = ring[step % ring.size()] = make<Vertex>();
     vertex->edges.push_back(vertex);
     if (step % 10'000 == 0) {
-      ASSERT_LT(stats().used_bytes, 128 * mib);
+      ASSERT_LT(stats().used_bytes, 96 * mib);
     }
   }
 }

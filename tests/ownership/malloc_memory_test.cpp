@@ -69,6 +69,7 @@ TEST_F(MallocMemory, SoIsTheGarbageOfSeveralThreads) {
 }
 
 TEST_F(MallocMemory, WhatIsAliveCausesFewCollections) {
+  if (under_thread_sanitizer) GTEST_SKIP() << "The sanitizer's own memory would count";
   EXPECT_PASSES_IN_CHILD({
     std::vector<Root<Message>> kept(32 * kib);
     for (Root<Message>& message : kept) message = make<Message>(16 * kib);
