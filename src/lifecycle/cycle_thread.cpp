@@ -33,8 +33,10 @@ void CycleThread::direct(bool has_spare_core) {
   is_wanted_.store(is_wanted);
   const bool watches = runtime_.cycle.has_marked() || runtime_.cycle_is_for_idleness;
   const bool begins_to_watch = !is_watching_.exchange(watches) && watches;
+  const std::chrono::nanoseconds awaited = quiet_time_.load();
   const bool has_excess = note_resident_size();
-  const bool begins_to_await_quiet = !has_excess_.exchange(has_excess) && has_excess;
+  const bool had_excess = has_excess_.exchange(has_excess);
+  const bool begins_to_await_quiet = has_excess && (!had_excess || quiet_time_.load() < awaited);
   if (!is_wanted && !begins_to_watch && !begins_to_await_quiet) return;
   if (!thread_.ensure<&CycleThread::run>("tenure-marker", *this)) {
     is_wanted_.store(false);

@@ -49,8 +49,8 @@ class CycleThread {
   std::atomic<bool> is_wanted_{false};
   std::atomic<bool> is_watching_{false};
   std::atomic<bool> has_excess_{false};
-  std::atomic<std::chrono::nanoseconds> quiet_time_{
-      first_quiet_time};           // without a pause, that counts as idle
+  // This long without a pause counts as idle.
+  std::atomic<std::chrono::nanoseconds> quiet_time_{first_quiet_time};
   bool was_for_idleness_ = false;  // the concurrent collection, as of the last pause
   std::size_t resident_when_idle_ = 0;
   std::atomic<bool> is_stopping_{false};
