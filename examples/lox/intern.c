@@ -47,13 +47,18 @@ static void insert(InternTable* into, String* string, uint32_t hash) {
   TENURE_STORE(entry->string, string);
 }
 
-static void rebuild(void) {
+static size_t fitting_capacity(void) {
   size_t live = 0;
   for (size_t i = 0; i < table->capacity; i++) live += table->entries[i].string != NULL;
   size_t capacity = MIN_CAPACITY;
   while (capacity < 2 * live) capacity *= 2;
+  return capacity;
+}
 
-  InternTable* rebuilt = allocate_sized(types.intern_table, capacity);
+// A dead string counts until a collection finds it, and an allocation fails only after one has found all.
+static void rebuild(void) {
+  InternTable* rebuilt = tenure_new_sized(types.intern_table, fitting_capacity());
+  if (rebuilt == NULL) rebuilt = allocate_sized(types.intern_table, fitting_capacity());
   for (size_t i = 0; i < table->capacity; i++) {
     const InternEntry* entry = &table->entries[i];
     if (entry->string != NULL) insert(rebuilt, entry->string, entry->hash);
