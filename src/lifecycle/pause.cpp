@@ -82,6 +82,8 @@ Outcome Pause::run(const Plan& plan, const Demand& demand) {
   next_start_ = runtime_.uptime();
   event.pause = next_start_ - event.start;
   runtime_.policy.record(event, plan, outcome);
+  if (demand.cause == CollectionCause::explicit_request || runtime_.cycle_is_for_idleness)
+    runtime_.policy.resume_tracing();
   if ((demand.cause == CollectionCause::allocation_failure || demand.is_early) && outcome.old_has_room) {
     runtime_.policy.size_next_eden(demand, runtime_.cycle.failed_endings());
     event.after = runtime_.space.usage;

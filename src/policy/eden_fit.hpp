@@ -27,6 +27,9 @@ class EdenFit {
   // For one that traced before Eden was full, which shows only what is too much.
   void note_early(const CollectionEvent& event);
 
+  // The program has moved on from what the last trial showed.
+  void resume_tracing() { skips_left_ = next_skips_ = 0; }
+
   [[nodiscard]] bool skips_trace() const { return skips_left_ != 0; }
   [[nodiscard]] std::size_t largest_eden() const { return skips_trace() ? trial_size_ : size_; }
 

@@ -51,6 +51,9 @@ class Policy {
   void record(const CollectionEvent& event, const Plan& plan, const Outcome& outcome);
   void record_concurrent(const CollectionEvent& event);
 
+  // After record(). Promoting all would keep what has just been destroyed until another marking.
+  void resume_tracing() { eden_fit_.resume_tracing(); }
+
   // After record(), for a young one. A marking that has failed to end needs more time, and less to do.
   void size_next_eden(const Demand& demand, unsigned failed_endings);
   [[nodiscard]] TimeBudget budget_for_concurrent_work(unsigned failed_endings) const;
