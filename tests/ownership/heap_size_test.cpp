@@ -35,13 +35,24 @@ TEST_F(HeapSize, ShortLivedLargeBuffersCauseNoFullCollection) {
   EXPECT_EQ(stats().full_collections, 1U);
 }
 
-TEST_F(HeapSize, ASmallProgramIsSmall) {
-  if (under_a_sanitizer) GTEST_SKIP() << "The sanitizer's own memory would count";
+std::size_t growth_of_a_small_program(const char* flags) {
   const std::size_t before = footprint().resident;
-  const Heap heap;
+  const Heap heap(Options::parse(flags));
   std::vector<Root<Node>> globals(1000);
   for (std::size_t step = 0; step < 200'000; ++step) globals[step % globals.size()] = make_list(50);
-  EXPECT_LT(footprint().resident, before + 16 * mib);
+  return footprint().resident - before;
+}
+
+// With this goal no trace runs out of time, however busy the machine.
+TEST_F(HeapSize, ASmallProgramIsSmall) {
+  if (under_a_sanitizer) GTEST_SKIP() << "The sanitizer's own memory would count";
+  EXPECT_LT(growth_of_a_small_program("-XX:MaxGCPauseMillis=1000"), 16 * mib);
+}
+
+// A pause that loses its core promotes all of Eden, to keep to the goal.
+TEST_F(HeapSize, ShortPausesCostASmallProgramAtMostAnEden) {
+  if (under_a_sanitizer) GTEST_SKIP() << "The sanitizer's own memory would count";
+  EXPECT_LT(growth_of_a_small_program(""), (16 + 8) * mib);
 }
 
 TEST_F(HeapSize, CollectGoesBelowTheDefaultInitialSize) {
