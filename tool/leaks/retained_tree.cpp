@@ -28,7 +28,10 @@ class Cells {
       if (cells_[parent].type == type) {
         ++cells_[parent].count;
         ++position;
-      } else if (const auto index = child_of(parent, type, node, path.size())) {
+        continue;
+      }
+      cells_[parent].size_of_children += heap.retention.retained_size(node);
+      if (const auto index = child_of(parent, type, node, path.size())) {
         ++cells_[*index].count;
         cells_[*index].retained_size += heap.retention.retained_size(node);
         path.push_back({*index, position++ + heap.retention.retained_count(node)});
@@ -63,6 +66,7 @@ class Cells {
   struct Cell {
     std::uint64_t type = ~std::uint64_t{0};
     std::uint64_t retained_size = 0;
+    std::uint64_t size_of_children = 0;  // with those that have no cell
     std::uint64_t count = 0;
     Node sample = 0;
     Index parent = 0;
@@ -88,8 +92,12 @@ class Cells {
     RetainedTree tree{index == 0 ? "all reachable objects" : heap_.name_of(cell.sample),
                       cell.count,
                       cell.retained_size,
+                      cell.size_of_children,
                       {}};
-    for (const Index child : children[index]) tree.children.push_back(tree_of(child, children));
+    for (const Index child : children[index]) {
+      tree.children.push_back(tree_of(child, children));
+      tree.unlisted_size -= cells_[child].retained_size;
+    }
     return tree;
   }
 

@@ -15,6 +15,7 @@ struct RetainedTree {
   std::string name;
   std::uint64_t count;
   std::uint64_t retained_size;
+  std::uint64_t unlisted_size;         // of the children that are too small or too deep to list
   std::vector<RetainedTree> children;  // the largest, in descending order
 };
 

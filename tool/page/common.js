@@ -1,6 +1,6 @@
 // What both pages use. Text from the report reaches the document only through element(), as text nodes.
 /* exported report, element, svgElement, readableSize, readableCount, readableShare, counted, figures,
-   showPage */
+   folded, showPage */
 
 const report = JSON.parse(document.getElementById("report").textContent);
 
@@ -51,6 +51,10 @@ function counted(number, noun) {
 function figures(values) {
   return element("dl", {class: "figures"}, Object.entries(values).map(([label, value]) =>
     value && element("div", {}, element("dt", {}, label), element("dd", {}, value))));
+}
+
+function folded(summary, contents) {
+  return element("details", {}, element("summary", {}, summary), contents);
 }
 
 function showPage(heading, ...sections) {

@@ -1,5 +1,5 @@
 // The page for `tenure leaks`.
-/* global report, element, readableSize, readableCount, counted, figures, showPage, treemap */
+/* global report, element, readableSize, readableCount, counted, figures, folded, showPage, treemap */
 
 function objectText(object) {
   return [object.is_class && "class ", object.class, " ", element("span", {class: "quiet"}, object.id)];
@@ -9,8 +9,9 @@ function objectText(object) {
 function linkRow(reference, object, cut, remark) {
   const isCut = cut !== null && cut.target === object.id;
   return element("li", isCut ? {class: "cut"} : {},
-    element("code", {class: "reference"}, reference), element("code", {}, objectText(object)),
-    remark && element("span", {class: "quiet"}, remark), isCut && element("strong", {}, "Cut here"));
+    element("code", {class: "reference"}, reference), element("code", {}, " → ", objectText(object)),
+    remark && [" ", element("span", {class: "quiet"}, remark)],
+    isCut && [" ", element("strong", {}, "← Cut here")]);
 }
 
 function rootRow({kind, name, thread, frame, object}, cut) {
@@ -31,10 +32,6 @@ function chainList({root, steps}, cut) {
     rootRow(root, cut), steps.map((step) => stepRows(step, cut)));
 }
 
-function folded(summary, rows) {
-  return element("details", {}, element("summary", {}, summary), element("ol", {}, rows));
-}
-
 function suspectCard(suspect, index) {
   const native = suspect.native_size > 0 ? ` + ${readableSize(suspect.native_size)} native` : "";
   const objects = suspect.objects.map((object) =>
@@ -49,8 +46,9 @@ function suspectCard(suspect, index) {
     suspect.cut && element("p", {}, "Likely reference to cut: ", element("code", {}, suspect.cut.reference)),
     suspect.chain && chainList(suspect.chain, suspect.cut),
     suspect.count > 1 &&
-      folded(`The largest ${objects.length} of ${counted(suspect.count, "object")}`, objects),
-    frames.length > 0 && folded("The thread's stack", frames));
+      folded(`The largest ${objects.length} of ${counted(suspect.count, "object")}`,
+        element("ol", {}, objects)),
+    frames.length > 0 && folded("The thread's stack", element("ol", {}, frames)));
 }
 
 function verdict() {
@@ -66,14 +64,14 @@ showPage("Leak report",
   verdict(),
   figures({
     "Reachable": readableSize(report.totals.reachable_size),
-    "In the dump": readableSize(report.totals.size),
-    "Objects": readableCount(report.totals.objects),
+    "In the dump, with garbage": readableSize(report.totals.size),
+    "Objects, with garbage": readableCount(report.totals.objects),
     "Native memory": report.totals.native_buffers > 0 && readableSize(report.totals.native_buffer_size),
   }),
   report.suspects.map(suspectCard),
   report.more_suspects > 0 &&
     element("p", {class: "quiet"}, `And ${readableCount(report.more_suspects)} more.`),
   element("h2", {}, "What keeps the memory alive"),
-  element("p", {class: "quiet"},
-    "A tile's area is its retained size. Click it, or press Enter, to zoom in; Escape zooms out."),
+  element("p", {class: "quiet"}, "A tile's area is its retained size. ",
+    element("span", {class: "hint"}, "Click it, or press Enter, to zoom in; Escape zooms out.")),
   element("div", {class: "card"}, treemap(report.dominator_tree)));
