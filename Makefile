@@ -19,7 +19,7 @@ lint_packages := clang-19 clang-format-19 clang-tidy-19 flake8 mypy shellcheck e
 
 test_presets := test wide debug lto sanitize sanitize-program tsan tsan-program aarch64 \
   clang-14 clang-19 clang-19-debug clang-19-lto clang-19-sanitize clang-19-tsan
-packages_for_test := chromium chromium-driver python3-selenium
+packages_for_test := chromium chromium-driver firefox-esr python3-selenium
 packages_for_aarch64 := g++-aarch64-linux-gnu qemu-user googletest
 packages_for_clang-14 := clang-14
 packages_for_clang-19 := clang-19

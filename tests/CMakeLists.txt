@@ -20,7 +20,7 @@
 #   moving-faults, moving-races
 #            those two in a program that links tenure::moving
 #   plugins  shared objects that each link the library, in three kinds of host
-#   page     the pages of --html, in headless Chromium
+#   page     the pages of --html, in headless Chromium and Firefox
 #   package  the installed library, as another project sees it
 #   fetch    the same by FetchContent, which builds the library once more
 set(TENURE_TEST_SUITES
@@ -277,9 +277,13 @@ endfunction()
 
 if(page IN_LIST TENURE_TEST_SUITES AND TARGET tenure-command)
   find_program(PYTHON_WITH_SELENIUM python3 VALIDATOR has_selenium)
-  add_test(NAME page.in_chromium COMMAND ${PYTHON_WITH_SELENIUM} ${CMAKE_CURRENT_SOURCE_DIR}/page/test_pages.py)
-  set_tests_properties(page.in_chromium PROPERTIES TIMEOUT 600
-                                                   ENVIRONMENT TENURE_COMMAND=$<TARGET_FILE:tenure-command>)
+  foreach(browser chromium firefox)
+    add_test(NAME page.in_${browser} COMMAND ${PYTHON_WITH_SELENIUM} -B -m unittest
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/page)
+    set_tests_properties(
+      page.in_${browser}
+      PROPERTIES TIMEOUT 600 ENVIRONMENT "TENURE_COMMAND=$<TARGET_FILE:tenure-command>;TENURE_BROWSER=${browser}")
+  endforeach()
 endif()
 
 function(add_package_test method)
