@@ -1,12 +1,12 @@
 #include "log/log_output.hpp"
 
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <ctime>
 
 #include "log/line_buffer.hpp"
+#include "os/host_name.hpp"
 
 namespace tenure::internal {
 namespace {
@@ -37,12 +37,6 @@ void append_date(LineBuffer& text, LogTime time, std::tm* (*to_fields)(const std
   text.append(date.data(), ".", Padded{since_epoch % 1000, 3, '0'}, zone.data());
 }
 
-void append_hostname(LineBuffer& text) {
-  utsname system{};
-  uname(&system);
-  text.append(system.nodename);
-}
-
 void append_tags(LineBuffer& text, LogTopic topic) {
   text.append(topic == LogTopic::gc ? "" : "gc,", log_tag_names[static_cast<std::size_t>(topic)]);
 }
@@ -64,7 +58,7 @@ void append_decoration(LineBuffer& text, LogDecorator decorator, const LogLine& 
     case LogDecorator::uptimenanos:
       return text.append(line.time.uptime.count(), "ns");
     case LogDecorator::hostname:
-      return append_hostname(text);
+      return text.append(os::host_name().data());
     case LogDecorator::pid:
       return text.append(getpid());
     case LogDecorator::tid:

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "options/text.hpp"
+#include "os/host_name.hpp"
 #include "os/output.hpp"
 #include "os/report.hpp"
 
@@ -36,6 +37,8 @@ std::string expand_placeholders(std::string path) {
       path.replace(at, 2, std::to_string(getpid()));
     else if (path[at + 1] == 't')
       path.replace(at, 2, local_timestamp());
+    else if (path.compare(at, 3, "%hn") == 0)
+      path.replace(at, 3, os::host_name().data());
   }
   return path;
 }

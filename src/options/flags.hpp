@@ -16,6 +16,18 @@ inline constexpr std::size_t smallest_heap = std::size_t{2} << 20;
 inline constexpr std::size_t largest_heap = std::size_t{1} << 40;
 inline constexpr unsigned most_workers = 256;
 
+// The parts of -XX:Name=value, -XX:+Name or -XX:-Name.
+struct FlagText {
+  explicit FlagText(std::string_view word) : text(word.substr(std::string_view("-XX:").size())) {}
+
+  std::string_view text;
+  bool has_sign = text.starts_with('+') || text.starts_with('-');
+  bool has_value = text.find('=') != std::string_view::npos;
+  std::string_view sign = text.substr(0, has_sign ? 1 : 0);
+  std::string_view name = text.substr(0, text.find('=')).substr(sign.size());
+  std::string_view value = has_value ? text.substr(text.find('=') + 1) : "";
+};
+
 struct Flag {
   template <class T>
   using Member = T Options::*;

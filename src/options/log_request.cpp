@@ -15,6 +15,12 @@ constexpr DecoratorNames decorator_names = {"time",         "utctime",   "uptime
                                             "pid",          "tid",       "level",       "tags"};
 constexpr DecoratorNames decorator_abbreviations = {"t",  "utc", "u", "tm", "um", "tn",
                                                     "un", "hn",  "p", "ti", "l",  "tg"};
+// HotSpot's, as they appear beside `gc` in command lines. No line has them, so they select nothing.
+constexpr auto unused_tags = std::to_array<std::string_view>(
+    {"safepoint",  "cpu",      "task", "region",    "humongous",   "metaspace",   "stats",  "cset",
+     "remset",     "refine",   "ihop", "exit",      "stringdedup", "stringtable", "tlab",   "plab",
+     "alloc",      "liveness", "mmu",  "reloc",     "nmethod",     "load",        "unload", "class",
+     "classhisto", "jni",      "os",   "container", "pagesize",    "thread"});
 constexpr std::size_t most_old_files = 1000;
 
 using Tags = std::bitset<log_tag_names.size()>;
@@ -45,7 +51,10 @@ void apply_selector(std::string_view selector, LogRequest& request) {
   if (allows_more_tags) tag_list.remove_suffix(1);
 
   Tags wanted;
-  for (const std::string_view tag : split(tag_list, "+")) wanted.set(index_of(tag, log_tag_names, "tag"));
+  for (const std::string_view tag : split(tag_list, "+")) {
+    if (std::ranges::count(unused_tags, tag) != 0) return;
+    wanted.set(index_of(tag, log_tag_names, "tag"));
+  }
 
   bool selects_any = false;
   for (std::size_t topic = 0; topic < request.levels.size(); ++topic) {
@@ -112,11 +121,10 @@ LogRequest parse_parts(std::string_view text) {
   if (parts.size() > 4)
     throw std::invalid_argument("too many colons; put a file name that has one in quotes");
   parts.resize(4);
-  for (const std::string_view selector : split(parts[0].empty() ? "all" : parts[0], ",")) {
-    apply_selector(selector, request);
-  }
+  const std::string selectors = in_lower_case(parts[0].empty() ? "all" : parts[0]);
+  for (const std::string_view selector : split(selectors, ",")) apply_selector(selector, request);
   request.destination = parse_destination(parts[1]);
-  request.decorators = parse_decorators(parts[2]);
+  request.decorators = parse_decorators(in_lower_case(parts[2]));
   request.rotation = parse_rotation(parts[3]);
   if (!parts[3].empty() && request.destination.kind != LogDestination::Kind::file) {
     throw std::invalid_argument("only a file takes " + in_quotes(parts[3]));

@@ -43,7 +43,7 @@ struct LogDestination {
   enum class Kind : std::uint8_t { standard_output, standard_error, file };
 
   Kind kind = Kind::standard_output;
-  std::string path;  // of a file, with %p and %t not yet expanded
+  std::string path;  // of a file, with %p, %t and %hn not yet expanded
 
   bool operator==(const LogDestination&) const = default;
 };

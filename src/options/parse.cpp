@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "options/flags.hpp"
+#include "options/jvm_flags.hpp"
 #include "options/text.hpp"
 #include "options/validate.hpp"
 
@@ -64,14 +65,9 @@ std::string read_value(std::string_view text, std::optional<T>& value) {
   return read_value(text, value.emplace());
 }
 
-// -XX:Name=value, -XX:+Name or -XX:-Name.
 void apply_table_flag(std::string_view word, Options& options) {
-  const std::string_view text = word.substr(std::string_view("-XX:").size());
-  const bool has_sign = text.starts_with('+') || text.starts_with('-');
-  const std::size_t equals = text.find('=');
-  const bool has_value = equals != std::string_view::npos;
-  const std::string_view name = text.substr(0, equals).substr(has_sign ? 1 : 0);
-  const auto reject = [text](const char* problem, const std::string& advice) {
+  const auto [text, has_sign, has_value, sign, name, given] = FlagText(word);
+  const auto reject = [text = text](const char* problem, const std::string& advice) {
     return std::invalid_argument(problem + (" VM option " + in_quotes(text)) + advice);
   };
 
@@ -86,7 +82,7 @@ void apply_table_flag(std::string_view word, Options& options) {
     throw reject(has_sign ? "Unexpected +/- setting in" : "Improperly specified",
                  ": write " + spelling(*flag) + "=<value>");
   }
-  const std::string_view value = has_sign ? text.substr(0, 1) : text.substr(equals + 1);
+  const std::string_view value = has_sign ? sign : given;
   const std::string expected =
       std::visit([&](auto member) { return read_value(value, options.*member); }, flag->member);
   if (!expected.empty()) throw reject("Improperly specified", ": expected " + expected);
@@ -123,9 +119,7 @@ void apply_flags(std::string_view flags, Options& options) {
   if (flags.size() > most_flag_bytes)
     throw std::invalid_argument("The flags are longer than " + format_size(most_flag_bytes) + " bytes");
   if (flags.starts_with(byte_order_mark)) flags.remove_prefix(byte_order_mark.size());
-  for (const std::string_view word : split(flags, whitespace)) {
-    if (!word.empty()) apply_flag(word, options);
-  }
+  for (const std::string& word : translate_jvm_flags(split(flags, whitespace))) apply_flag(word, options);
 }
 
 }  // namespace tenure::internal

@@ -75,6 +75,12 @@ std::string format_size(std::size_t bytes) {
   return std::to_string(bytes) + suffix;
 }
 
+std::string in_lower_case(std::string_view text) {
+  std::string result(text);
+  std::ranges::transform(result, result.begin(), to_lower);
+  return result;
+}
+
 std::string escape(std::string_view text) {
   std::string result;
   os::put_escaped(text, [&](char character) { result += character; });

@@ -23,6 +23,9 @@ std::optional<std::size_t> parse_size(std::string_view text);
 // The inverse of parse_size, with the largest suffix that is exact.
 std::string format_size(std::size_t bytes);
 
+// Of ASCII only.
+std::string in_lower_case(std::string_view text);
+
 // Writes control characters as \xNN, so that a message that echoes `text` stays one harmless line.
 std::string escape(std::string_view text);
 

@@ -253,6 +253,12 @@ TEST_F(GcLogTest, SelectorsChooseByTagsAndLevel) {
   EXPECT_THAT(log_of(flag("all,gc+heap=off")), AllOf(HasSubstr("gc,start"), Not(HasSubstr("gc,heap"))));
 }
 
+TEST_F(GcLogTest, OtherSpellingsOfAFlagGiveTheSameLog) {
+  const std::string expected = log_of(flag("gc"));
+  EXPECT_EQ(log_of("-Xlog:async" + flag("GC=Info,safepoint*=DEBUG,gc+cpu", "Uptime,LEVEL,tags")), expected);
+  EXPECT_EQ(log_of("-verbose:gc -Xloggc:\"" + directory.path("the gc:log") + '"'), expected);
+}
+
 TEST_F(GcLogTest, FlagsForOneFileAddUp) {
   EXPECT_THAT(log_of(flag("gc") + flag("gc+heap")), AllOf(HasSubstr("Using G1"), HasSubstr("Old regions")));
   EXPECT_FALSE(directory.has("the gc:log.0"));

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <stdexcept>
 
+#include "os/host_name.hpp"
 #include "support/temporary_directory.hpp"
 
 namespace tenure::internal {
@@ -68,9 +69,10 @@ TEST_F(LogSinkTest, AppendsThroughALinkAndLeavesItInPlace) {
 }
 
 TEST_F(LogSinkTest, ExpandsPlaceholders) {
-  open("gc-%p-%t-%");
+  open("gc-%p-%t-%hn-%");
   EXPECT_THAT(fs::directory_iterator(directory.path())->path().filename().string(),
-              testing::MatchesRegex("gc-" + std::to_string(getpid()) + "-2[-0-9]{9}_[-0-9]{8}-%"));
+              testing::MatchesRegex("gc-" + std::to_string(getpid()) + "-2[-0-9]{9}_[-0-9]{8}-" +
+                                    os::host_name().data() + "-%"));
 }
 
 TEST_F(LogSinkTest, AFileThatCannotBeOpenedIsAnError) {

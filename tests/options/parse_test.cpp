@@ -174,8 +174,42 @@ TEST(ParseOptions, AnUnknownFlagGetsTheNearestKnownOne) {
   EXPECT_THAT(error_in("-XX:+verifyheap"), HasSubstr("Did you mean '-XX:+VerifyHeap'?"));
   EXPECT_THAT(error_in("MaxHeapSize=1g"), HasSubstr("Did you mean '-XX:MaxHeapSize'?"));
   EXPECT_EQ(error_in("-xmx64m"), "Unrecognized option '-xmx64m'. Did you mean '-Xmx'?");
-  EXPECT_EQ(error_in("-XX:+UseZGC"), "Unrecognized VM option '+UseZGC'");
+  EXPECT_EQ(error_in("-XX:+PrintCompilation"), "Unrecognized VM option '+PrintCompilation'");
   EXPECT_THAT(error_in("-XX:"), StartsWith("Unrecognized VM option ''"));
+}
+
+TEST(ParseOptions, ACollectorsNameChoosesThePauseGoalUnlessThatIsGiven) {
+  EXPECT_EQ(Options::parse("-XX:+UseParallelGC").max_gc_pause_millis, 200);
+  EXPECT_EQ(Options::parse("-XX:+UseParallelGC").parallel_gc_threads, std::nullopt);
+  EXPECT_EQ(Options::parse("-XX:+UseSerialGC").parallel_gc_threads, 1U);
+  EXPECT_EQ(Options::parse("-XX:MaxGCPauseMillis=5 -XX:+UseSerialGC").max_gc_pause_millis, 5);
+  for (const std::string flags :
+       {"-XX:+UseG1GC", "-XX:+UseZGC -XX:+ZGenerational", "-XX:+UseShenandoahGC",
+        "-XX:+UseConcMarkSweepGC -XX:+UseParNewGC", "-XX:+UseSerialGC -XX:-UseSerialGC"})
+    EXPECT_EQ(Options::parse(flags).max_gc_pause_millis, 1) << flags;
+}
+
+TEST(ParseOptions, Java8sLogFlagsAddUpToOneLog) {
+  EXPECT_THAT(Options::parse("-verbose:gc").log, ElementsAre("gc:stdout::"));
+  EXPECT_THAT(Options::parse("-Xloggc:c:gc.log -verbose:gc").log, ElementsAre("gc,gc:file=\"c:gc.log\"::"));
+  EXPECT_THAT(
+      Options::parse("-XX:+PrintGCDetails -XX:+PrintGCDateStamps -Xloggc:\"my gc.log\" "
+                     "-XX:+PrintTenuringDistribution -XX:+UseGCLogFileRotation -XX:GCLogFileSize=2M")
+          .log,
+      ElementsAre("gc,gc*,gc+age=trace:file=\"my gc.log\":time,uptime,level,tags:filecount=5,filesize=2M"));
+  EXPECT_THAT(Options::parse("-XX:+PrintGC -XX:-PrintGC -XX:+PrintGCTimeStamps").log, ElementsAre());
+  EXPECT_THAT(error_in("-Xloggc:"), HasSubstr("the file name is empty"));
+}
+
+TEST(ParseOptions, ACommandLineFromAJvmIsAccepted) {
+  const Options options = Options::parse(
+      "-server -Xms1g -Xmx2g -Xss512k -XX:+UnlockExperimentalVMOptions -XX:+UseG1GC -XX:G1HeapRegionSize=16M "
+      "-XX:+ParallelRefProcEnabled -XX:+AlwaysPreTouch -XX:MaxMetaspaceSize=256m -Xlog:async "
+      "-Xlog:GC*=INFO,safepoint,gc+humongous=Debug:file=GC-%hn.log:Time,TAGS");
+  EXPECT_EQ(options.max_heap_size, 2048 * mib);
+  EXPECT_THAT(options.log, ElementsAre("GC*=INFO,safepoint,gc+humongous=Debug:file=GC-%hn.log:Time,TAGS"));
+  // To ignore this one would be to promise what does not happen.
+  EXPECT_THAT(error_in("-XX:+ExitOnOutOfMemoryError"), StartsWith("Unrecognized"));
 }
 
 TEST(ParseOptions, ControlCharactersAreNotEchoed) {
