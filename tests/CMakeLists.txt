@@ -167,6 +167,21 @@ if(O0 IN_LIST TENURE_TEST_SUITES)
   add_refusal(COPIED_FIELD "no matching")
 endif()
 
+function(add_refused_store case message)
+  add_test(NAME O0.RefusedStore.${case}
+           COMMAND ${CMAKE_C_COMPILER} -std=c11 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include -DTENURE_VISIBLE_ADDRESSES
+                   -D${case} ${CMAKE_CURRENT_SOURCE_DIR}/embedding/refused/stores.c)
+  set_tests_properties(O0.RefusedStore.${case} PROPERTIES PASS_REGULAR_EXPRESSION "error: [^\n]*${message}")
+endfunction()
+
+if(O0 IN_LIST TENURE_TEST_SUITES)
+  add_library(stores-without-a-case OBJECT embedding/refused/stores.c)
+  target_link_libraries(stores-without-a-case PRIVATE tenure::c)
+  add_refused_store(DOUBLE_IN_WORD "would convert this value")
+  add_refused_store(WORD_IN_DOUBLE "would convert this value")
+  add_refused_store(NARROW_SLOT "needs a slot of 8 bytes")
+endif()
+
 if(exact IN_LIST TENURE_TEST_SUITES)
   foreach(level O0 O3)
     add_executable(exact-${level}-tests references/exactness_test.cpp)

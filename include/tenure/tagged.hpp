@@ -1,6 +1,7 @@
 // Words that hold either a pointer or something else, as an interpreter's values do.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 #include <tenure/detail/field_cell.hpp>
@@ -33,6 +34,10 @@ class TaggedField {
 
   void store(std::uint64_t word) { cell_.store(reinterpret_cast<void*>(word)); }
 
+  TaggedField(std::floating_point auto) = delete;             // write std::bit_cast<std::uint64_t>(number)
+  TaggedField& operator=(std::floating_point auto) = delete;  // write std::bit_cast<std::uint64_t>(number)
+  void store(std::floating_point auto) = delete;              // write std::bit_cast<std::uint64_t>(number)
+
  private:
   friend struct detail::Tracing<TaggedField>;
 
@@ -55,6 +60,7 @@ class TaggedRoot {
   TaggedRoot(std::uint64_t word = 0)
       : object_(encoding.holds_pointer(word) ? untag<void>(word) : nullptr),
         rest_(word ^ detail::address_of(object_.get())) {}
+  TaggedRoot(std::floating_point auto) = delete;  // write std::bit_cast<std::uint64_t>(number)
 
   [[nodiscard]] std::uint64_t load() const { return rest_ | detail::address_of(object_.get()); }
 

@@ -23,7 +23,13 @@
 #endif
 
 #ifdef __cplusplus
+#include <type_traits>
+#define TENURE_IS_FLOATING(value) std::is_floating_point_v<std::decay_t<decltype(value)>>
+#define TENURE_REQUIRE static_assert
 extern "C" {
+#else
+#define TENURE_IS_FLOATING(value) _Generic((value), float: 1, double: 1, long double: 1, default: 0)
+#define TENURE_REQUIRE _Static_assert
 #endif
 
 /* ---- The heap ---- */
@@ -94,6 +100,17 @@ typedef struct tenure_tracer tenure_tracer;
 void tenure_trace(tenure_tracer* tracer, void* slots, size_t count, const tenure_encoding* encoding);
 void tenure_trace_weak(tenure_tracer* tracer, void* slots, size_t count, const tenure_encoding* encoding);
 
+/* Keeps the `finalize` and `destroy` callbacks of some types off the cleanup thread, for an interpreter that
+ * is not thread-safe. They wait here, and their objects with them, until it runs the queue. tenure_stop runs
+ * what is left. So does exit, on the thread that last ran the queue. */
+typedef struct tenure_cleanup_queue tenure_cleanup_queue;
+tenure_cleanup_queue* tenure_cleanup_queue_new(void);
+/* Runs all that is due on this thread, and returns how many that was. With none it takes a few nanoseconds.
+ */
+size_t tenure_cleanup_queue_run(tenure_cleanup_queue* queue);
+/* Runs what is due. Objects of its types that die later go to the cleanup thread. */
+void tenure_cleanup_queue_free(tenure_cleanup_queue* queue);
+
 /* Members left zero take their defaults. Everything is copied. */
 typedef struct tenure_type_description {
   const char* name;
@@ -103,7 +120,8 @@ typedef struct tenure_type_description {
   size_t slot_count;
 
   /* Trailing storage: any number of elements, chosen at allocation. Tenure writes the number to the size_t at
-   * `length_offset`, and the program must not change it. */
+   * `length_offset`, and the program must not change it. With TENURE_LENGTH_IN_HEADER there, or a `size` of
+   * 0, the layout has no such word, and the number must be below 2^32. */
   size_t element_size;
   size_t length_offset;
   const tenure_slot* element_slots; /* with offsets within an element */
@@ -123,6 +141,9 @@ typedef struct tenure_type_description {
 
   /* Keeps instances in place in a moving program. Implied by `destroy`, and by an alignment above 8. */
   bool immovable;
+
+  /* Where `finalize` and `destroy` wait to be run, in place of the cleanup thread. */
+  tenure_cleanup_queue* cleanup_queue;
 } tenure_type_description;
 
 /* Shorthand for C's initializers, which keeps a slot's name with its offset and a list with its count:
@@ -152,6 +173,7 @@ void tenure_type_release(tenure_type* type);
 /* NULL, with no error, for anything but an instance of a type made by tenure_type_new. */
 tenure_type* tenure_type_of(const void* object);
 const char* tenure_type_name(const tenure_type* type);
+void* tenure_type_context(const tenure_type* type);
 
 /* ---- Objects ---- */
 
@@ -173,18 +195,31 @@ TENURE_INLINE void* tenure_new(tenure_type* type) {
   return __builtin_expect(object != NULL, 1) ? object : tenure_allocate_slowly(type, 0);
 }
 
+/* The number of elements in an instance of a type made by tenure_type_new. A trace callback may ask too. */
+TENURE_INLINE size_t tenure_length(const void* object) { return tenure_length_of(object); }
+
 /* The write barrier, after a store in `slot`, whatever the `word`. The slot may also be outside the heap. */
 TENURE_INLINE void tenure_note_store(const void* slot, uint64_t word) { tenure_barrier_after(slot, word); }
 
 /* slot = value, with the barrier. Every store of a pointer or a tagged word into a managed object needs it,
- * into a new object too. The value is evaluated first, so it may allocate. */
-#define TENURE_STORE(slot, value)                             \
-  do {                                                        \
-    __typeof__(slot) tenure_value_ = (value);                 \
-    __typeof__(slot)* tenure_slot_ = &(slot);                 \
-    *tenure_slot_ = tenure_value_;                            \
-    tenure_note_store(tenure_slot_, (uint64_t)tenure_value_); \
+ * into a new object too. The slot may have any type of 8 bytes, and its bits are what counts. The value is
+ * evaluated first, so it may allocate. */
+#define TENURE_STORE(slot, value)                                                                  \
+  do {                                                                                             \
+    TENURE_REQUIRE(sizeof(__typeof__(slot)) == 8, "TENURE_STORE needs a slot of 8 bytes.");        \
+    TENURE_REQUIRE(TENURE_IS_FLOATING(slot) == TENURE_IS_FLOATING(value),                          \
+                   "TENURE_STORE would convert this value and not store its bits. Box it first."); \
+    __typeof__(slot) tenure_value_ = (value);                                                      \
+    __typeof__(slot)* tenure_slot_ = &(slot);                                                      \
+    uint64_t tenure_word_;                                                                         \
+    __builtin_memcpy(&tenure_word_, (const void*)&tenure_value_, 8);                               \
+    *tenure_slot_ = tenure_value_;                                                                 \
+    tenure_note_store((const void*)tenure_slot_, tenure_word_);                                    \
   } while (0)
+
+/* The barrier for any number of plain stores into one object, in constant time. Call it before the thread
+ * next allocates or blocks. From the first call on, threads stop only where they do for a root callback. */
+void tenure_note_changed(const void* object);
 
 /* memmove for memory that holds slots, with the barrier. */
 void tenure_move(void* to, const void* from, size_t bytes);
@@ -199,6 +234,11 @@ typedef enum tenure_generation {
   TENURE_OLD
 } tenure_generation;
 tenure_generation tenure_generation_of(const void* object);
+
+/* Collects, and then calls `visit` for each instance of `type` that is left, until it returns false. NULL
+ * stands for every type made by tenure_type_new. `visit` runs outside the pause, and may do anything. */
+bool tenure_for_each_object(const tenure_type* type, bool (*visit)(void* object, void* context),
+                            void* context);
 
 /* ---- Roots ---- */
 

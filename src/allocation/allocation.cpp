@@ -174,8 +174,7 @@ void finish_large(Space& space, const RuntimeCall& call, Object* object, const R
   const Root<void> owner(object->payload());
   const Type& type = request.header.type();
   Span rest{address_of(object->payload()), object->start() + request.size};
-  if (type.has_elements) {
-    const Address length = address_of(&object->length(type));
+  if (const Address length = type.has_elements ? address_of(object->length_word(type)) : 0) {
     space.zero_run({rest.begin, length});
     rest.begin = length + word_size;
   }
@@ -187,6 +186,11 @@ void finish_large(Space& space, const RuntimeCall& call, Object* object, const R
   os::fence();
   object->set_phase(request.header.phase());
   os::fence();  // a concurrent marking may read it as soon as the program has stored a pointer to it
+}
+
+bool is_too_long(const detail::TypeInfo& info, std::size_t length) {
+  if (info.has_length_in_header() && length > UINT32_MAX) return true;
+  return info.element_size != 0 && length > largest_object / info.element_size;
 }
 
 Phase starting_phase(const Type& type, bool layout_is_learned) {
@@ -210,8 +214,7 @@ void* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) {
 
 [[gnu::noinline]] void* allocate_or_collect(detail::TypeInfo& info, std::size_t length) {
   Runtime& runtime = Runtime::current_or_default();
-  if (info.element_size != 0 && length > largest_object / info.element_size)
-    fail_allocation(runtime, "Requested array size exceeds VM limit");
+  if (is_too_long(info, length)) fail_allocation(runtime, "Requested array size exceeds VM limit");
   if (info.is_described && info.has_destructor && load_relaxed(info.index) == 0) prepare_for_exit();
   const char* failure = nullptr;
   {
@@ -224,8 +227,9 @@ void* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) {
     const Type& type = TypeTable::at(index);
     const std::size_t size = type.size_with(length);
     const bool is_learned = __atomic_load_n(&type.layout_learned, __ATOMIC_ACQUIRE);
-    const Header header =
-        Header::of_new(index, starting_phase(type, is_learned)).with_anchor(type.is_anchored);
+    const Header header = Header::of_new(index, starting_phase(type, is_learned))
+                              .with_anchor(type.is_anchored)
+                              .for_length(info.has_length_in_header());
     const Request request{size > max_inline_size ? header.with_anchor(true) : header, length, size};
 
     heed_holders(runtime, call, type);

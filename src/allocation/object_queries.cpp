@@ -53,8 +53,13 @@ bool is_same_object(const void* left, const void* right) {
 std::size_t identity_hash(const void* object) {
   if (object == nullptr) return 0;
   internal::Object* const found = object_named_by(object);
-  const std::uint32_t hash = found->header().upper_half();
+  const std::uint32_t hash = found->hash();
   return hash != 0 ? hash : found->set_hash_once(new_hash());
 }
 
 }  // namespace tenure
+
+size_t tenure_length_slowly(const void* object) {
+  const auto* const found = tenure::internal::Object::of_payload(object);
+  return found->type().has_elements ? found->length(found->type()) : 0;
+}

@@ -29,6 +29,26 @@ void release_type(DescribedType* type) {
   if (Runtime::current() == nullptr) free_released_types();
 }
 
+// A pause cannot make Roots. But nothing moves or is freed before the next one, which needs the lock.
+std::vector<Root<void>> find_instances(const detail::TypeInfo* type) {
+  const RuntimeCall call(RuntimeCall::At::safepoint);
+  const WorldLock lock(call);
+  Runtime* const runtime = Runtime::current();
+  if (runtime == nullptr) return {};
+  os::MappedVector<void*> found;
+  {
+    Pause pause(*runtime, call, lock);
+    pause.collect(requested_full);
+    runtime->space.for_each_object([&](const Object* object) {
+      const detail::TypeInfo* const info = object->type().info;
+      if (object->header().phase() == Phase::whole && (type != nullptr ? info == type : info->is_described))
+        found.push_back(object->payload());
+    });
+  }
+  std::vector<Root<void>> instances(found.begin(), found.end());
+  return instances;
+}
+
 void* allocate_described(detail::TypeInfo& type, std::size_t length) {
   if (type.element_size == 0 && length != 0) {
     throw std::invalid_argument("the type '" + std::string(type.name) +
@@ -53,6 +73,10 @@ Root<void> RuntimeType::allocate(std::size_t length) const {
           : nullptr;
   return object != nullptr ? object : internal::allocate_described(*info_, length);
 }
+
+std::vector<Root<void>> RuntimeType::instances() const { return internal::find_instances(info_); }
+
+std::vector<Root<void>> RuntimeType::all_instances() { return internal::find_instances(nullptr); }
 
 bool RuntimeType::has_instance(const void* object) const { return internal::type_info_of(object) == info_; }
 

@@ -14,6 +14,8 @@
 using namespace tenure;
 using namespace tenure::capi;
 
+struct tenure_cleanup_queue : CleanupQueue {};  // NOLINT(readability-identifier-naming): C's name
+
 namespace {
 
 using detail::TypeInfo;
@@ -57,7 +59,8 @@ TypeDescription description_from_c(const tenure_type_description& given) {
                        .element_slots = slots_from_c(given.element_slots, given.element_slot_count),
                        .finalize = bind_context(given.finalize, given.context),
                        .destroy = bind_context(given.destroy, given.context),
-                       .immovable = given.immovable};
+                       .immovable = given.immovable,
+                       .cleanup_queue = given.cleanup_queue};
   if (given.trace != nullptr) {
     type.trace = [trace = given.trace, context = given.context](void* object, Tracer& tracer) {
       trace(object, capi::to_c(tracer), context);
@@ -83,13 +86,21 @@ void tenure_trace_weak(tenure_tracer* tracer, void* slots, size_t count, const t
   trace_each<&Tracer::weak<void*>>(tracer, slots, count, encoding);
 }
 
+tenure_cleanup_queue* tenure_cleanup_queue_new() {
+  return guarded([] { return new tenure_cleanup_queue; });
+}
+
+size_t tenure_cleanup_queue_run(tenure_cleanup_queue* queue) { return queue->run(); }
+
+void tenure_cleanup_queue_free(tenure_cleanup_queue* queue) { delete queue; }
+
 tenure_type* tenure_type_new(const tenure_type_description* description) {
   return guarded([&] {
     internal::DescribedType* const type =
         internal::load_type(description_from_c(*required(description, "the description")));
     // Only now, so that a failure leaves the context with the caller.
     type->on_unload = description->unload;
-    type->unload_context = description->context;
+    type->context = description->context;
     return to_c(type);
   });
 }
@@ -103,9 +114,13 @@ tenure_type* tenure_type_of(const void* object) {
 
 const char* tenure_type_name(const tenure_type* type) { return described(type)->description.name.c_str(); }
 
+void* tenure_type_context(const tenure_type* type) { return described(type)->context; }
+
 void* tenure_allocate_slowly(tenure_type* type, size_t length) {
   return guarded_with_heap([&] { return internal::allocate_described(*described(type), length); });
 }
+
+void tenure_note_changed(const void* object) { note_changed(object); }
 
 void tenure_move(void* to, const void* from, size_t bytes) { detail::barrier::copy_range(to, from, bytes); }
 
@@ -117,4 +132,14 @@ tenure_generation tenure_generation_of(const void* object) {
   static_assert(TENURE_OLD - TENURE_EDEN == static_cast<int>(Generation::old));
   if (internal::type_info_of(object) == nullptr) return TENURE_NOT_MANAGED;
   return static_cast<tenure_generation>(TENURE_EDEN + static_cast<int>(generation_of(object)));
+}
+
+bool tenure_for_each_object(const tenure_type* type, bool (*visit)(void*, void*), void* context) {
+  wipe_dead_frames();
+  return guarded_with_heap([&] {
+    required(visit, "the callback");
+    for (const Root<void>& object : internal::find_instances(described(type))) {
+      if (!visit(object.get(), context)) break;
+    }
+  });
 }

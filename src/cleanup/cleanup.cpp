@@ -2,12 +2,8 @@
 
 #include <utility>
 
-#include <tenure/root.hpp>
-
-#include "cleanup/guarded_call.hpp"
+#include "cleanup/last_calls.hpp"
 #include "heap/reference_access.hpp"
-#include "heap/root_finder.hpp"
-#include "heap/scan.hpp"
 #include "os/units.hpp"
 
 namespace tenure::internal {
@@ -15,31 +11,6 @@ namespace {
 
 // How far doomed_bytes() may lag behind a runner.
 constexpr std::size_t bytes_per_task = 16 * kib;
-
-// The caller owns an instance of `type`.
-template <class Call>
-void call_for_instance(const char* noun, const Type& type, Call call) {
-  CleanupThreads::set_task_type(&type);
-  call_guarded({noun, type.name()}, call);
-  CleanupThreads::set_task_type(nullptr);
-}
-
-// The object comes back to life while its destructor runs, as an unfinished one. Whatever the destructor
-// does with `this` or with its Fields, no pointer is left dangling.
-void run_destructor(void* payload) {
-  const Root<void> owner(payload);
-  Object* const object = Object::of_payload(payload);
-  const Header header = object->header();
-  object->set_phase(Phase::unfinished);
-  SlotVisitor clearer([](Slot slot) { slot.store(nullptr); });
-  scan(object, header.with_phase(Phase::whole), clearer);
-  for_each_listed_root(object, [&](detail::RootCell& cell) { clearer.visit(cell.slot()); });
-
-  const Type& type = header.type();
-  call_for_instance("destructor", type, [&] { type.info->destroy(payload); });
-  detail::pass_door();
-  object->set_phase(Phase::inert);
-}
 
 }  // namespace
 
@@ -54,8 +25,7 @@ void Cleanup::destroy(Cleanup& self, void* payload) {
 }
 
 void Cleanup::finalize(Cleanup& self, void* payload) {
-  const Type& type = Object::of_payload(payload)->type();
-  call_for_instance("finalizer", type, [&] { type.info->finalize(payload); });
+  run_finalizer(payload);
   --self.unfinished_notifications_;
 }
 
@@ -78,6 +48,7 @@ void Cleanup::notify_listeners(Cleanup& self, void* /*no_object*/) {
 }
 
 void Cleanup::add(Notifications& notifications, DoomedObjects& doomed) {
+  queued.divert(notifications.to_finalize, doomed);
   reference_handler_.add(notifications.to_enqueue);
   const auto add_all = [&](const CleanupTask::Kind& kind, os::MappedVector<void*>& objects) {
     unfinished_notifications_ += objects.size();
@@ -93,6 +64,7 @@ void Cleanup::add(Notifications& notifications, DoomedObjects& doomed) {
 
 void Cleanup::trace_pending(Tracer& tracer) {
   reference_handler_.trace_roots(tracer);
+  queued.for_each_to_finalize([&](void*& object) { tracer.visit(&object); });
   threads_.for_each_waiting([&](CleanupTask& task) {
     if (task.kind->keeps_object_alive) tracer.visit(&task.object);
   });
@@ -120,6 +92,11 @@ bool Cleanup::await(const RuntimeCall& call, CleanupThreads::Patience patience) 
   return threads_.await(call, patience);
 }
 
+bool Cleanup::finish(QueuedCleanup::Of whose) {
+  queued.run_all(whose);
+  return await(RuntimeCall(), CleanupThreads::past_one_stuck_task);
+}
+
 bool Cleanup::stop(const RuntimeCall& call) {
   reference_handler_.stop(call);
   return threads_.stop(call);
@@ -127,10 +104,14 @@ bool Cleanup::stop(const RuntimeCall& call) {
 
 std::map<std::string, std::size_t> Cleanup::waiting_finalizers() {
   std::map<std::string, std::size_t> counts;
-  const std::lock_guard lock(threads_.mutex());
+  const auto count = [&](const void* object) {
+    ++counts[std::string(Object::of_payload(object)->type().name())];
+  };
+  const std::scoped_lock lock(threads_.mutex(), queued.mutex());
   threads_.for_each_waiting([&](const CleanupTask& task) {
-    if (task.kind == &finalizer) ++counts[std::string(Object::of_payload(task.object)->type().name())];
+    if (task.kind == &finalizer) count(task.object);
   });
+  queued.for_each_to_finalize(count);
   return counts;
 }
 

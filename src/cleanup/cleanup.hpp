@@ -9,6 +9,7 @@
 
 #include "cleanup/cleanup_threads.hpp"
 #include "cleanup/listeners.hpp"
+#include "cleanup/queued_cleanup.hpp"
 #include "collect/reference_processor.hpp"
 #include "collect/sweeper.hpp"
 #include "heap/space.hpp"
@@ -32,6 +33,10 @@ class Cleanup final : public PendingRoots {
 
   // Without the WorldLock. False if patience ran out, or there are no threads to wait for.
   bool await(const RuntimeCall& call, CleanupThreads::Patience patience);
+
+  // Outside a RuntimeCall, for a heap that is ending: runs the queues, and awaits the threads. False if one
+  // is stuck.
+  bool finish(QueuedCleanup::Of whose);
 
   // Ends the threads. False if one is stuck in a task; this object must then stay.
   bool stop(const RuntimeCall& call);
@@ -57,6 +62,7 @@ class Cleanup final : public PendingRoots {
   void for_each_mutex(Visit visit) {
     visit(reference_handler_.mutex());
     visit(threads_.mutex());
+    visit(queued.mutex());
   }
   void forget_threads_after_fork();
 
@@ -64,6 +70,10 @@ class Cleanup final : public PendingRoots {
     reference_handler_.rouse_idle_thread();
     threads_.rouse_idle_threads();
   }
+
+  // Nothing above waits for this work, or counts it as pending: the thread that waits may be the one to do
+  // it.
+  QueuedCleanup queued;
 
  private:
   static void destroy(Cleanup& self, void* payload);

@@ -66,7 +66,7 @@ class CleanupThreads {
   // For a task: the type to name if it gets stuck. A type can be unloaded, so the task sets null again while
   // it still owns the instance.
   static void set_task_type(const Type* type) {
-    current_runner->task_type.store(type, std::memory_order_release);
+    if (current_runner != nullptr) current_runner->task_type.store(type, std::memory_order_release);
   }
 
   // With the WorldLock, outside a pause. False if the system refuses a thread; a later call tries again.

@@ -243,9 +243,10 @@ void Collector::account_for_full(const TraceResult& result, const Plan& plan, Co
     sizing_.shrink_without_steps();
   sizing_.after_full(plan.old_bytes, space_.mean_old_size());
 
+  const std::size_t resident = space_.regions.resident_bytes();
   // A program that asks for a collection is often about to idle, so its pages go back ahead of the steps.
   space_.trim_to(cause == CollectionCause::explicit_request ? sizing_.needed_total() : sizing_.total());
-  if (sizing_.needed_total() < sizing_.total() / 2) compactor_.discard_tables();
+  if (sizing_.needed_total() < resident / 2) compactor_.discard_tables();
   RootSet::get().shrink();
 }
 

@@ -12,7 +12,7 @@ namespace tenure::internal {
 
 // The ephemerons whose keys have not been reached yet.
 //
-// Each key's header is marked *awaited* and lends its upper half to the head of a list of them. The worker
+// Each key is marked *awaited* and lends the place of its hash to the head of a list of them. The worker
 // that reaches the key sees the mark and traces their values. So every ephemeron is looked at a fixed number
 // of times, in whatever order a chain of them is laid out, and no look-up is needed.
 //
@@ -21,21 +21,19 @@ class EphemeronTable {
  public:
   void add(Object* key, const EphemeronSlots& slots) {
     if (waiters_.size() == none) os::fatal("more than %u ephemerons have unreachable keys", none);
-    const Header header = key->header();
     const auto index = static_cast<std::uint32_t>(waiters_.size());
-    const bool is_first = !header.is_awaited();
-    waiters_.push_back({slots, is_first ? none : header.upper_half(),
-                        is_first ? header.upper_half() : restore(header).upper_half()});
-    key->set_header(header.with_awaited(true).with_upper_half(index));
+    const bool is_first = !key->header().is_awaited();
+    waiters_.push_back(
+        {slots, is_first ? none : key->hash(), is_first ? key->hash() : waiters_[key->hash()].hash});
+    key->set_awaited(true, index);
   }
 
-  [[nodiscard]] Header restore(Header awaited) const {
-    return awaited.with_awaited(false).with_upper_half(waiters_[awaited.upper_half()].hash);
-  }
+  // Both are for a key that is awaited.
+  void restore(Object* key) const { key->set_awaited(false, waiters_[key->hash()].hash); }
 
   template <class Visit>
-  void for_each_awaiting(Header awaited, Visit visit) const {
-    for (std::uint32_t index = awaited.upper_half(); index != none; index = waiters_[index].next)
+  void for_each_awaiting(const Object* key, Visit visit) const {
+    for (std::uint32_t index = key->hash(); index != none; index = waiters_[index].next)
       visit(waiters_[index].slots);
   }
 

@@ -77,7 +77,7 @@ void Marker::finish(TraceResult& result) {
 
 // What few objects need. Returns the header without any ephemeron's mark.
 [[gnu::noinline]] Header Marker::examine(Object* object) {
-  if (object->header().is_awaited()) object->set_header(release_ephemerons(object->header()));
+  if (object->header().is_awaited()) release_ephemerons(object);
   space_.audit.check(object, whole_object);
   if (rules_.checks_self_pointers) check_for_pointers_into_itself(object);
   return object->header();
@@ -203,8 +203,15 @@ TENURE_INLINE void Marker::follow(Link link, RegionFlags flags, Cluster& cluster
   const std::size_t size = object->size(type);
   const Survivor survivor = decide_fate<mode>(object, header, size, size);
   update<mode>(link, object, survivor);
-  if (type.traced_by_code || header.phase() != Phase::whole) [[unlikely]]
-    return scan_by_code(survivor.object, whole_object);
+  const auto joins_cluster = [&](Link child) __attribute__((always_inline)) {
+    return is_prefetched_with(link.target, child.target) && cluster.try_add(child);
+  };
+  if (type.traced_by_code || header.phase() != Phase::whole) [[unlikely]] {
+    const std::size_t earlier = stack.size();
+    scan_by_code(survivor.object, whole_object);
+    while (stack.size() > earlier && joins_cluster(stack.back())) stack.pop_back();
+    return;
+  }
 
   // Reading the original does not have to wait for a copy.
   const Address distance = survivor.object->start() - object->start();
@@ -213,8 +220,7 @@ TENURE_INLINE void Marker::follow(Link link, RegionFlags flags, Cluster& cluster
   type.for_each_masked(object->payload(), [&](Slot slot) __attribute__((always_inline)) {
     if (slot.is_null()) return;
     const Link child{untagged(slot.load()), needs_slots ? slot.moved_by(distance) : Slot()};
-    if (is_prefetched_with(link.target, child.target) && cluster.try_add(child)) return;
-    if (is_collected(child.target)) stack.push_back(child);
+    if (!joins_cluster(child) && is_collected(child.target)) stack.push_back(child);
   });
 }
 

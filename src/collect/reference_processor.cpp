@@ -209,7 +209,7 @@ void ReferenceProcessor::clear_ephemerons(Trace& trace) {
     if (trace.leader().keep_if_reached(ephemeron.key)) return;
     Object* const key = space_.object_named_by(reinterpret_cast<void*>(ephemeron.key.target));
     // A finalizer or a destructor may still ask for the key's hash.
-    if (key->header().is_awaited()) key->set_header(discovery_.ephemerons.restore(key->header()));
+    if (key->header().is_awaited()) discovery_.ephemerons.restore(key);
     if (!clear_if_names(ephemeron.key.slot, ephemeron.key.target)) return;
     clear_if_names(ephemeron.value.slot, ephemeron.value.target);
     if (ephemeron.cleared != nullptr) ++*ephemeron.cleared;

@@ -27,12 +27,12 @@ void TraceWorker::keep_ephemeron(const EphemeronSlots& ephemeron) {
   keep(ephemeron.value);
 }
 
-Header TraceWorker::release_ephemerons(Header awaited) {
+void TraceWorker::release_ephemerons(Object* awaited) {
   discovery_.ephemerons.for_each_awaiting(awaited, [&](const EphemeronSlots& ephemeron) {
     keep(ephemeron.key);
     keep(ephemeron.value);
   });
-  return discovery_.ephemerons.restore(awaited);
+  discovery_.ephemerons.restore(awaited);
 }
 
 }  // namespace tenure::internal

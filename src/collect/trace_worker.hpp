@@ -67,8 +67,8 @@ class alignas(64) TraceWorker : public LinkTracer {
   std::size_t reached_bytes = 0;  // in a full collection
 
  protected:
-  // For the worker that claimed an object with an awaited header. Returns the header as it was before.
-  Header release_ephemerons(Header awaited);
+  // For the worker that claimed the object.
+  void release_ephemerons(Object* awaited);
 
  private:
   const Discovery& discovery_;

@@ -27,6 +27,10 @@ class Verifier {
         [&](const Object* object) { for_each_slot(object, [&](Slot slot) { check_field(object, slot); }); });
     for (const RootKind kind : root_kinds)
       RootSet::get().for_each_cell(kind, CollectionKind::full, [&](Slot slot) { check_root(slot); });
+    for (const RootSource::Registration* source : RootSet::get().sources()) {
+      SlotVisitor checker([&](Slot slot) { check_target_of_root(slot, source->name.c_str()); });
+      source->trace(checker);
+    }
     space_.regions.for_each([&](RegionIndex region, RegionFlags /*flags*/) {
       space_.marks.table.copy_from(space_.old.table, space_.regions.span_of(region));
     });
@@ -94,20 +98,29 @@ class Verifier {
       if (holder->type().traced_by_code && !World::get().is_quiet()) return;
       fail("is not a live object: it was borrowed after its last owner died, or is a member or an element");
     }
-    if (space_.is_old(holder) && !space_.is_old(target) && !space_.cards.is_dirty(slot.address()) &&
+    if (space_.is_old(holder) && !space_.is_old(target) && !space_.is_dirty(holder, slot.address()) &&
         World::get().is_quiet())
       fail("is young and was stored without the write barrier, perhaps by memcpy");
   }
 
-  void check_root(Slot slot) const {
+  // `source` is null for a Root. Returns null for a pointer outside the heap.
+  const Object* check_target_of_root(Slot slot, const char* source) const {
     const void* const pointer = slot.load();
-    if (!space_.regions.contains(untagged(pointer))) return;
-    const Object* const target = target_of(pointer);
-    if (target == nullptr) {
-      os::fatal("heap verification failed %s: the Root at %p holds %p, which is not a live object", when_,
-                static_cast<void*>(slot.word<WideWord>()), slot.load());
-    }
-    require(space_.is_old(target) || RootSet::is_remembered(slot), target,
+    if (!space_.regions.contains(untagged(pointer))) return nullptr;
+    if (const Object* const target = target_of(pointer)) return target;
+
+    const Object* const around = space_.marks.covering(untagged(pointer));
+    const bool is_inside = around != nullptr && around->header().phase() != Phase::doomed;
+    const std::string_view type = is_inside ? around->type().name() : "";
+    os::fatal("heap verification failed %s: the %s%s%s at %p holds %p, which is not a live object%s%.*s",
+              when_, source != nullptr ? "slot of the root '" : "Root", source != nullptr ? source : "",
+              source != nullptr ? "'" : "", static_cast<void*>(slot.word<WideWord>()), pointer,
+              is_inside ? ": it points into the middle of " : "", TENURE_TEXT(type));
+  }
+
+  void check_root(Slot slot) const {
+    const Object* const target = check_target_of_root(slot, nullptr);
+    require(target == nullptr || space_.is_old(target) || RootSet::is_remembered(slot), target,
             "is young, but young collections skip its Root");
   }
 

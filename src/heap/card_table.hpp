@@ -27,6 +27,12 @@ struct RegionCards {
     return cards;
   }
 
+  static RegionCards all_of(Address region) {
+    RegionCards cards{region};
+    cards.bits.fill(~std::uint64_t{0});
+    return cards;
+  }
+
   [[nodiscard]] std::size_t count() const {
     std::size_t sum = 0;
     for (const std::uint64_t word : bits) sum += static_cast<unsigned>(std::popcount(word));

@@ -9,8 +9,6 @@
 #include <string>
 #include <utility>
 
-#include "heap/object.hpp"
-
 namespace tenure::internal {
 namespace {
 
@@ -18,13 +16,18 @@ thread_local bool is_freeing = false;
 
 constexpr std::size_t largest_size = std::size_t{1} << 32;
 
+bool has_length_in_header(const TypeDescription& type) {
+  return type.element_size != 0 && (type.size == 0 || type.length_offset == length_in_header);
+}
+
 class Validation {
  public:
   explicit Validation(const TypeDescription& type) : type_(type) {}
 
   void run() const {
     require(!type_.name.empty(), "it has no name");
-    require(type_.size != 0 && type_.size <= largest_size, "its size must be between 1 byte and 4 GiB");
+    require((type_.size != 0 || type_.element_size != 0) && type_.size <= largest_size,
+            "its size must be between 1 byte and 4 GiB");
     require(std::has_single_bit(type_.alignment) && type_.alignment <= detail::max_alignment,
             "its alignment must be a power of two up to 64");
     const std::set<std::size_t> offsets = check_slots(type_.slots, type_.size, "the size");
@@ -32,7 +35,8 @@ class Validation {
       return require(type_.element_slots.empty(), "it has element slots but no element size");
 
     require(type_.element_size <= largest_size, "its element size is above 4 GiB");
-    require(fits(type_.length_offset, type_.size), "its length must be an aligned size_t within the size");
+    require(has_length_in_header(type_) || fits(type_.length_offset, type_.size),
+            "its length must be an aligned size_t within the size, or in the header");
     require(!offsets.contains(type_.length_offset), "a slot is at the offset of its length");
     require(type_.element_slots.empty() || (type_.size | type_.element_size) % word_size == 0,
             "with element slots, the size and the element size must be multiples of 8");
@@ -66,33 +70,6 @@ class Validation {
   const TypeDescription& type_;
 };
 
-const TypeDescription& description_of(const void* payload) {
-  return static_cast<const DescribedType*>(Object::of_payload(payload)->type().info)->description;
-}
-
-void trace_slots(Address base, std::span<const SlotDescription> slots, Tracer& tracer) {
-  for (const SlotDescription& slot : slots) {
-    const Slot word = Slot::at<WideWord>(base + slot.offset);
-    if (!slot.encoding.holds_pointer(address_of(word.load()))) continue;
-    slot.is_weak ? tracer.visit_weak(word) : tracer.visit(word);
-  }
-}
-
-void trace_fixed_part(void* object, Tracer& tracer) {
-  const TypeDescription& type = description_of(object);
-  trace_slots(address_of(object), type.slots, tracer);
-  if (!type.trace) return;
-  const auto* const end = reinterpret_cast<const void*>(Object::of_payload(object)->extent().end);
-  tracer.call_hook([](void* self, Tracer& given) { description_of(self).trace(self, given); }, object, end);
-}
-
-void trace_trailing(void* object, std::size_t first, std::size_t last, Tracer& tracer) {
-  const TypeDescription& type = description_of(object);
-  for (std::size_t index = first; index < last; ++index) {
-    trace_slots(address_of(object) + type.size + index * type.element_size, type.element_slots, tracer);
-  }
-}
-
 bool is_plain(const SlotDescription& slot) {
   return !slot.is_weak && slot.encoding.mask == 0 && slot.encoding.excluded_low_tags == 0;
 }
@@ -112,20 +89,32 @@ DescribedType::DescribedType(TypeDescription given) : description(std::move(give
   immovable = description.immovable;
   has_destructor = description.destroy != nullptr;
   element_size = description.element_size;
-  length_offset = description.length_offset;
+  if (element_size != 0)
+    length_offset =
+        internal::has_length_in_header(description) ? length_in_header : description.length_offset;
+  if (description.cleanup_queue != nullptr) cleanup_queue = description.cleanup_queue->state();
 
   if (!description.trace && std::ranges::all_of(description.slots, fits_a_mask)) {
     for (const SlotDescription& slot : description.slots)
       known_slot_mask |= std::uint64_t{1} << (slot.offset / word_size);
   } else {
-    trace = trace_fixed_part;
+    trace = [](void* object, Tracer& tracer) { of(object).trace_fixed_part(object, tracer); };
   }
   elements_are_slots = element_size == word_size && description.element_slots.size() == 1 &&
                        is_plain(description.element_slots[0]);
-  if (!elements_are_slots && !description.element_slots.empty()) trace_elements = trace_trailing;
+  if (!elements_are_slots && !description.element_slots.empty()) {
+    trace_elements = [](void* object, std::size_t first, std::size_t last, Tracer& tracer) {
+      of(object).trace_trailing(object, first, last, tracer);
+    };
+  }
 
-  if (description.finalize) finalize = [](void* object) { description_of(object).finalize(object); };
-  if (description.destroy) destroy = [](void* object) { description_of(object).destroy(object); };
+  if (description.finalize) finalize = [](void* object) { of(object).description.finalize(object); };
+  if (description.destroy) destroy = [](void* object) { of(object).description.destroy(object); };
+}
+
+void DescribedType::call_trace_hook(void* object, Tracer& tracer) {
+  const auto* const end = reinterpret_cast<const void*>(Object::of_payload(object)->extent().end);
+  tracer.call_hook([](void* self, Tracer& given) { of(self).description.trace(self, given); }, object, end);
 }
 
 void free_unloaded_types() {

@@ -1,7 +1,12 @@
 #pragma once
 
+#include <memory>
+#include <span>
+
 #include <tenure/detail/type_info.hpp>
 #include <tenure/runtime_type.hpp>
+
+#include "heap/object.hpp"
 
 namespace tenure::internal {
 
@@ -12,14 +17,45 @@ struct DescribedType : detail::TypeInfo {
   DescribedType(const DescribedType&) = delete;
   DescribedType& operator=(const DescribedType&) = delete;
   ~DescribedType() {
-    if (on_unload != nullptr) on_unload(unload_context);
+    if (on_unload != nullptr) on_unload(context);
+  }
+
+  static const DescribedType& of(const void* object) {
+    return static_cast<const DescribedType&>(*Object::of_payload(object)->type().info);
+  }
+
+  // What `trace` and `trace_elements` do.
+  template <class Visitor>
+  TENURE_INLINE void trace_fixed_part(void* object, Visitor& visitor) const {
+    trace_slots(address_of(object), description.slots, visitor);
+    if (description.trace) call_trace_hook(object, visitor);
+  }
+  template <class Visitor>
+  TENURE_INLINE void trace_trailing(void* object, std::size_t first, std::size_t last,
+                                    Visitor& visitor) const {
+    for (std::size_t index = first; index < last; ++index)
+      trace_slots(address_of(object) + size + index * element_size, description.element_slots, visitor);
   }
 
   const TypeDescription description;
+  std::shared_ptr<CleanupQueue::State> cleanup_queue;  // may be null
 
   // For C, whose callbacks own no context.
   void (*on_unload)(void* context) = nullptr;
-  void* unload_context = nullptr;
+  void* context = nullptr;
+
+ private:
+  template <class Visitor>
+  TENURE_INLINE static void trace_slots(Address base, std::span<const SlotDescription> slots,
+                                        Visitor& visitor) {
+    for (const SlotDescription& slot : slots) {
+      const Slot word = Slot::at<WideWord>(base + slot.offset);
+      if (!slot.encoding.holds_pointer(address_of(word.load()))) continue;
+      slot.is_weak ? visitor.visit_weak(word) : visitor.visit(word);
+    }
+  }
+
+  static void call_trace_hook(void* object, Tracer& tracer);
 };
 
 // With the WorldLock, outside a pause. Frees the types that collections have unloaded.

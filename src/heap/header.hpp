@@ -2,13 +2,14 @@
 //
 //    63          32 31      14  13  12  11    9  8  7   4 3 2    1       0
 //   +--------------+----------+---+---+--------+---+-----+---+------+---------+
-//   | identity hash|   type   | a | w | phase  | - | age | - |pinned|forwarded|
+//   | identity hash|   type   | a | w | phase  | l | age | - |pinned|forwarded|
 //   +--------------+----------+---+---+--------+---+-----+---+------+---------+
 //
 // The halves have different writers. Any thread may set the hash, once, by compare-and-swap. The low half
 // belongs to the thread that constructs or destroys the object, and to the collector during a pause.
 // `a` says that the object is anchored (see fast_paths.h). While `w` is set, ephemerons await the object, and
-// have borrowed the upper half (see EphemeronTable). While `forwarded` is set the rest of the word is the
+// have borrowed the hash (see EphemeronTable). With `l`, the upper half is a length for good, and the hash
+// is at the object's end. While `forwarded` is set the rest of the word is the
 // address of the copy. A filler has type 0 and uses the upper half for its size.
 #pragma once
 
@@ -50,6 +51,11 @@ class Header {
 
   [[nodiscard]] constexpr Header with_upper_half(std::uint32_t half) const { return with<32, 32>(half); }
 
+  [[nodiscard]] constexpr bool has_length() const { return get<length_shift, 1>() != 0; }
+  [[nodiscard]] constexpr Header for_length(bool has_length) const {
+    return with<length_shift, 1>(has_length);
+  }
+
   [[nodiscard]] constexpr bool is_awaited() const { return get<awaited_shift, 1>() != 0; }
   [[nodiscard]] constexpr Header with_awaited(bool awaited) const { return with<awaited_shift, 1>(awaited); }
 
@@ -81,20 +87,25 @@ class Header {
 
   // Young again, so that the first young collection after the destructor frees the memory.
   [[nodiscard]] constexpr Header doomed() const {
-    return of_new(type_index(), Phase::doomed).with_anchor(true).with_upper_half(upper_half());
+    return of_new(type_index(), Phase::doomed)
+        .with_anchor(true)
+        .for_length(has_length())
+        .with_upper_half(upper_half());
   }
 
  private:
   static constexpr std::uint64_t forwarded_bit = 1;
   static constexpr unsigned pinned_shift = 1;
   static constexpr unsigned age_shift = 4;
+  static constexpr unsigned length_shift = 8;
   static constexpr unsigned phase_shift = 9;
   static constexpr unsigned awaited_shift = 12;
   static constexpr unsigned anchored_shift = 13;
   static constexpr unsigned type_shift = 32 - type_index_bits;
   static_assert(1U << phase_shift == detail::under_construction_bit &&
                 2U << phase_shift == detail::watched_construction_bit);
-  static_assert(1U << anchored_shift == TENURE_ANCHORED_HEADER);
+  static_assert(1U << anchored_shift == TENURE_ANCHORED_HEADER &&
+                1U << length_shift == TENURE_HEADER_HAS_LENGTH);
 
   template <unsigned shift, unsigned width>
   [[nodiscard]] constexpr std::uint32_t get() const {

@@ -20,8 +20,12 @@ std::size_t fair_share_of_regions(const SpaceUsage& eden) {
 
 void initialize(const Space& space, Object* object, const Request& request) {
   const Type& type = request.header.type();
-  if (type.has_elements) object->length(type) = request.length;
-  object->set_header(request.header);
+  if (request.header.has_length()) {
+    object->set_header(request.header.with_upper_half(static_cast<std::uint32_t>(request.length)));
+  } else {
+    if (type.has_elements) *object->length_word(type) = request.length;
+    object->set_header(request.header);
+  }
   if (request.header.is_anchored()) space.anchor(object->start(), mapped_size_of(request.size));
 }
 

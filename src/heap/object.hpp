@@ -39,18 +39,33 @@ class Object {
                   static_cast<std::uint32_t>(Header(load_relaxed(halves()[0])).with_phase(phase).bits()));
   }
 
+  // Zero until it is first asked for.
+  [[nodiscard]] std::uint32_t hash() const { return load_relaxed(place_of_hash()); }
+
   // Returns the hash that the object ends up with.
   std::uint32_t set_hash_once(std::uint32_t hash) {
     std::uint32_t found = 0;
-    return __atomic_compare_exchange_n(&halves()[1], &found, hash, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+    return __atomic_compare_exchange_n(&place_of_hash(), &found, hash, false, __ATOMIC_RELAXED,
+                                       __ATOMIC_RELAXED)
                ? hash
                : found;
   }
 
+  // In a pause.
+  void set_awaited(bool is_awaited, std::uint32_t in_place_of_hash) {
+    set_header(header().with_awaited(is_awaited));
+    store_relaxed(place_of_hash(), in_place_of_hash);
+  }
+
   [[nodiscard]] Type& type() const { return header().type(); }
 
-  [[nodiscard]] std::size_t& length(const Type& type) const {
-    return *reinterpret_cast<std::size_t*>(address_of(payload()) + type.info->length_offset);
+  // For a type with elements. Null if the length is in the header.
+  [[nodiscard]] std::size_t* length_word(const Type& type) const {
+    if (type.info->has_length_in_header()) return nullptr;
+    return reinterpret_cast<std::size_t*>(address_of(payload()) + type.info->length_offset);
+  }
+  [[nodiscard]] std::size_t length(const Type& type) const {
+    return type.info->has_length_in_header() ? header().upper_half() : *length_word(type);
   }
 
   // With the header.
@@ -68,6 +83,10 @@ class Object {
  private:
   using Half [[gnu::may_alias]] = std::uint32_t;
   Half* halves() { return reinterpret_cast<Half*>(&header_); }
+  [[nodiscard]] Half& place_of_hash() const {
+    const Address end = start() + (header().has_length() ? size() : header_size);
+    return *reinterpret_cast<Half*>(end - TENURE_HASH_SIZE);
+  }
 
   std::uint64_t header_;
 };

@@ -91,6 +91,7 @@ struct RegionState {
   bool is_kept;                 // through collections, by a thread that may be in mid-allocation
   bool was_touched;             // its holes may not read as zero
   bool is_opaque;               // it is the head of a run whose object has next to no slots
+  bool is_all_dirty;            // it is the head of a run, whose first card stands for all
   bool is_unmapped;             // all its objects are old, but those below the frontier are not in the map
   bool epoch;                   // see Regions::is_unswept
 };

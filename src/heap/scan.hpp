@@ -6,10 +6,15 @@
 
 #include <tenure/tracer.hpp>
 
+#include "heap/described_type.hpp"
 #include "heap/object.hpp"
 #include "heap/region.hpp"
 
 namespace tenure::internal {
+
+// Those for which it pays to have a described type's loops inline.
+template <class Visitor>
+concept Collecting = requires { Visitor::decides_what_lives; };
 
 // Last slot first, so that a stack of work hands them back in order.
 template <class Word, class Visitor>
@@ -26,16 +31,19 @@ template <class Visitor>
 void scan_elements(const Object* object, const Type& type, Span range, Visitor& visitor) {
   const detail::TypeInfo& info = *type.info;
   const Address elements = object->start() + type.fixed_size;
+  const std::size_t length = object->length(type);
   const std::size_t first = subtract_or_zero(range.begin, elements);
-  const std::size_t last =
-      std::min(subtract_or_zero(range.end, elements), object->length(type) * info.element_size);
+  const std::size_t last = std::min(subtract_or_zero(range.end, elements), length * info.element_size);
   if (first >= last) return;
   if (info.elements_are_slots) {
     const Span slots{elements + first, elements + last};
     type.has_wide_slots ? scan_slots<WideWord>(slots, visitor) : scan_slots<FieldWord>(slots, visitor);
   } else if (info.trace_elements != nullptr) {
-    info.trace_elements(object->payload(), first / info.element_size, (last - 1) / info.element_size + 1,
-                        visitor);
+    const std::size_t begin = first == 0 ? 0 : first / info.element_size;
+    const std::size_t end = last == length * info.element_size ? length : (last - 1) / info.element_size + 1;
+    if (Collecting<Visitor> && info.is_described)
+      return static_cast<const DescribedType&>(info).trace_trailing(object->payload(), begin, end, visitor);
+    info.trace_elements(object->payload(), begin, end, visitor);
   }
 }
 
@@ -57,7 +65,7 @@ void for_each_possible_slot(const Object* object, Span range, Visit visit) {
   const bool may_have_narrow = has_narrow_fields && !type.has_wide_slots;
   if (may_have_narrow) type.for_each_masked(object->payload(), visit);
 
-  const Address length = type.has_elements ? address_of(&object->length(type)) : 0;
+  const Address length = type.has_elements ? address_of(object->length_word(type)) : 0;
   const Address end = std::min(range.end, object->extent().end);
   for (Address word = std::max(range.begin, address_of(object->payload())); word < end; word += word_size) {
     if (word == length) continue;
@@ -85,7 +93,7 @@ void for_each_possible_slot(const Object* object, Span range, Visit visit) {
 template <class Visitor>
 void scan_range(const Object* object, Header header, Span range, Visitor& visitor) {
   if (header.phase() != Phase::whole) {
-    if constexpr (requires { Visitor::decides_what_lives; }) sever_if_abandoned(object, range);
+    if constexpr (Collecting<Visitor>) sever_if_abandoned(object, range);
     return;
   }
   const Type& type = header.type();
@@ -93,7 +101,11 @@ void scan_range(const Object* object, Header header, Span range, Visitor& visito
     type.for_each_masked(object->payload(), [&](Slot slot) { visitor.visit(slot); });
   if (!type.traced_by_code) return;
   visitor.holder = object->payload();
-  if (type.info->trace != nullptr) type.info->trace(object->payload(), visitor);
+  if (const detail::TypeInfo& info = *type.info; info.trace != nullptr) {
+    Collecting<Visitor>&& info.is_described
+        ? static_cast<const DescribedType&>(info).trace_fixed_part(object->payload(), visitor)
+        : info.trace(object->payload(), visitor);
+  }
   if (type.has_elements) scan_elements(object, type, range, visitor);
   visitor.holder = nullptr;
 }

@@ -268,12 +268,24 @@ void Space::take_dirty_cards(os::MappedVector<RegionCards>& dirty) const {
   cards.take_dirty(regions.used_span(), [&](const RegionCards& found) {
     const RegionFlags flags = regions.flags_at(found.region);
     if (!flags.has(RegionFlags::in_use)) return;
-    const Object* const large = flags.has(RegionFlags::run) ? object_of_run(found.region) : nullptr;
-    if (large != nullptr && !old.has(large->start())) return;
-    if (large == nullptr || large->type().traces_in_slices()) return dirty.push_back(found);
-    const RegionCards first = RegionCards::of(large->start());
-    if (dirty.empty() || dirty.back().region != first.region) dirty.push_back(first);
+    flags.has(RegionFlags::run) ? take_cards_of_run(found, dirty) : dirty.push_back(found);
   });
+}
+
+void Space::take_cards_of_run(const RegionCards& found, os::MappedVector<RegionCards>& dirty) const {
+  const Object* const object = object_of_run(found.region);
+  const bool is_all_dirty = std::exchange(regions.state_at(found.region).is_all_dirty, false);
+  const bool is_listed = !dirty.empty() && dirty.back().region >= found.region;
+  if (!old.has(object->start()) || is_listed) return;
+  if (!object->type().traces_in_slices()) {
+    const RegionCards first = RegionCards::of(object->start());
+    if (dirty.empty() || dirty.back().region != first.region) dirty.push_back(first);
+  } else if (is_all_dirty) {
+    for (Address region = found.region; region < object->extent().end; region += region_size)
+      dirty.push_back(RegionCards::all_of(region));
+  } else {
+    dirty.push_back(found);
+  }
 }
 
 void Space::set_marking(OldMarking marking) {

@@ -125,6 +125,16 @@ class Space {
     }
   }
 
+  // By a running thread, and in constant time.
+  void dirty_all_of(const Object* object) const {
+    if (!regions.flags_at(object->start()).has(RegionFlags::run)) return cards.dirty(object->extent());
+    store_relaxed(regions.state_at(object->start()).is_all_dirty, true);
+    cards.dirty(object->start());
+  }
+  [[nodiscard]] bool is_dirty(const Object* holder, Address slot) const {
+    return cards.is_dirty(slot) || regions.state_at(holder->start()).is_all_dirty;
+  }
+
   // Once a collection has traced.
   [[nodiscard]] bool names_survivor(const void* word) const {
     const Object* const object = object_named_by(word);
@@ -274,6 +284,7 @@ class Space {
   HoleIndex& index_for(const RegionState& state);
   void offer(RegionIndex region);
   void withdraw(RegionIndex region);
+  void take_cards_of_run(const RegionCards& found, os::MappedVector<RegionCards>& dirty) const;
   void map_slowly(RegionIndex region);
   RegionIndex choose_region(std::size_t size);
   Address claim_next_in_turn(std::size_t size);

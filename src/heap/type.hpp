@@ -60,7 +60,8 @@ struct alignas(32) Type {
   [[nodiscard]] std::string_view name() const { return info->name; }
 
   [[nodiscard]] std::size_t size_with(std::size_t length) const {
-    return align_up(fixed_size + length * info->element_size, word_size);
+    return tenure_size_with_elements(fixed_size - header_size, info->element_size, info->length_offset,
+                                     length);
   }
 
   // Whether its instances may hold memory or descriptors until they have been cleaned up.

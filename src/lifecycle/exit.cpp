@@ -19,6 +19,9 @@ constexpr std::size_t most_exit_handlers = 1024;
 constexpr int least_exit_rounds = 4;
 constexpr std::chrono::seconds time_for_more_rounds{1};
 
+// Another thread's interpreter may still be running.
+constexpr auto own_queues = QueuedCleanup::Of::this_thread;
+
 // exit() may have been called by a signal handler, by a destructor, or on a stack that Tenure does not know.
 bool may_collect_here() {
   Mutator& self = Mutator::current();
@@ -27,7 +30,8 @@ bool may_collect_here() {
 }
 
 // False if there is nothing to destroy. It is not logged, and as in Java it runs no finalizer or cleaner.
-bool doom_dead_objects(const RuntimeCall& call, Runtime& runtime) {
+bool doom_dead_objects(Runtime& runtime) {
+  const RuntimeCall call(RuntimeCall::At::safepoint);
   const WorldLock lock(call);
   // What a root callback reads may have been a local of main().
   if (World::get().has_root_callbacks.load() || !may_pause_unasked(call.mutator())) return false;
@@ -41,17 +45,15 @@ bool doom_dead_objects(const RuntimeCall& call, Runtime& runtime) {
     runtime.collector.references().notifications.to_call_back.reset();
     runtime.hand_over_to_cleanup();
   }
-  return runtime.cleanup.doomed_bytes() != 0;
+  return runtime.cleanup.doomed_bytes() != 0 || runtime.cleanup.queued.has_work(own_queues);
 }
 
 void destroy_dead_objects(Runtime& runtime) {
   if (!runtime.has_made_holders.load()) return;
-  const RuntimeCall call(RuntimeCall::At::safepoint);
   const os::Deadline deadline = os::Clock::now() + time_for_more_rounds;
-  const auto await = [&] { return runtime.cleanup.await(call, CleanupThreads::past_one_stuck_task); };
-  if (!await()) return;  // finalizers that are due keep their objects until then
+  if (!runtime.cleanup.finish(own_queues)) return;  // finalizers that are due keep their objects until then
   for (int round = 0; round < least_exit_rounds || os::Clock::now() < deadline; ++round) {
-    if (!doom_dead_objects(call, runtime) || !await()) return;
+    if (!doom_dead_objects(runtime) || !runtime.cleanup.finish(own_queues)) return;
   }
 }
 

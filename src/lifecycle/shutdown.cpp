@@ -12,10 +12,13 @@ namespace {
 // Destructors may make more objects to destroy, but not for ever.
 constexpr int max_rounds = 16;
 
+constexpr auto all_queues = QueuedCleanup::Of::any_thread;
+
 constexpr std::chrono::seconds patience_with_busy_task{1};
 
 // False once there is nothing more to wait for. It is not logged: the program did not need it.
-bool doom_all_objects(Runtime& runtime, const RuntimeCall& call) {
+bool doom_all_objects(Runtime& runtime) {
+  const RuntimeCall call;
   const WorldLock lock(call);
   bool has_work = false;
   if (const Standstill world(call, lock, os::Clock::now() + patience_with_busy_task);
@@ -27,13 +30,16 @@ bool doom_all_objects(Runtime& runtime, const RuntimeCall& call) {
     runtime.collector.pins().disown_program_stacks();
     CollectionEvent unreported;
     runtime.collect({Effort::full}, os::Clock::now(), unreported);
-    has_work = runtime.cleanup.doomed_bytes() != 0 || may_have_notified;
+    has_work = runtime.cleanup.doomed_bytes() != 0 || may_have_notified ||
+               runtime.cleanup.queued.has_work(all_queues);
   }
   free_unloaded_types();
   return runtime.cleanup.wake() && has_work;
 }
 
-void end_concurrent_collection(Runtime& runtime, const RuntimeCall& call) {
+void end_concurrent_collection(Runtime& runtime) {
+  const RuntimeCall call;
+  runtime.cycle_thread.stop(call);
   const WorldLock lock(call);
   if (!runtime.cycle.has_marked()) return;
   const Standstill world(call, lock, os::Clock::now() + patience_with_busy_task);
@@ -43,14 +49,14 @@ void end_concurrent_collection(Runtime& runtime, const RuntimeCall& call) {
 }
 
 // Clears the Roots, runs every object's destructor and ends the cleanup threads. False if one is stuck.
-bool destroy_all_objects(Runtime& runtime, const RuntimeCall& call) {
+bool destroy_all_objects(Runtime& runtime) {
   // What is due already runs while the program's Roots are still set.
-  end_concurrent_collection(runtime, call);
-  runtime.cleanup.await(call, CleanupThreads::past_one_stuck_task);
-  for (int round = 0; round < max_rounds && doom_all_objects(runtime, call); ++round) {
-    if (!runtime.cleanup.await(call, CleanupThreads::past_one_stuck_task)) break;
+  end_concurrent_collection(runtime);
+  runtime.cleanup.finish(all_queues);
+  for (int round = 0; round < max_rounds && doom_all_objects(runtime); ++round) {
+    if (!runtime.cleanup.finish(all_queues)) break;
   }
-  return runtime.cleanup.stop(call);
+  return runtime.cleanup.stop(RuntimeCall());
 }
 
 void withdraw_allocators() {
@@ -65,17 +71,18 @@ void withdraw_allocators() {
 
 void Runtime::shut_down() {
   Runtime* const runtime = current();
-  const RuntimeCall call;
-  runtime->cycle_thread.stop(call);
-  bool is_unused = destroy_all_objects(*runtime, call);
+  bool is_unused = destroy_all_objects(*runtime);
 
+  const RuntimeCall call;
   const WorldLock lock(call);
   {
     const Standstill world(call, lock, os::Clock::now());
     is_unused &= world.all_have_stopped();  // a task that an earlier heap gave up on may still be running too
     RootSet::get().clear(runtime->space.regions.reservation());
     RootSet::get().set_pending(nullptr);
+    runtime->cleanup.queued.drop_all();
     World::get().stack_words_own.store(false);
+    World::get().has_plain_stores.store(false);
     withdraw_allocators();
     if (!is_unused) runtime->space.abandon();
     Space::uninstall();

@@ -83,6 +83,7 @@ bool Lookout::take(Stance stance, const Standpoint& standpoint) {
   stance_ = stance;
   standpoint_ = standpoint;
   standpoint_.holds = holds_words();
+  last_held_words_.store(holds_words(), std::memory_order_relaxed);
   const Address lowest_seal = load_relaxed(thread_.context_.stack_low);
   const os::StackBounds& own = thread_.own_stack().bounds();
   const bool may_be_anywhere = stance != Stance::parked && stance != Stance::at_door;

@@ -1,6 +1,7 @@
 // The collector's half of the protocol in world.hpp, for one thread. Used with the WorldLock.
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -51,6 +52,11 @@ class Lookout {
   // It may be in the middle of any other operation.
   [[nodiscard]] bool holds_words() const { return keeps_hole() || stance_ == Stance::at_door; }
 
+  // The same for the last pause. The thread itself may ask, without the lock.
+  [[nodiscard]] bool was_last_in_mid_operation() const {
+    return last_held_words_.load(std::memory_order_relaxed);
+  }
+
   [[nodiscard]] bool is_quiet() const;
 
   // Outside a pause, and only a guess: it has a core, and does not allocate.
@@ -76,6 +82,7 @@ class Lookout {
   Mutator& thread_;
   Stance stance_ = Stance::running;
   Standpoint standpoint_;
+  std::atomic<bool> last_held_words_{false};
   bool has_stirred_ = false;
   bool was_absent_ = false;              // and has not opened its door since
   std::chrono::nanoseconds cpu_time_{};  // just before the last look

@@ -47,7 +47,7 @@ void World::remove(Mutator& mutator) {
 }
 
 Halting World::next_halting() const {
-  if (has_root_callbacks.load()) return Halting::at_safepoints;
+  if (has_root_callbacks.load() || has_plain_stores.load()) return Halting::at_safepoints;
   return stack_words_own.load() ? Halting::strictly : Halting::loosely;
 }
 
@@ -116,7 +116,8 @@ void World::name_stragglers() const {
   const char* advice = "It is stopped, waits for a page, or is in a signal handler that interrupted Tenure.";
   if (halting() != Halting::loosely) {
     advice =
-        "With a root callback or conservative stacks, a loop that neither allocates nor blocks must call "
+        "With a root callback, tenure_note_changed or conservative stacks, a loop that neither allocates nor "
+        "blocks must call "
         "tenure::safepoint(), and a thread that -XX:SuspendSignal cannot reach must block in a "
         "tenure::BlockingScope.";
   }

@@ -76,6 +76,7 @@ class World {
 
   // What decides how the next pause stops threads. They change inside a RuntimeCall.
   std::atomic<bool> has_root_callbacks{false};
+  std::atomic<bool> has_plain_stores{false};  // see barrier/whole_objects.cpp
   std::atomic<bool> stack_words_own{false};
   [[nodiscard]] Halting next_halting() const;
 

@@ -89,6 +89,31 @@ TEST_F(Memory, TheDefaultMaximumFollowsTheMemoryLimit) {
   EXPECT_EQ(stats().max_bytes, 128 * mib);
 }
 
+// Giving pages back and touching them again, or waking workers, would cost many times what the trace does.
+TEST_F(Memory, CollectingASmallHeapTouchesNoFreshPagesAndCallsForNoHelp) {
+  const Heap heap(Options::parse("-Xmx1g -XX:ParallelGCThreads=4"));
+  const Root list = make_list(5000);
+  const auto page_faults = [] {
+    rusage usage{};
+    ::getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_minflt;
+  };
+  const auto work_and_collect = [](int rounds) {
+    for (; rounds > 0; --rounds) {
+      make_garbage(256 * kib);
+      collect();
+    }
+  };
+  work_and_collect(3);
+  const long before = page_faults();
+  work_and_collect(200);
+  EXPECT_LT(page_faults() - before, 100);
+
+  CollectionHistory history;
+  collect();
+  EXPECT_EQ(history.take().at(0).workers, 1U);
+}
+
 TEST_F(Memory, ResidentMemoryFallsAfterAGibibyteIsDropped) {
   start_heap("-Xmx2g -XX:-VerifyHeap");
   const std::size_t before = footprint().resident;

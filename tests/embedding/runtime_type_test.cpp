@@ -13,6 +13,7 @@
 #include <stdexcept>
 #include <string>
 #include <thread>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -74,6 +75,37 @@ TEST_F(RuntimeTypes, SlotsElementsAndACallbackCombineAndMayPointAtCppObjects) {
     EXPECT_TRUE(is_intact_list(untag<Node>(instance.traced), 4));
     EXPECT_TRUE(is_intact_list(untag<Node>(instance.element(length - 1)), 5));
   }
+}
+
+static_assert(!std::is_assignable_v<TaggedField<nan_boxing>&, double> &&
+              !std::is_constructible_v<TaggedRoot<nan_boxing>, double>);
+
+TEST_F(RuntimeTypes, AnArrayIsWrittenInBulkWalkedAndFinalizedOnRequest) {
+  start_heap(poisoning);
+  CleanupQueue queue;
+  std::size_t finalized_length = 0;
+  const RuntimeType type({.name = "Table",
+                          .element_size = 8,
+                          .element_slots = {{.name = "item"}},
+                          .finalize = [&](void* object) { finalized_length = length_of(object); },
+                          .cleanup_queue = &queue});
+  Root table = type.allocate(10'000);
+  collect();
+  {
+    const Root list = make_list(3);
+    std::fill_n(static_cast<Node**>(table.get()), length_of(table.get()), list.get());
+    note_changed(table.get());
+  }
+  collect_and_reuse();
+  EXPECT_TRUE(is_intact_list(static_cast<Node**>(table.get())[9'999], 3));
+  EXPECT_TRUE(type.instances() == std::vector{table} && RuntimeType::all_instances() == std::vector{table});
+
+  table = nullptr;
+  collect();
+  EXPECT_EQ(pending_finalizers().at("Table"), 1U);
+  EXPECT_EQ(queue.run(), 1U);
+  EXPECT_EQ(finalized_length, 10'000U);
+  EXPECT_TRUE(type.instances().empty());
 }
 
 TEST_F(RuntimeTypes, ACallbackMayLeaveOutTrailingFieldsThatAreGone) {

@@ -34,6 +34,12 @@ extern "C" {
 #define TENURE_REGION_HAS_ANCHORS 0x08U
 #define TENURE_REGION_IS_YOUNG 0x04U
 
+/* An object with elements keeps their number in a word of its own, or else in the upper half of its header.
+ * The identity hash, whose place that is, then takes the object's last bytes. */
+#define TENURE_LENGTH_IN_HEADER SIZE_MAX
+#define TENURE_HEADER_HAS_LENGTH (1U << 8)
+#define TENURE_HASH_SIZE 4U
+
 /* With the header. Larger objects take the slow path, and are anchored. */
 #define TENURE_MAX_INLINE_SIZE 4096U
 
@@ -136,7 +142,7 @@ TENURE_INLINE uintptr_t tenure_aligned_start(uintptr_t top, size_t alignment) {
 TENURE_INLINE void* tenure_bump_with_length(const uint64_t* inline_header, size_t size, size_t alignment,
                                             bool may_be_anchored, size_t length_offset,
                                             const size_t* length) {
-  const uint64_t header = __atomic_load_n(inline_header, __ATOMIC_ACQUIRE);
+  uint64_t header = __atomic_load_n(inline_header, __ATOMIC_ACQUIRE);
   const bool is_anchored = may_be_anchored && (header & TENURE_ANCHORED_HEADER) != 0;
   uintptr_t start = __atomic_load_n(&tenure_this_thread.top, __ATOMIC_RELAXED);
   if (is_anchored && alignment > TENURE_HEADER_SIZE) start = tenure_aligned_start(start, alignment);
@@ -149,7 +155,9 @@ TENURE_INLINE void* tenure_bump_with_length(const uint64_t* inline_header, size_
   /* Most likely the next buffer, so that zeroing it does not wait for memory. */
   __builtin_prefetch((const void*)(start + (1U << TENURE_REGION_SHIFT)), 0, 2);
   void* object = (void*)(start + TENURE_HEADER_SIZE);
-  if (length != NULL) {
+  if (length != NULL && length_offset == TENURE_LENGTH_IN_HEADER) {
+    header |= (uint64_t)*length << 32;
+  } else if (length != NULL) {
     __builtin_memcpy((void*)((uintptr_t)object + length_offset), length, sizeof *length);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
   }
@@ -165,14 +173,31 @@ TENURE_INLINE void* tenure_bump(const uint64_t* inline_header, size_t size, size
   return tenure_bump_with_length(inline_header, size, alignment, may_be_anchored, 0, NULL);
 }
 
+/* With the header, and in whole words. */
+TENURE_INLINE size_t tenure_size_with_elements(size_t fixed_size, size_t element_size, size_t length_offset,
+                                               size_t length) {
+  const size_t hash_size = length_offset == TENURE_LENGTH_IN_HEADER ? TENURE_HASH_SIZE : 0;
+  return TENURE_HEADER_SIZE + ((fixed_size + length * element_size + hash_size + 7) & ~(size_t)7);
+}
+
 /* For an object that ends in `length` elements, and keeps that number at `length_offset`. */
 TENURE_INLINE void* tenure_bump_with_elements(const uint64_t* inline_header, size_t fixed_size,
                                               size_t element_size, size_t length_offset, size_t length,
                                               size_t alignment, bool may_be_anchored) {
-  const size_t size = TENURE_HEADER_SIZE + ((fixed_size + length * element_size + 7) & ~(size_t)7);
+  const size_t size = tenure_size_with_elements(fixed_size, element_size, length_offset, length);
   if (length >= TENURE_MAX_INLINE_SIZE || size >= tenure_heap.inline_array_limit) return NULL;
   return tenure_bump_with_length(inline_header, size, alignment, may_be_anchored, length_offset,
                                  element_size != 0 ? &length : NULL);
+}
+
+size_t tenure_length_slowly(const void* object);
+
+/* The two halves of a header are written apart, and so they are read. */
+TENURE_INLINE size_t tenure_length_of(const void* object) {
+  typedef uint32_t __attribute__((may_alias)) tenure_half;
+  const tenure_half* const header = (const tenure_half*)((uintptr_t)object - TENURE_HEADER_SIZE);
+  const bool has_length = (__atomic_load_n(header, __ATOMIC_RELAXED) & TENURE_HEADER_HAS_LENGTH) != 0;
+  return __builtin_expect(has_length, 1) ? header[1] : tenure_length_slowly(object);
 }
 
 /* A young collection does not trace old objects, so a store dirties the card (64 bytes of heap) that holds

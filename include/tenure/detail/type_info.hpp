@@ -17,7 +17,7 @@ struct Finalizable;
 
 namespace tenure::detail {
 
-// An object is a fixed part, followed by as many elements as the word at `length_offset` says.
+// An object is a fixed part, followed by as many elements as its length says: see fast_paths.h.
 struct TypeInfo {
   // The C interface's inline allocation reads these five as a tenure_type.
   std::uint64_t inline_header = 0;  // set by the heap; zero while allocation must take the slow path
@@ -54,6 +54,9 @@ struct TypeInfo {
 
   std::uint32_t index = 0;  // set by the heap at the first allocation
 
+  [[nodiscard]] constexpr bool has_length_in_header() const {
+    return length_offset == TENURE_LENGTH_IN_HEADER;
+  }
   [[nodiscard]] constexpr bool is_surely_anchored() const {
     return immovable || has_destructor || alignment > word_size;
   }
