@@ -22,12 +22,13 @@ static uint32_t extend_hash(uint32_t hash, Text text) {
 }
 
 static bool spells(const String* string, Text head, Text tail) {
-  return string->length == head.length + tail.length && memcmp(string->chars, head.chars, head.length) == 0 &&
+  return tenure_length(string) == head.length + tail.length &&
+         memcmp(string->chars, head.chars, head.length) == 0 &&
          memcmp(string->chars + head.length, tail.chars, tail.length) == 0;
 }
 
 static String* find(uint32_t hash, Text head, Text tail) {
-  const size_t mask = table->capacity - 1;
+  const size_t mask = tenure_length(table) - 1;
   for (size_t i = hash & mask; table->entries[i].was_used; i = (i + 1) & mask) {
     const InternEntry* entry = &table->entries[i];
     if (entry->hash == hash && entry->string != NULL && spells(entry->string, head, tail))
@@ -37,7 +38,7 @@ static String* find(uint32_t hash, Text head, Text tail) {
 }
 
 static void insert(InternTable* into, String* string, uint32_t hash) {
-  const size_t mask = into->capacity - 1;
+  const size_t mask = tenure_length(into) - 1;
   size_t i = hash & mask;
   while (into->entries[i].string != NULL) i = (i + 1) & mask;
   InternEntry* entry = &into->entries[i];
@@ -49,7 +50,7 @@ static void insert(InternTable* into, String* string, uint32_t hash) {
 
 static size_t fitting_capacity(void) {
   size_t live = 0;
-  for (size_t i = 0; i < table->capacity; i++) live += table->entries[i].string != NULL;
+  for (size_t i = 0; i < tenure_length(table); i++) live += table->entries[i].string != NULL;
   size_t capacity = MIN_CAPACITY;
   while (capacity < 2 * live) capacity *= 2;
   return capacity;
@@ -59,7 +60,7 @@ static size_t fitting_capacity(void) {
 static void rebuild(void) {
   InternTable* rebuilt = tenure_new_sized(types.intern_table, fitting_capacity());
   if (rebuilt == NULL) rebuilt = allocate_sized(types.intern_table, fitting_capacity());
-  for (size_t i = 0; i < table->capacity; i++) {
+  for (size_t i = 0; i < tenure_length(table); i++) {
     const InternEntry* entry = &table->entries[i];
     if (entry->string != NULL) insert(rebuilt, entry->string, entry->hash);
   }
@@ -71,7 +72,7 @@ static String* intern_joined(uint32_t head_hash, Text head, Text tail) {
   String* string = find(hash, head, tail);
   if (string != NULL) return string;
 
-  if (table->used >= table->capacity / 4 * 3) rebuild();  // first, since the new string will have no owner
+  if (table->used >= tenure_length(table) / 4 * 3) rebuild();  // first: the new string will have no owner
   string = allocate_sized(types.string, head.length + tail.length);
   string->global = ABSENT;
   string->hash = hash;
@@ -91,5 +92,6 @@ String* intern(const char* chars, size_t length) {
 }
 
 String* concatenate(const String* head, const String* tail) {
-  return intern_joined(head->hash, (Text){head->chars, head->length}, (Text){tail->chars, tail->length});
+  return intern_joined(head->hash, (Text){head->chars, tenure_length(head)},
+                       (Text){tail->chars, tenure_length(tail)});
 }

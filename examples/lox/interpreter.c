@@ -30,7 +30,7 @@ static Value execute_all(const Node* statements, Value* frame);
 
 _Noreturn static void fail_undefined(const char* what, const Node* node) {
   const String* name = as_object(node->value);
-  runtime_error(node->line, "Undefined %s '%.*s'.", what, (int)name->length, name->chars);
+  runtime_error(node->line, "Undefined %s '%.*s'.", what, (int)tenure_length(name), name->chars);
 }
 
 static Cell* captured_cell(const Node* variable, const Value* frame) {

@@ -10,21 +10,21 @@ Types types;
 #define VALUE(type, member) {TENURE_MEMBER(type, member), .encoding = value_encoding}
 
 #define FIXED(type) .name = #type, .size = sizeof(type)
-#define TRAILING(type, array, length)                                                         \
+#define TRAILING(type, array)                                                                 \
   .name = #type, .size = offsetof(type, array), .element_size = sizeof *((type*)NULL)->array, \
-  .length_offset = offsetof(type, length)
+  .length_offset = TENURE_LENGTH_IN_HEADER
 #define DESCRIBE(...) allocated(tenure_type_new(&(tenure_type_description){__VA_ARGS__}))
 
 void describe_types(void) {
   types.node =
       DESCRIBE(FIXED(Node), TENURE_SLOTS(VALUE(Node, value), POINTER(Node, first), POINTER(Node, second),
                                          POINTER(Node, third), POINTER(Node, next)));
-  types.string = DESCRIBE(TRAILING(String, chars, length), TENURE_SLOTS(VALUE(String, global)));
+  types.string = DESCRIBE(TRAILING(String, chars), TENURE_SLOTS(VALUE(String, global)));
   types.cell = DESCRIBE(FIXED(Cell), TENURE_SLOTS(VALUE(Cell, value)));
-  types.closure = DESCRIBE(TRAILING(Closure, cells, cell_count), TENURE_SLOTS(POINTER(Closure, function)),
+  types.closure = DESCRIBE(TRAILING(Closure, cells), TENURE_SLOTS(POINTER(Closure, function)),
                            TENURE_ELEMENT_SLOTS({.name = "cell"}));
   types.native = DESCRIBE(FIXED(Native));
-  types.table = DESCRIBE(TRAILING(Table, entries, capacity),
+  types.table = DESCRIBE(TRAILING(Table, entries),
                          TENURE_ELEMENT_SLOTS(POINTER(TableEntry, name), VALUE(TableEntry, value)));
   types.class = DESCRIBE(
       FIXED(Class), TENURE_SLOTS(POINTER(Class, name), POINTER(Class, superclass), POINTER(Class, methods)));
@@ -33,8 +33,8 @@ void describe_types(void) {
   types.bound_method =
       DESCRIBE(FIXED(BoundMethod), TENURE_SLOTS(VALUE(BoundMethod, method), VALUE(BoundMethod, receiver)));
   types.weak_ref = DESCRIBE(FIXED(WeakRef), TENURE_SLOTS(POINTER(WeakRef, reference)));
-  types.intern_table = DESCRIBE(TRAILING(InternTable, entries, capacity),
-                                TENURE_ELEMENT_SLOTS(WEAK_POINTER(InternEntry, string)));
+  types.intern_table =
+      DESCRIBE(TRAILING(InternTable, entries), TENURE_ELEMENT_SLOTS(WEAK_POINTER(InternEntry, string)));
 }
 
 void fail_out_of_memory(void) { runtime_error(current_line, "Out of memory."); }

@@ -12,7 +12,6 @@
 
 typedef struct String {
   Value global;  // the global variable of this name; the nodes that mention it keep it alive
-  size_t length;
   uint32_t hash;
   char chars[];
 } String;
@@ -24,7 +23,6 @@ typedef struct Cell {
 
 typedef struct Closure {
   const Node* function;
-  size_t cell_count;
   Cell* cells[];
 } Closure;
 
@@ -45,8 +43,7 @@ typedef struct TableEntry {
 
 typedef struct Table {
   size_t count;
-  size_t capacity;  // a power of two
-  TableEntry entries[];
+  TableEntry entries[];  // a power of two of them
 } Table;
 
 typedef struct Class {
@@ -78,8 +75,7 @@ typedef struct InternEntry {
 
 typedef struct InternTable {
   size_t used;
-  size_t capacity;  // a power of two
-  InternEntry entries[];
+  InternEntry entries[];  // a power of two of them
 } InternTable;
 
 typedef struct Types {

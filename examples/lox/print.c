@@ -25,7 +25,7 @@ static void print_number(double number) {
 
 static void print_between(const char* prefix, const String* string, const char* suffix) {
   fputs(prefix, stdout);
-  fwrite(string->chars, 1, string->length, stdout);
+  fwrite(string->chars, 1, tenure_length(string), stdout);
   fputs(suffix, stdout);
 }
 

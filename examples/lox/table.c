@@ -10,8 +10,8 @@ static void add(Table* table, String* name, Value value) {
 }
 
 static Table* doubled(const Table* table) {
-  Table* larger = allocate_sized(types.table, 2 * table->capacity);
-  for (size_t i = 0; i < table->capacity; i++) {
+  Table* larger = allocate_sized(types.table, 2 * tenure_length(table));
+  for (size_t i = 0; i < tenure_length(table); i++) {
     const TableEntry* entry = &table->entries[i];
     if (entry->name != NULL) add(larger, entry->name, entry->value);
   }
@@ -26,6 +26,6 @@ void table_put(Table** member, String* name, Value value) {
     TENURE_STORE(entry->value, value);
     return;
   }
-  if (table->count >= table->capacity / 4 * 3) TENURE_STORE(*member, doubled(table));
+  if (table->count >= tenure_length(table) / 4 * 3) TENURE_STORE(*member, doubled(table));
   add(*member, name, value);
 }

@@ -6,7 +6,7 @@
 
 // The entry of `name`, or the free one where it belongs. A table is never full.
 static inline TableEntry* table_entry(Table* table, const String* name) {
-  const size_t mask = table->capacity - 1;
+  const size_t mask = tenure_length(table) - 1;
   size_t i = name->hash & mask;
   while (table->entries[i].name != name && table->entries[i].name != NULL) i = (i + 1) & mask;
   return &table->entries[i];
