@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
-#include <ranges>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
 
+#include <tenure/algorithm.hpp>
 #include <tenure/detail/allocation.hpp>
+#include <tenure/detail/container.hpp>
 #include <tenure/detail/sequence.hpp>
 #include <tenure/field.hpp>
 #include <tenure/root.hpp>
@@ -27,17 +28,10 @@ Root<Array<T>> make_array(Range&& elements);
 // A managed array of fixed length, made by make_array. T is plain data, a Field, a class with Fields, or a
 // class with a destructor. Its iterators are raw pointers.
 template <class T>
-class Array {
-  static_assert(!detail::is_root<T>, "A Root cannot be inside the heap. Write Array<Field<T>>.");
-
+class Array : public detail::Indexable<Array<T>, T, T*, const T*> {
  public:
-  using value_type = T;
-  using size_type = std::size_t;
-  using iterator = T*;
-  using const_iterator = const T*;
-
-  Array() = delete;  // write make_array<T>(length)
-  Array(const Array&) = delete;
+  Array() = delete;              // Write make_array<T>(length), and Field<Array<T>> for a member.
+  Array(const Array&) = delete;  // Write a reference or a Root, or make_array<T>(array) for a copy.
   Array& operator=(const Array&) = delete;
 
   // Lets make<Array<T>>(...) stand for make_array<T>(...).
@@ -47,7 +41,7 @@ class Array {
   }
 
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] std::size_t max_size() const { return size_; }
 
   [[nodiscard]] T* data() { return Layout::elements(this); }
   [[nodiscard]] const T* data() const { return Layout::elements(this); }
@@ -60,11 +54,8 @@ class Array {
   T& operator[](std::size_t index) { return data()[index]; }
   const T& operator[](std::size_t index) const { return data()[index]; }
 
-  // These and the bulk copies throw std::out_of_range.
-  T& at(std::size_t index) { return *checked_range(index, 1); }
-  [[nodiscard]] const T& at(std::size_t index) const { return const_cast<Array*>(this)->at(index); }
-
-  // Copies `count` elements. As with System.arraycopy, the two ranges may overlap.
+  // Copies `count` elements. As with System.arraycopy, the two ranges may overlap. Both forms throw
+  // std::out_of_range.
   void copy_from(const Array& source, std::size_t source_index, std::size_t index, std::size_t count) {
     const T* const from = const_cast<Array&>(source).checked_range(source_index, count);
     T* const to = checked_range(index, count);
@@ -130,6 +121,7 @@ class Array {
 // `length` value-initialised elements. Throws OutOfMemory.
 template <class T>
 TENURE_INLINE Root<Array<T>> make_array(std::size_t length) {
+  static_assert(!detail::is_root<T>, "A Root cannot be inside the heap. Write Array<Field<T>>.");
   Array<T>* const storage = Array<T>::Layout::allocate(length);
   Root<Array<T>> array(storage, detail::Novelty::about_to_be_built);
   detail::Construction construction(storage);

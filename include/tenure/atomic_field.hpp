@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstddef>
 
+#include <tenure/detail/atomic_operations.hpp>
 #include <tenure/detail/barrier.hpp>
 #include <tenure/detail/pointer.hpp>
 #include <tenure/root.hpp>
@@ -10,11 +11,13 @@
 
 namespace tenure {
 
-// A Field that threads may read and write at once. There is no ABA problem: an object that a thread still
-// holds is not reused.
+// A Field that threads may read and write at once, with the members of std::atomic. There is no ABA problem:
+// an object that a thread still holds is not reused.
 template <class T>
-class AtomicField {
+class AtomicField : public detail::AtomicOperations<AtomicField<T>, T> {
  public:
+  static constexpr bool is_always_lock_free = true;
+
   AtomicField(std::nullptr_t = nullptr) : AtomicField(static_cast<T*>(nullptr)) {}
   AtomicField(T* object) : bits_(Word::encode(detail::erase_type(object))) {
     detail::barrier::initialize(bits_);
@@ -26,18 +29,15 @@ class AtomicField {
   AtomicField& operator=(const AtomicField&) = delete;
   ~AtomicField() = default;
 
-  [[nodiscard]] Root<T> load(std::memory_order order = std::memory_order_seq_cst) const {
-    detail::pass_door();  // before it has the address, which another thread may drop
-    return decode(atomic().load(order));
-  }
+  using detail::AtomicOperations<AtomicField, T>::operator=;
 
   void store(const Root<T>& desired, std::memory_order order = std::memory_order_seq_cst) {
-    detail::barrier::store_atomically(bits_, [&] { atomic().store(encode(desired), order); });
+    detail::barrier::store_atomically(bits_, [&] { word().store(encode(desired), order); });
   }
 
   Root<T> exchange(const Root<T>& desired, std::memory_order order = std::memory_order_seq_cst) {
     Bits found{};
-    detail::barrier::store_atomically(bits_, [&] { found = atomic().exchange(encode(desired), order); });
+    detail::barrier::store_atomically(bits_, [&] { found = word().exchange(encode(desired), order); });
     return decode(found);
   }
 
@@ -47,12 +47,13 @@ class AtomicField {
     Bits found = encode(expected);
     bool was_expected = false;
     detail::barrier::store_atomically(
-        bits_, [&] { was_expected = atomic().compare_exchange_strong(found, encode(desired), order); });
+        bits_, [&] { was_expected = word().compare_exchange_strong(found, encode(desired), order); });
     if (!was_expected) expected = decode(found);
     return was_expected;
   }
 
  private:
+  friend detail::AtomicOperations<AtomicField, T>;
   friend struct detail::Tracing<AtomicField>;
 
   using Word = detail::FieldWord;
@@ -61,7 +62,7 @@ class AtomicField {
   static Bits encode(const Root<T>& root) { return Word::encode(detail::erase_type(root.get())); }
   TENURE_INLINE static T* decode(Bits bits) { return static_cast<T*>(Word::decode(bits)); }
 
-  [[nodiscard]] std::atomic_ref<Bits> atomic() const { return std::atomic_ref<Bits>(bits_); }
+  [[nodiscard]] std::atomic_ref<Bits> word() const { return std::atomic_ref<Bits>(bits_); }
 
   mutable Bits bits_;
 };

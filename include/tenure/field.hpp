@@ -1,8 +1,10 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <string_view>
 #include <type_traits>
 
 #include <tenure/detail/field_cell.hpp>
@@ -11,6 +13,13 @@
 #include <tenure/tracer.hpp>
 
 namespace tenure {
+
+class String;
+
+namespace detail {
+// Stops the program with the reason, if this thread is in the destructor of a managed object.
+void explain_null_field() noexcept;
+}  // namespace detail
 
 // A strong pointer that lives inside a managed object, listed in its TENURE_FIELDS. It takes 4 bytes, and can
 // point only at a managed object or one of its bases.
@@ -24,8 +33,11 @@ class Field : public detail::PointerOperations<Field<T>, T> {
   TENURE_INLINE Field(std::nullptr_t = nullptr) noexcept : cell_(nullptr) {}
   TENURE_INLINE Field(T* object) noexcept : cell_(detail::erase_type(object)) {}
 
-  // Explicit so that `auto x = node->left;` does not compile. Write `Root x = node->left;`.
+  // A member or an element may be a copy. `auto x = node->next;` finds only the second constructor, whose
+  // line the compiler prints.
   TENURE_INLINE explicit Field(const Field& other) noexcept = default;
+  template <std::same_as<Field> Copied>
+  Field(const Copied&) = delete;  // A Field cannot leave the heap. Write Root, as in `Root x = node->next;`.
   TENURE_INLINE Field(Field&& other) noexcept = default;
 
   template <detail::PointsAs<T> U>
@@ -62,9 +74,18 @@ class Field : public detail::PointerOperations<Field<T>, T> {
     return *this;
   }
 
+  template <class Text>
+    requires(std::is_same_v<const T, const String> && !std::is_null_pointer_v<Text> &&
+             std::is_convertible_v<const Text&, std::string_view>)
+  Field& operator=(const Text& /*text*/) {
+    static_assert(std::is_void_v<Text>, "A Field<String> points at a String. Write make_string(text).");
+    return *this;
+  }
+
   [[nodiscard]] TENURE_INLINE T* get() const { return static_cast<T*>(cell_.load()); }
 
   TENURE_INLINE void reset() { cell_.clear(); }
+  TENURE_INLINE void reset(T* object) { *this = object; }
 
   void swap(Field& other) noexcept {
     T* const mine = get();
@@ -79,7 +100,13 @@ class Field : public detail::PointerOperations<Field<T>, T> {
   friend detail::PointerOperations<Field, T>;
   friend struct detail::Tracing<Field>;
 
-  [[nodiscard]] TENURE_INLINE T* get_to_follow() const { return static_cast<T*>(cell_.load_to_follow<T>()); }
+  [[nodiscard]] TENURE_INLINE T* get_to_follow() const {
+#ifndef NDEBUG
+    if (is_null()) [[unlikely]]
+      detail::explain_null_field();
+#endif
+    return static_cast<T*>(cell_.load_to_follow<T>());
+  }
   [[nodiscard]] TENURE_INLINE bool is_null() const { return cell_.is_null(); }
 
   detail::FieldCell<detail::FieldWord> cell_;
@@ -99,6 +126,9 @@ inline constexpr bool is_field = false;
 template <class T>
 inline constexpr bool is_field<Field<T>> = true;
 
+template <class T>
+concept StandsForField = is_root<T> || std::is_pointer_v<T> || std::is_null_pointer_v<T>;
+
 }  // namespace detail
 }  // namespace tenure
 
@@ -115,6 +145,14 @@ struct std::pointer_traits<tenure::Field<T>> {
 };
 
 template <class T>
-struct std::hash<tenure::Field<T>> {
-  std::size_t operator()(const tenure::Field<T>& field) const { return tenure::identity_hash(field.get()); }
-};
+struct std::hash<tenure::Field<T>> : tenure::detail::PointerHash<tenure::Field<T>> {};
+
+// std::ranges compares two types only if both convert to a third, and a Field cannot be that.
+template <class T, tenure::detail::StandsForField Other, template <class> class Left,
+          template <class> class Right>
+struct std::basic_common_reference<tenure::Field<T>, Other, Left, Right>
+    : std::common_type<tenure::Root<T>, Other> {};
+template <class T, tenure::detail::StandsForField Other, template <class> class Left,
+          template <class> class Right>
+struct std::basic_common_reference<Other, tenure::Field<T>, Left, Right>
+    : std::common_type<tenure::Root<T>, Other> {};

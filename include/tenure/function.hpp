@@ -126,8 +126,9 @@ class Function<R(Args...)> {
   Function(Source&& source)  // NOLINT(bugprone-forwarding-reference-overload): constrained
       : target_(make_target(std::forward<Source>(source))) {}
 
-  // Explicit so that `auto copy = button->on_click;`, a Function on the stack, does not compile.
   explicit Function(const Function&) = default;
+  template <std::same_as<Function> Copied>
+  Function(const Copied&) = delete;  // It cannot leave the heap. Write a reference: `auto& x = node->call;`.
   Function(Function&&) noexcept = default;
   ~Function() = default;
 

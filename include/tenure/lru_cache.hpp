@@ -69,16 +69,16 @@ class LruCache {
   Root<V> put(const Given& key, const Root<V>& value) {
     detail::require_cache_value(value);
     const Root<Entry> entry = make<Entry>(key, table_.hash_of(key), value);
-    Root<V> old;
-    {
-      const auto lock = table_.lock_for_insertion();
-      const Size size = checked_size(*entry);
-      if (const Root<Entry> present = table_.find(key, entry->link.hash)) old = take(*present);
-      add(*entry, size);
-      ++counts_.puts;
-    }
+    auto lock = table_.lock_for_insertion();
+    const Size size = checked_size(*entry);
+    const Root<Entry> present = table_.find(key, entry->link.hash);
+    Root<V> old = present ? take(*present) : nullptr;
+    add(*entry, size);
+    ++counts_.puts;
+    const bool fits = 0 <= size_ && size_ <= max_size_;
+    lock.unlock();
     if (old) entry_removed(false, entry->link.key, old, value);
-    trim_to_size(max_size());
+    if (!fits) trim_to_size(max_size());
     return old;
   }
 

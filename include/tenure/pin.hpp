@@ -37,4 +37,10 @@ class Pin : public detail::PointerOperations<Pin<T>, T> {
 template <class T>
 Pin(const Field<T>&) -> Pin<T>;
 
+template <class T>
+inline constexpr bool detail::is_pin<Pin<T>> = true;
+
 }  // namespace tenure
+
+template <class T>
+struct std::hash<tenure::Pin<T>> : tenure::detail::PointerHash<tenure::Pin<T>> {};

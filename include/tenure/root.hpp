@@ -80,7 +80,7 @@ class Root : public detail::PointerOperations<Root<T>, T> {
 
   [[nodiscard]] TENURE_INLINE T* get() const { return static_cast<T*>(cell_.load()); }
 
-  void reset() { *this = nullptr; }
+  void reset(T* object = nullptr) { *this = object; }
 
   void swap(Root& other) noexcept {
     T* const mine = get();
@@ -133,6 +133,4 @@ Root<To> const_pointer_cast(const From& from) {
 }  // namespace tenure
 
 template <class T>
-struct std::hash<tenure::Root<T>> {
-  std::size_t operator()(const tenure::Root<T>& root) const { return tenure::identity_hash(root.get()); }
-};
+struct std::hash<tenure::Root<T>> : tenure::detail::PointerHash<tenure::Root<T>> {};

@@ -96,6 +96,9 @@ class SoftCache {
       this->request_on_cleared();
     }
 
+    // As get(), but it does not count as a use.
+    [[nodiscard]] Root<V> peek() const { return static_cast<V*>(this->referent()); }
+
     detail::CacheLink<K, Entry> link;
 
    private:
@@ -114,7 +117,7 @@ class SoftCache {
   Root<V> take(const Key& key, detail::MixedHash hash) {
     const Root<Entry> entry = table_.find(key, hash);
     if (!entry) return nullptr;
-    Root<V> value = entry->get();
+    Root<V> value = entry->peek();
     retire(*entry);
     return value;
   }

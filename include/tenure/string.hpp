@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <compare>
 #include <concepts>
 #include <cstddef>
@@ -8,8 +7,10 @@
 #include <initializer_list>
 #include <ostream>
 #include <string_view>
+#include <type_traits>
 
 #include <tenure/detail/allocation.hpp>
+#include <tenure/detail/container.hpp>
 #include <tenure/detail/pointer.hpp>
 #include <tenure/detail/sequence.hpp>
 #include <tenure/root.hpp>
@@ -26,15 +27,18 @@ concept ManagedStringPointer = ManagedPointer<T> && PointsAs<typename T::element
 template <class T>
 concept ManagedText = std::same_as<T, String> || ManagedStringPointer<T>;
 
-// Characters in any form: a literal, a std::string, a String, or a pointer to a String that is not null.
+// Characters in any form: one char, a literal, a std::string, a String, or a pointer to a String that is not
+// null.
 template <class T>
-concept Text = ManagedText<T> || std::same_as<T, String*> || std::same_as<T, const String*> ||
-               std::convertible_to<const T&, std::string_view>;
+concept Text = ManagedText<T> || std::same_as<T, char> || std::same_as<T, String*> ||
+               std::same_as<T, const String*> || std::convertible_to<const T&, std::string_view>;
 
 template <Text T>
 std::string_view view_of(const T& text) {
   if constexpr (std::convertible_to<const T&, std::string_view>) {
     return text;
+  } else if constexpr (std::same_as<T, char>) {
+    return {&text, 1};
   } else {
     return text->view();
   }
@@ -46,15 +50,14 @@ std::string_view view_of(const T& text) {
 //
 // Strings compare by content, but pointers to them by identity: write `*left == *right`. A view or c_str()
 // is a raw pointer: it is valid for as long as the String has an owner (but see docs/moving.md).
-class String {
+class String : public detail::Indexable<String, const char, const char*, const char*> {
  public:
-  using value_type = char;
-  using size_type = std::size_t;
-  using iterator = const char*;
-  using const_iterator = const char*;
+  using traits_type = std::char_traits<char>;
+  static constexpr std::size_t npos = std::string_view::npos;
 
-  String() = delete;  // write make_string("text"), and Field<String> for a member
-  String(const String&) = delete;
+  String() = delete;                      // Write make_string("text"), and Field<String> for a member.
+  explicit String(const char*) = delete;  // Write make_string("text"), and Field<String> for a member.
+  String(const String&) = delete;         // Write a reference, a Root or a std::string.
   String& operator=(const String&) = delete;
 
   // Lets make<String>(...) stand for make_string(...).
@@ -64,7 +67,7 @@ class String {
   }
 
   [[nodiscard]] std::size_t size() const { return size_with_nul_ - 1; }
-  [[nodiscard]] bool empty() const { return size() == 0; }
+  [[nodiscard]] std::size_t length() const { return size(); }
 
   [[nodiscard]] const char* data() const { return Layout::elements(this); }
   [[nodiscard]] const char* c_str() const { return data(); }
@@ -74,6 +77,39 @@ class String {
 
   [[nodiscard]] std::string_view view() const { return {data(), size()}; }
   operator std::string_view() const { return view(); }
+
+  // ---- As in std::string, with any text for an argument ----
+
+  [[nodiscard]] Root<String> substr(std::size_t position = 0, std::size_t count = npos) const {
+    return join({view().substr(position, count)});
+  }
+  std::size_t copy(char* to, std::size_t count, std::size_t position = 0) const {
+    return view().copy(to, count, position);
+  }
+
+  [[nodiscard]] bool starts_with(const detail::Text auto& text) const {
+    return view().starts_with(detail::view_of(text));
+  }
+  [[nodiscard]] bool ends_with(const detail::Text auto& text) const {
+    return view().ends_with(detail::view_of(text));
+  }
+  [[nodiscard]] bool contains(const detail::Text auto& text) const { return find(text) != npos; }
+
+  [[nodiscard]] int compare(const auto&... args) const { return view().compare(plain(args)...); }
+  [[nodiscard]] std::size_t find(const auto&... args) const { return view().find(plain(args)...); }
+  [[nodiscard]] std::size_t rfind(const auto&... args) const { return view().rfind(plain(args)...); }
+  [[nodiscard]] std::size_t find_first_of(const auto&... args) const {
+    return view().find_first_of(plain(args)...);
+  }
+  [[nodiscard]] std::size_t find_last_of(const auto&... args) const {
+    return view().find_last_of(plain(args)...);
+  }
+  [[nodiscard]] std::size_t find_first_not_of(const auto&... args) const {
+    return view().find_first_not_of(plain(args)...);
+  }
+  [[nodiscard]] std::size_t find_last_not_of(const auto&... args) const {
+    return view().find_last_not_of(plain(args)...);
+  }
 
   friend bool operator==(const String& left, const String& right) { return left.view() == right.view(); }
   friend bool operator==(const String& left, std::string_view right) { return left.view() == right; }
@@ -90,6 +126,17 @@ class String {
  private:
   using Layout = detail::Sequence<String, char>;
 
+  // What std::string_view takes in place of `argument`.
+  template <class Argument>
+  static decltype(auto) plain(const Argument& argument) {
+    if constexpr (detail::Text<Argument> && !std::is_convertible_v<const Argument&, const char*> &&
+                  !std::same_as<Argument, char>) {
+      return detail::view_of(argument);
+    } else {
+      return argument;
+    }
+  }
+
   static Root<String> join(std::initializer_list<std::string_view> parts) {
     std::size_t size = 0;
     for (const std::string_view part : parts) size += part.size();
@@ -98,7 +145,7 @@ class String {
     Root<String> string(storage);
     detail::Construction construction(storage);
     char* next = Layout::elements(storage);
-    for (const std::string_view part : parts) next = std::ranges::copy(part, next).out;
+    for (const std::string_view part : parts) next += part.copy(next, part.size());
     construction.finish();
     return string;
   }

@@ -1,14 +1,19 @@
 // All of Tenure's C++ interface.
 #pragma once
 
+// First, which spares an error about a Field the chain of headers that led to it.
+#include <tenure/field.hpp>
+
 #include <tenure/algorithm.hpp>
 #include <tenure/array.hpp>
 #include <tenure/atomic_field.hpp>
+#include <tenure/atomic_root.hpp>
 #include <tenure/cleanup.hpp>
+#include <tenure/deque.hpp>
 #include <tenure/fiber.hpp>
-#include <tenure/field.hpp>
 #include <tenure/function.hpp>
 #include <tenure/hash_map.hpp>
+#include <tenure/hash_set.hpp>
 #include <tenure/heap.hpp>
 #include <tenure/leaks.hpp>
 #include <tenure/lru_cache.hpp>

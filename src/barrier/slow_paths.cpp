@@ -16,17 +16,18 @@ void refuse_field_outside_heap(Slot slot) {
   if (Space::is_in_abandoned(slot.address())) return;
   os::fatal(
       "a Field was created outside the managed heap, where the collector cannot see it. For a local, a "
-      "global or an element of a standard container, write Root<T>. In a managed object, write "
+      "parameter, a global or an element of a standard container, write Root<T>. In a managed object, write "
       "Vector<Field<T>> in place of std::vector. Build a class with Fields by make<T>() or emplace, never "
-      "as a temporary. In place of std::stable_sort, stable_partition or inplace_merge, call "
-      "tenure::stable_sort or tenure::stable_partition.");
+      "as a temporary.");
 }
 
 // One that an algorithm moved to the stack is tracked for as long as it holds something.
 void follow_temporary(const RuntimeCall& call, Slot slot) {
   internal::Stack& stack = call.mutator().current_stack();
-  if (!stack.admit(reinterpret_cast<const void*>(slot.address()))) return refuse_field_outside_heap(slot);
-  call.mutator().seal_roots_on(stack);  // so that a scan from outside goes this deep
+  const auto* const place = reinterpret_cast<const void*>(slot.address());
+  if (!stack.admit(place)) return refuse_field_outside_heap(slot);
+  const bool is_sealed = call.mutator().sealed_stack() == &stack && is_on_own_stack(place);
+  if (!is_sealed) call.mutator().seal_roots_on(stack);  // so that a scan from outside goes this deep
   stack.track_field(slot);
 }
 

@@ -1,11 +1,21 @@
 #include "cleanup/last_calls.hpp"
 
+#include <utility>
+
+#include <tenure/field.hpp>
 #include <tenure/root.hpp>
 
 #include "heap/root_finder.hpp"
 #include "heap/scan.hpp"
+#include "os/report.hpp"
 
 namespace tenure::internal {
+namespace {
+
+// Whose destructor this thread is running.
+thread_local const Type* type_being_destroyed = nullptr;
+
+}  // namespace
 
 void run_finalizer(void* payload) {
   const Type& type = Object::of_payload(payload)->type();
@@ -24,9 +34,20 @@ void run_destructor(void* payload) {
   for_each_listed_root(object, [&](detail::RootCell& cell) { clearer.visit(cell.slot()); });
 
   const Type& type = header.type();
+  const Type* const outer = std::exchange(type_being_destroyed, &type);
   call_for_instance("destructor", type, [&] { type.info->destroy(payload); });
+  type_being_destroyed = outer;
   detail::pass_door();
   object->set_phase(Phase::inert);
 }
 
 }  // namespace tenure::internal
+
+void tenure::detail::explain_null_field() noexcept {
+  if (internal::type_being_destroyed == nullptr) return;
+  os::fatal(
+      "the destructor of %.*s followed a null Field. An object's Fields are set to null before its "
+      "destructor runs, since what they pointed at may have been destroyed already. Keep what the destructor "
+      "needs in plain members, or make the class Finalizable: finalize() sees the Fields as they were.",
+      TENURE_TEXT(internal::type_being_destroyed->name()));
+}

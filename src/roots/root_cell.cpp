@@ -1,4 +1,6 @@
 // The slow paths of a Root: those for one that is not near the top of its thread's stack.
+#include <atomic>
+
 #include <tenure/detail/barrier.hpp>
 #include <tenure/detail/root_cell.hpp>
 #include <tenure/threads.hpp>
@@ -24,6 +26,13 @@ void remember(std::intptr_t link, const void* object) {
     __atomic_fetch_or(&chunk.dirty, chunk.group_of(entry), __ATOMIC_RELAXED);
 }
 
+// The write barrier of a cell that has a seal or an entry.
+void note_store(const internal::RuntimeCall& call, const RootCell* cell, const void* object) {
+  if (cell->link() > 0) return remember(cell->link(), object);
+  internal::stack_cards.dirty(address_of(cell));
+  call.mutator().seal_roots_on(*call.mutator().sealed_stack());  // it may have returned a long way
+}
+
 // An object with a Root in it has a destructor, so it is anchored.
 bool is_in_object_that_lists_roots(const RootCell* cell) {
   const internal::Space& space = *internal::Space::current();
@@ -43,10 +52,9 @@ void RootCell::enlist(RootKind kind, void* object) {
   const bool was_managed = is_in_heap(object);
   const internal::RuntimeCall call;
   if (was_managed && !is_in_heap(object)) object_ = nullptr;  // the heap ended while it waited
-  // The thread may have met its door, gone deeper than before, or come to this fiber.
-  internal::Stack& stack = call.mutator().current_stack();
-  call.mutator().seal_roots_on(stack);
-  if (stack.admit(this)) {
+  if (internal::Stack& stack = call.mutator().current_stack(); stack.admit(this)) {
+    // The thread may have met its door, gone deeper than before, or come to this fiber.
+    call.mutator().seal_roots_on(stack);
     internal::stack_cards.dirty(address_of(this));
     link_ = seal_for(address_of(this), kind);
     return;
@@ -82,12 +90,19 @@ void RootCell::store_slowly(RootKind kind, void* object) {
   const internal::RuntimeCall call;
   if (was_managed && !is_in_heap(object)) object = nullptr;
   barrier::store_root(object_, object);
-  if (link_ < 0) {
-    internal::stack_cards.dirty(address_of(this));
-    call.mutator().seal_roots_on(*call.mutator().sealed_stack());  // it may have returned a long way
+  link_ != 0 ? note_store(call, this, object) : enlist(kind, object);
+}
+
+void RootCell::store_shared(const void* object, void (*write)(void* context), void* context) {
+  const internal::RuntimeCall call;
+  const std::atomic_ref link(link_);
+  if (std::intptr_t none = 0; link.load(std::memory_order_acquire) == none) {
+    RootTable::Entry* const entry = RootSet::get().add_cell(call, RootKind::strong, this);
+    if (!link.compare_exchange_strong(none, static_cast<std::intptr_t>(address_of(entry))))
+      RootSet::get().remove_cell(call, entry);
   }
-  if (link_ > 0) remember(link_, object);
-  if (link_ == 0) enlist(kind, object);
+  note_store(call, this, object);
+  write(context);
 }
 
 }  // namespace tenure::detail

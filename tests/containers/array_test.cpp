@@ -37,6 +37,13 @@ TEST_F(ArrayTest, IsMadeFromALengthOrARange) {
   EXPECT_THAT(values_of(*make_array<Field<Item>>(items_of({0, 1, 2}))), ElementsAre(0, 1, 2));
 }
 
+TEST_F(ArrayTest, HasTheMembersOfStdArray) {
+  const Root array = make_array<int>({1, 2, 3});
+  EXPECT_THAT(std::vector(array->crbegin(), array->crend()), ElementsAre(3, 2, 1));
+  EXPECT_EQ(array->front() + array->back(), 4);
+  EXPECT_TRUE(*array == *make_array<int>(*array) && *array < *make_array<int>({1, 3}));
+}
+
 TEST_F(ArrayTest, CopiesOverlappingRangesBothWays) {
   const Root array = make_array<Field<Item>>({item(0), item(1), item(2), item(3)});
   array->copy_from(*array, 0, 1, 3);

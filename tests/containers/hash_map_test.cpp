@@ -1,6 +1,7 @@
 #include <cstdint>
 #include <memory>
 #include <ranges>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -56,7 +57,7 @@ TEST_F(HashMapTest, OnlyInsertOrAssignOverwrites) {
   EXPECT_FALSE(map->insert_or_assign(2, 21).second);
   map->insert_range({{2, 22}, {3, 30}});
   ++(*map)[4];
-  EXPECT_THAT(*map, ElementsAre(Pair(1, 10), Pair(2, 21), Pair(3, 30), Pair(4, 1)));
+  EXPECT_THAT(std::span(*map), ElementsAre(Pair(1, 10), Pair(2, 21), Pair(3, 30), Pair(4, 1)));
 }
 
 TEST_F(HashMapTest, FieldKeysCompareByIdentityWhileTheyMove) {
@@ -96,6 +97,44 @@ TEST_F(HashMapTest, StringKeysCompareByContent) {
   EXPECT_EQ(map->at(*make_string("two"))->value, 2);
   EXPECT_EQ(map->at(nullptr)->value, 0);
   EXPECT_FALSE(map->contains(""));
+}
+
+TEST_F(HashMapTest, TakesTextInABracedList) {
+  struct Holder {
+    HashMap<Field<String>, Field<Item>> items{{"one", item(1)}, {make_string("two"), item(2)}};
+    HashSet<Field<String>> words{"one", "two"s, nullptr};
+    TENURE_FIELDS(items, words)
+  };
+  const Root holder = make<Holder>();
+  holder->items.insert({"three", item(3)});
+  EXPECT_EQ(holder->items.at("two")->value + holder->items.at("three")->value, 5);
+  EXPECT_FALSE(holder->words.emplace("two").second);
+  EXPECT_TRUE(holder->words.contains(nullptr));
+  EXPECT_EQ(holder->words.size(), 3U);
+}
+
+TEST_F(HashMapTest, IsIndexedThroughItsRoot) {
+  const Root map = make<HashMap<Field<String>, int>>();
+  ++map["visits"];
+  EXPECT_EQ(map->at("visits"), 1);
+}
+
+TEST_F(HashMapTest, ASetBuildsAKeyWithFieldsInTheHeap) {
+  const auto hash = [](const Weighted& key) -> std::size_t { return item(key.weight)->value; };
+  const auto equal = [](const Weighted& left, const Weighted& right) { return left.weight == right.weight; };
+  const Root set = make<HashSet<Weighted, decltype(hash), decltype(equal)>>(hash, equal);
+  for (int value = 0; value < 10; ++value) EXPECT_EQ(set->emplace(item(value), value % 5).second, value < 5);
+  for (const Weighted& key : *set) EXPECT_EQ(key.item->value, key.weight);
+}
+
+TEST_F(HashMapTest, ANodeDestroysItsEntry) {
+  const Root map = make<HashMap<int, Counted>>();
+  map->try_emplace(1);
+  {
+    const auto node = map->extract(1);
+    EXPECT_EQ(alive_after(collect), 1);
+  }
+  EXPECT_EQ(Counted::alive, 0);
 }
 
 TEST_F(HashMapTest, StdStringKeysAreFoundByAnyText) {

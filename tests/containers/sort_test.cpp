@@ -1,6 +1,7 @@
 // The standard algorithms move elements into temporaries outside the heap, which must own meanwhile,
 // and keep raw iterators, which must stay valid.
 #include <algorithm>
+#include <stdexcept>
 #include <vector>
 
 #include "containers/fixtures.hpp"
@@ -81,6 +82,40 @@ TEST_F(SortTest, StablePartitionKeepsBothPartsInOrder) {
   std::ranges::copy_if(values, std::back_inserter(expected), is_small);
   std::ranges::remove_copy_if(values, std::back_inserter(expected), is_small);
   for (const int index : ascending()) EXPECT_EQ(structs[index].item->value, expected[index]);
+}
+
+TEST_F(SortTest, StableSortOfStructsInADeque) {
+  const Root structs = make<Deque<Weighted>>();
+  for (const int value : scrambled()) structs->emplace_front(item(value), value % 2);
+  std::ranges::stable_sort(*structs, allocating_less, &Weighted::item);
+  std::ranges::stable_sort(*structs, {}, &Weighted::weight);
+  for (const int index : ascending())
+    EXPECT_EQ(structs[index].item->value, 2 * index % count + 2 * index / count);
+}
+
+TEST_F(SortTest, AStableAlgorithmThatThrowsLeavesNoOwnerBehind) {
+  Root vector = make<Vector<Field<Counted>>>();
+  for (int made = 0; made < count; ++made) vector->push_back(make<Counted>());
+  int calls = 0;
+  const auto every_other = [&](const Field<Counted>&) {
+    if (++calls == count / 2) throw std::runtime_error("half way");
+    return calls % 2 == 0;
+  };
+  EXPECT_THROW(std::stable_partition(vector->begin(), vector->end(), every_other), std::runtime_error);
+  EXPECT_EQ(alive_after(collect), count - std::count(vector->begin(), vector->end(), nullptr));
+  vector = nullptr;
+  EXPECT_EQ(alive_after(collect), 0);
+}
+
+TEST(SortInAFullHeap, AStableAlgorithmWorksInPlace) {
+  const Heap heap(Options::parse("-Xmx4m"));
+  constexpr int many = 1 << 15;
+  const Root vector = make<Vector<Field<Item>>>(many, item(0));
+  vector->front() = item(1);
+  std::vector<Root<Array<char>>> ballast;
+  EXPECT_THROW(for (;;) ballast.push_back(make_array<char>(many)), OutOfMemory);
+  std::stable_partition(vector->begin(), vector->end(), [](const auto& field) { return field->value == 0; });
+  EXPECT_EQ(vector->back()->value, 1);
 }
 
 TEST_F(SortTest, LeavesNoOwnerBehind) {

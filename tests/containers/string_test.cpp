@@ -3,6 +3,7 @@
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "containers/fixtures.hpp"
 
@@ -52,6 +53,30 @@ TEST_F(StringTest, ConcatenatesAnyText) {
   const Root words = make_array<Field<String>>({make_string("b"), make_string("c")});
   EXPECT_EQ(*make_string("a", words[0], words[1].get(), "d"s, "e"sv, *words[0]), "abcdeb");
   EXPECT_EQ(*("a" + words[0] + *words[1] + "d"s), "abcd");
+}
+
+void expect_members_of_a_string(const auto& text) {
+  EXPECT_EQ((std::string{text.front(), text.at(1), text.back(), *text.rbegin(), text.cend()[-2]}), "baaan");
+  EXPECT_EQ((std::vector{text.length(), text.find("an"), text.find('a', 2), text.find("nxx", 3, 1),
+                         text.rfind("an"s), text.find_first_of("xn"sv), text.find_last_of('b'),
+                         text.find_first_not_of("ab"), text.find_last_not_of("a"), text.find("x")}),
+            (std::vector<std::size_t>{6, 1, 3, 4, 3, 2, 0, 2, 4, text.npos}));
+  EXPECT_TRUE(text.starts_with("ban") && text.ends_with('a') && !text.ends_with("ban"sv));
+  EXPECT_TRUE(text.compare("cherry") < 0 && text.compare(1, 3, "ana") == 0);
+  std::string copied = "....";
+  EXPECT_EQ(text.copy(copied.data(), 9, 4), 2U);
+  EXPECT_EQ(copied, "na..");
+  EXPECT_THROW(static_cast<void>(text.at(6)), std::out_of_range);
+  EXPECT_THROW(static_cast<void>(text.substr(7)), std::out_of_range);
+}
+
+TEST_F(StringTest, HasTheMembersOfAConstStdString) {
+  const Root banana = make_string("banana");
+  expect_members_of_a_string("banana"s);
+  expect_members_of_a_string(*banana);
+  const Root part = banana->substr(2, 3);
+  EXPECT_EQ(*(part + '!'), "nan!");
+  EXPECT_TRUE(banana->contains(part) && banana->find(part) == 2 && banana->compare(*part) < 0);
 }
 
 TEST_F(StringTest, AViewOnTheStackStaysValid) {

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cstdint>
-#include <forward_list>
 #include <memory>
 #include <ranges>
 #include <string>
@@ -285,71 +284,6 @@ TEST(VectorDeathTest, AnUnlistedFieldOfAnElementIsReported) {
         collect();
       },
       "Forgetful.*TENURE_FIELDS");
-}
-
-// Applies the same random edits to a Vector<T> and a std::vector<int>. `source(n)` gives what the element
-// that stands for n is constructed from, and `value_of` reads n back.
-template <class T>
-void compare_with_std_vector(auto source, auto value_of) {
-  const Heap heap(Options::parse("-Xmx16m -XX:+VerifyHeap -XX:StressInterval=7"));
-  Dice dice;
-  const Root vector = make<Vector<T>>();
-  std::vector<int> model;
-  for (int step = 0; step < 1500; ++step) {
-    const int at = dice.below(model.size() + 1);
-    const int span = std::min(dice.below(6), static_cast<int>(model.size()) - at);
-    const std::vector<int> batch(dice.below(5), step);
-    switch (dice.below(7)) {
-      case 0:
-        vector->push_back(source(step));
-        model.push_back(step);
-        break;
-      case 1:
-        vector->emplace(vector->begin() + at, source(step));
-        model.insert(model.begin() + at, step);
-        break;
-      case 2:
-        vector->insert_range(vector->begin() + at, std::forward_list(batch.size(), source(step)));
-        model.insert(model.begin() + at, batch.begin(), batch.end());
-        break;
-      case 3:
-        vector->erase(vector->begin() + at, vector->begin() + at + span);
-        model.erase(model.begin() + at, model.begin() + at + span);
-        break;
-      case 4:
-        vector->resize(model.size() - span + batch.size(), source(step));
-        model.resize(model.size() - span + batch.size(), step);
-        break;
-      case 5:
-        vector->shrink_to_fit();
-        break;
-      default:
-        vector->assign(*vector);
-    }
-    ASSERT_TRUE(std::ranges::equal(*vector, model, {}, value_of)) << "at step " << step;
-  }
-}
-
-TEST(RandomVectorTest, OfPlainData) { compare_with_std_vector<int>(std::identity(), std::identity()); }
-
-TEST(RandomVectorTest, OfFields) {
-  compare_with_std_vector<Field<Item>>(item, [](const Field<Item>& field) { return field->value; });
-}
-
-TEST(RandomVectorTest, OfAClassWithAFieldAndADestructor) {
-  struct Labelled {
-    Labelled(const Root<Item>& item) : item(item), label(long_text(item->value)) {}
-    ~Labelled() { label.clear(); }  // so it has no move constructor
-    Labelled(const Labelled&) = default;
-    Labelled& operator=(const Labelled&) = default;
-
-    Field<Item> item;
-    std::string label;
-    TENURE_FIELDS(item)
-  };
-  compare_with_std_vector<Labelled>(item, [](const Labelled& element) {
-    return element.label == long_text(element.item->value) ? element.item->value : -1;
-  });
 }
 
 }  // namespace

@@ -105,6 +105,23 @@ TEST_F(Misuse, AMissingFieldInAConstructorThatCollects) {
   EXPECT_DEATH(make<Collecting>(), "Collecting has a Field at offset 0 ");
 }
 
+#ifndef NDEBUG
+TEST_F(Misuse, ADestructorThatFollowsItsField) {
+  struct Unlinking {
+    ~Unlinking() { parent->value = 0; }
+
+    Field<Node> parent;
+    TENURE_FIELDS(parent)
+  };
+  EXPECT_DEATH(
+      {
+        make<Unlinking>(make<Node>());
+        deaths_after_full();
+      },
+      "the destructor of .*Unlinking followed a null Field.*set to null before its destructor.*Finalizable");
+}
+#endif
+
 TEST_F(Misuse, AllocatingInsideABlockingScope) {
   make_list(2);  // so that the next allocation would be inline
   EXPECT_DEATH(

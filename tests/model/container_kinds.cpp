@@ -29,19 +29,19 @@ struct InArray final : Sized {
   TENURE_FIELDS(edges)
 };
 
-struct InVector final : Sized {
+template <class Edges>
+struct InSequence final : Sized {
   using Sized::Sized;
 
   Root<Vertex> load(std::size_t edge) override { return edge < edges.size() ? edges[edge].get() : nullptr; }
 
-  // The long way round, which moves the elements behind it.
+  // The long way round, which moves other elements.
   void store(std::size_t edge, const Root<Vertex>& target) override {
     if (edge >= edges.size()) edges.resize(edge + 1);
-    edges.insert(edges.begin() + edge, target);
-    edges.erase(edges.begin() + edge + 1);
+    edges.erase(edges.insert(edges.begin() + edge, target) + 1);
   }
 
-  Vector<Field<Vertex>> edges;
+  Edges edges;
   TENURE_FIELDS(edges)
 };
 
@@ -61,6 +61,22 @@ struct InHashMap final : Sized {
   }
 
   HashMap<Field<String>, Field<Vertex>> edges;
+  TENURE_FIELDS(edges)
+};
+
+// Each edge has a set of its own, which holds its target or nothing.
+struct InHashSets final : Sized {
+  InHashSets(Id id, std::size_t size) : Sized(id, size), edges(size) {}
+
+  Root<Vertex> load(std::size_t edge) override {
+    return edges[edge].empty() ? nullptr : edges[edge].begin()->get();
+  }
+  void store(std::size_t edge, const Root<Vertex>& target) override {
+    if (target) edges[edge].insert(target);
+    erase_if(edges[edge], [&](const Field<Vertex>& each) { return each != target; });
+  }
+
+  Deque<HashSet<Field<Vertex>>> edges;
   TENURE_FIELDS(edges)
 };
 
@@ -179,9 +195,9 @@ Root<Vertex> make_container_vertex(Id id, Random& random, const Root<Attachments
   static const RuntimeType lasting_type = describe_slots();
 
   const std::size_t size = random.between(1, random.one_in(40) ? 700 : 6);
-  switch (random.below(11)) {
+  switch (random.below(13)) {
     case 0:
-      return make<InVector>(id, size);
+      return make<InSequence<Vector<Field<Vertex>>>>(id, size);
     case 1:
       return make<InHashMap>(id, size);
     case 2:
@@ -199,6 +215,10 @@ Root<Vertex> make_container_vertex(Id id, Random& random, const Root<Attachments
       return make<InWeakMap>(id, attachments);
     case 8:
       return make_weak_table_vertex(id, size, random);
+    case 9:
+      return make<InSequence<Deque<Field<Vertex>>>>(id, size);
+    case 10:
+      return make<InHashSets>(id, size);
     default:
       return make_table_vertex(id, size);
   }

@@ -1,6 +1,8 @@
 // A collection at every instruction of the containers' operations.
+#include <atomic>
 #include <cstddef>
 #include <initializer_list>
+#include <memory>
 
 #include "threads/stepping.hpp"
 
@@ -81,6 +83,46 @@ TEST_P(Stepping, VectorErase) {
     const Root items = make_items(trial, 3, 4);
     trial.step([&] { items->erase(items->begin()); });
     expect_items(trial, *items, {1, 2});
+  });
+}
+
+TEST_P(Stepping, DequePushIntoANewBlock) {
+  everywhere([](Trial& trial) {
+    const Root items = make<Deque<Field<Item>>>(1);
+    trial.age_all();
+    items->front() = trial.item(0);
+    Root pushed = trial.item(1);
+    trial.step([&] {
+      items->push_front(pushed);
+      pushed = nullptr;
+    });
+    expect_items(trial, *items, {1, 0});
+  });
+}
+
+TEST_P(Stepping, DequeRotate) {
+  everywhere([](Trial& trial) {
+    const Root items = make<Deque<Field<Item>>>(2);
+    trial.age_all();
+    for (std::size_t id = 0; id < 2; ++id) items[id] = trial.item(id);
+    trial.step([&] {
+      Item* const first = items->front().get();
+      items->pop_front();
+      items->push_back(first);
+    });
+    expect_items(trial, *items, {1, 0});
+  });
+}
+
+TEST_P(Stepping, AtomicRootExchange) {
+  everywhere([](Trial& trial) {
+    const auto shared = std::make_unique<std::atomic<Root<Item>>>();
+    trial.age_all();
+    *shared = trial.item(0);
+    Root passing = trial.item(1);
+    trial.step([&] { passing = shared->exchange(passing); });
+    EXPECT_TRUE(trial.is(passing, 0));
+    EXPECT_TRUE(trial.is(shared->load(), 1));
   });
 }
 

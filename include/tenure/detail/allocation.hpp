@@ -99,9 +99,15 @@ TENURE_INLINE T* construct(void* storage, Args&&... args) {
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
   if constexpr (requires { ::new (storage) T(std::forward<Args>(args)...); }) {
     return ::new (storage) T(std::forward<Args>(args)...);
-  } else {
-    static_assert(std::is_aggregate_v<T>, "The type has no public constructor that takes these arguments.");
+  } else if constexpr (std::is_aggregate_v<T>) {
     return ::new (storage) T{member_initializer(std::forward<Args>(args))...};
+  } else {
+    static_assert(!is_field<T>,
+                  "A Field takes a Root, a Field, a raw pointer or nullptr, of a fitting type.");
+    static_assert(!std::is_abstract_v<T>, "The class is abstract: a pure virtual function has no override.");
+    static_assert(is_field<T> || std::is_abstract_v<T>,
+                  "The type has no public constructor that takes these arguments.");
+    return nullptr;
   }
 #pragma GCC diagnostic pop
 }

@@ -1,6 +1,6 @@
-// The table that takes a HashMap from a hash to a position among its entries: linear probing, with
-// deletion by shifting back, so there are no tombstones. It is plain data, which a collection never scans,
-// and it keeps each hash, so growing calls no user code.
+// The table that takes a HashMap or a HashSet from a hash to a position among its entries: linear probing,
+// with deletion by shifting back, so there are no tombstones. It is plain data, which a collection never
+// scans, and it keeps each hash, so growing calls no user code.
 #pragma once
 
 #include <cstddef>
@@ -31,12 +31,14 @@ class HashIndex {
  public:
   using Buckets = Array<Bucket>;
 
+  static constexpr std::size_t max_buckets = std::size_t{1} << 32;
+  static constexpr std::size_t max_entries_in(std::size_t buckets) { return buckets / 4 * 3; }
+
   // The position of an entry that has this hash and satisfies `matches(position)`.
   template <class Matches>
   [[nodiscard]] std::optional<std::size_t> find(MixedHash hash, Matches matches) const {
-    const Root<Buckets> owner = buckets_;
-    if (!owner) return std::nullopt;
-    const Buckets& buckets = *owner;
+    if (!buckets_) return std::nullopt;
+    const Buckets& buckets = *buckets_;
     for (std::size_t at = home(buckets, hash); buckets[at].ordinal != 0; at = next(buckets, at)) {
       const std::size_t position = buckets[at].ordinal - 1;
       if (buckets[at].hash == hash && matches(position)) return position;
@@ -44,8 +46,20 @@ class HashIndex {
     return std::nullopt;
   }
 
+  [[nodiscard]] std::size_t bucket_count() const { return buckets_ ? buckets_->size() : 0; }
+
+  // The bucket of the entry at `position`, or else the one that a new entry would get.
+  [[nodiscard]] std::size_t bucket_of(MixedHash hash, std::optional<std::size_t> position) const {
+    return locate(*buckets_, hash, position ? ordinal_of(*position) : 0);
+  }
+
+  [[nodiscard]] std::optional<std::size_t> position_in(std::size_t bucket) const {
+    const std::uint32_t ordinal = buckets_[bucket].ordinal;
+    return ordinal != 0 ? std::optional<std::size_t>(ordinal - 1) : std::nullopt;
+  }
+
   void reserve(std::size_t entries) {
-    if (entries > (buckets_ ? max_entries_in(buckets_->size()) : 0)) grow(entries);
+    if (entries > max_entries_in(bucket_count())) grow(entries);
   }
 
   // There must be room, from reserve().
@@ -54,12 +68,12 @@ class HashIndex {
   }
 
   void renumber(MixedHash hash, std::size_t from, std::size_t to) noexcept {
-    buckets_[locate(hash, from)].ordinal = ordinal_of(to);
+    buckets_[bucket_of(hash, from)].ordinal = ordinal_of(to);
   }
 
   void erase(MixedHash hash, std::size_t position) noexcept {
     Buckets& buckets = *buckets_;
-    std::size_t hole = locate(hash, position);
+    std::size_t hole = bucket_of(hash, position);
     for (std::size_t at = next(buckets, hole); buckets[at].ordinal != 0; at = next(buckets, at)) {
       const bool probe_crosses_hole =
           distance(buckets, home(buckets, buckets[at].hash), at) >= distance(buckets, hole, at);
@@ -85,9 +99,7 @@ class HashIndex {
 
  private:
   static constexpr std::size_t min_buckets = 8;
-  static constexpr std::size_t max_buckets = std::size_t{1} << 32;
 
-  static constexpr std::size_t max_entries_in(std::size_t buckets) { return buckets / 4 * 3; }
   static std::uint32_t ordinal_of(std::size_t position) { return static_cast<std::uint32_t>(position + 1); }
 
   static std::size_t home(const Buckets& buckets, MixedHash hash) {
@@ -98,22 +110,17 @@ class HashIndex {
     return (to - from) & (buckets.size() - 1);
   }
 
-  static void place(Buckets& buckets, Bucket bucket) {
-    std::size_t at = home(buckets, bucket.hash);
-    while (buckets[at].ordinal != 0) at = next(buckets, at);
-    buckets[at] = bucket;
-  }
-
-  // The bucket of an entry that is in the table.
-  [[nodiscard]] std::size_t locate(MixedHash hash, std::size_t position) const {
-    const Buckets& buckets = *buckets_;
+  static std::size_t locate(const Buckets& buckets, MixedHash hash, std::uint32_t ordinal) {
     std::size_t at = home(buckets, hash);
-    while (buckets[at].ordinal != ordinal_of(position)) at = next(buckets, at);
+    while (buckets[at].ordinal != ordinal) at = next(buckets, at);
     return at;
   }
 
+  static void place(Buckets& buckets, Bucket bucket) { buckets[locate(buckets, bucket.hash, 0)] = bucket; }
+
   void grow(std::size_t entries) {
-    if (entries > max_entries_in(max_buckets)) throw std::length_error("tenure::HashMap: too many entries");
+    if (entries > max_entries_in(max_buckets))
+      throw std::length_error("tenure: too many entries for a hash table");
     std::size_t count = min_buckets;
     while (max_entries_in(count) < entries) count *= 2;
 

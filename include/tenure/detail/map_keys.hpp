@@ -1,4 +1,4 @@
-// How a HashMap hashes, compares and stores each kind of key.
+// How a hash table hashes, compares and stores each kind of key.
 #pragma once
 
 #include <concepts>
@@ -10,6 +10,7 @@
 #include <utility>
 
 #include <tenure/detail/pointer.hpp>
+#include <tenure/detail/sequence.hpp>
 #include <tenure/field.hpp>
 #include <tenure/object.hpp>
 #include <tenure/string.hpp>
@@ -35,6 +36,34 @@ struct ContentEqual {
   bool operator()(const String* stored, const String* string) const {
     return stored == string || (string != nullptr && (*this)(stored, string->view()));
   }
+};
+
+// A String in a braced list, given as a pointer or as text.
+template <class S>
+class ListedString {
+ public:
+  template <class Given>
+    requires(Text<Given> || std::is_null_pointer_v<Given>)
+  ListedString(const Given& given) {
+    if constexpr (std::is_convertible_v<const Given&, Root<S>>) {
+      string_ = Root<S>(given);
+    } else {
+      string_ = make_string(given).get();
+    }
+  }
+
+  operator S*() const { return string_.get(); }
+
+ private:
+  Root<S> string_;
+};
+
+// What stands for a key in a braced list.
+template <class K>
+struct ListedKey : OutsideHeap<K> {};
+template <StringField K>
+struct ListedKey<K> {
+  using type = ListedString<typename K::element_type>;
 };
 
 template <class K>

@@ -78,6 +78,14 @@ class RootCell {
   // The caller has used load(), so it is attached. A null needs neither the door nor an entry in a table.
   TENURE_INLINE void clear_after_load() { barrier::store_root(object_, nullptr); }
 
+  // For a cell that threads share. Passes the barrier for `object` and calls `write()`, with no pause between
+  // the two. That may put `object` in slot(), atomically, and then set Roots.
+  template <class Write>
+  void store_shared(const void* object, Write write) {
+    tenure_before_drop();
+    store_shared(object, [](void* context) { (*static_cast<Write*>(context))(); }, &write);
+  }
+
   // For the collector.
   static constexpr std::intptr_t seal_for(Address cell, RootKind kind) {
     return static_cast<std::intptr_t>(~cell - (kind == RootKind::weak ? 1 : 0));
@@ -93,6 +101,7 @@ class RootCell {
   // Without `this`, which would tie up a register for the whole scope.
   static void delist(std::intptr_t link);
   void store_slowly(RootKind kind, void* object);
+  void store_shared(const void* object, void (*write)(void* context), void* context);
 
   void* object_;
   std::intptr_t link_;

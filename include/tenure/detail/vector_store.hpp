@@ -1,4 +1,4 @@
-// The managed object that holds a Vector's elements.
+// The managed object that holds a Vector's elements, or one block of a Deque's.
 //
 //   | capacity | first | last | zeroes ... | elements that exist | zeroes ... |
 //                                          ^ first               ^ last
@@ -7,14 +7,14 @@
 // constructor starts and lets go after the destructor ends, since either may collect. A hook that sees a
 // half-built element finds zeroes in the rest of it, as it would in an object fresh from make().
 //
-// `first` is zero except while a Vector grows. It then builds its new elements in their final place, while
-// the arguments may still refer to the old ones, and afterwards extends the window down over those.
+// A Vector's `first` is zero except while it grows. It then builds its new elements in their final place,
+// while the arguments may still refer to the old ones, and afterwards extends the window down over those.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 #include <memory>
-#include <ranges>
 #include <type_traits>
 #include <utility>
 
@@ -26,6 +26,20 @@ namespace tenure::detail {
 
 template <class T>
 concept PlainData = std::is_trivially_copyable_v<T> && !HoldsFields<T>;
+
+// Elements that are copied in bulk, with no constructor or destructor that could collect or throw.
+template <class T>
+concept Bitwise = PlainData<T> || is_field<T>;
+
+// As memmove.
+template <Bitwise T>
+void copy_bits(T* to, const T* from, std::size_t count) {
+  if constexpr (is_field<T>) {
+    barrier::copy_range(to, from, count * sizeof(T));
+  } else {
+    std::memmove(static_cast<void*>(to), from, count * sizeof(T));
+  }
+}
 
 // What to construct an element from when it changes stores. A move that may throw would damage the source.
 template <class T>
@@ -41,7 +55,7 @@ std::pair<K&&, V&&> relocation_source(std::pair<const K, V>& entry) {
   return {std::move(const_cast<K&>(entry.first)), std::move(entry.second)};
 }
 
-// The caller holds a Root on the store, and adds no more elements than there is room for.
+// The store has an owner throughout each call, and the caller adds no more elements than there is room for.
 template <class T>
 class VectorStore {
  public:
@@ -61,6 +75,8 @@ class VectorStore {
   }
 
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
+  [[nodiscard]] bool empty() const { return first_ == last_; }
+  [[nodiscard]] bool is_empty_at(std::size_t position) const { return empty() && first_ == position; }
   [[nodiscard]] T* data() { return Layout::elements(this); }
   [[nodiscard]] T* begin() { return data() + first_; }
   [[nodiscard]] T* end() { return data() + last_; }
@@ -70,29 +86,45 @@ class VectorStore {
     return build(end(), last_, last_ + 1, std::forward<Args>(args)...);
   }
 
-  template <std::ranges::sized_range Range>
-  void append(Range&& source) {
-    if constexpr (PlainData<T> && std::ranges::contiguous_range<Range> &&
-                  std::is_same_v<std::ranges::range_value_t<Range>, T>) {
-      const std::size_t count = std::ranges::size(source);
-      std::memcpy(static_cast<void*>(end()), std::ranges::data(source), count * sizeof(T));
-      last_ += count;
-    } else {
-      for (auto&& element : source) emplace_back(std::forward<decltype(element)>(element));
-    }
+  template <class... Args>
+  T& emplace_front(Args&&... args) {
+    return build(begin() - 1, first_, first_ - 1, std::forward<Args>(args)...);
   }
 
-  void append_moved(T* first, T* last) {
+  // Quicker ways to add many elements, for the types that have one.
+  template <std::ranges::contiguous_range Range>
+    requires(Bitwise<T> && std::is_same_v<std::ranges::range_value_t<Range>, T>)
+  void append_in_bulk(Range& source) {
+    const std::size_t count = std::ranges::size(source);
+    copy_bits(end(), std::ranges::data(source), count);
+    last_ += count;
+  }
+
+  template <class... Args>
+    requires(PlainData<T> && std::is_trivially_constructible_v<T, const Args&...>)
+  void repeat_in_bulk(std::size_t count, const Args&... args) {
+    std::uninitialized_fill_n(end(), count, T(args...));
+    last_ += count;
+  }
+
+  void repeat_in_bulk(std::size_t count)
+    requires is_field<T>
+  {
+    last_ += count;  // they are null already
+  }
+
+  template <class Iterator>
+  void append_moved(Iterator first, Iterator last) {
     for (; first != last; ++first) emplace_back(std::move(*first));
   }
 
   // Fills the gap below the window from the same positions of `old`.
   void take_front_from(VectorStore& old) {
-    if constexpr (PlainData<T>) {
-      std::memcpy(static_cast<void*>(data()), old.data(), first_ * sizeof(T));
+    if constexpr (Bitwise<T>) {
+      copy_bits(data(), old.data(), first_);
       first_ = 0;
     } else {
-      while (first_ > 0) build(begin() - 1, first_, first_ - 1, relocation_source(old.data()[first_ - 1]));
+      while (first_ > 0) emplace_front(relocation_source(old.data()[first_ - 1]));
     }
   }
 
@@ -108,6 +140,12 @@ class VectorStore {
         wipe(end(), 1);
       }
     }
+  }
+
+  void pop_front() noexcept {
+    std::destroy_at(begin());
+    ++first_;
+    wipe(begin() - 1, 1);
   }
 
   void clear() noexcept { truncate(first_); }
@@ -139,6 +177,29 @@ class VectorStore {
   std::size_t capacity_;  // written by the allocator
   std::size_t first_;
   std::size_t last_;
+};
+
+// A place in the heap for elements that are outside any container for a while, since Fields can be nowhere
+// else. They are destroyed with it.
+template <class T>
+class Scratch {
+ public:
+  Scratch() = default;
+  explicit Scratch(std::size_t capacity) : store_(VectorStore<T>::create(capacity)) {}
+  Scratch(Scratch&&) noexcept = default;
+  Scratch& operator=(Scratch other) noexcept {
+    store_.swap(other.store_);
+    return *this;
+  }
+  ~Scratch() {
+    if (store_) store_->clear();
+  }
+
+  explicit operator bool() const { return static_cast<bool>(store_); }
+  VectorStore<T>* operator->() const { return store_.get(); }
+
+ private:
+  Root<VectorStore<T>> store_;
 };
 
 }  // namespace tenure::detail
