@@ -70,6 +70,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   target_compile_options(tenure PRIVATE -mpopcnt -mprfchw)
 endif()
 
+include(cmake/debugger.cmake)
 include(cmake/packages.cmake)
 if(TENURE_BUILD_COMMAND)
   add_subdirectory(tool)

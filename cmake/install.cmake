@@ -6,6 +6,8 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tenure)
 
 install(TARGETS tenure tenure-c tenure-moving EXPORT tenure-targets)
 install(DIRECTORY include/tenure TYPE INCLUDE)
+# A gdb with the same prefix loads every file there, with no question of a safe path.
+install(FILES ${tenure_printers} DESTINATION ${CMAKE_INSTALL_DATADIR}/gdb/python/gdb/printer)
 
 write_basic_package_version_file(tenure-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT tenure-targets NAMESPACE tenure:: DESTINATION ${package_dir})

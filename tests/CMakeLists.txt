@@ -150,21 +150,39 @@ if(plugins IN_LIST TENURE_TEST_SUITES)
   add_subdirectory(plugins)
 endif()
 
-# Each case of refused.cpp must fail to compile, and with these words.
-function(add_refusal case message)
+# Each case of refused.cpp must fail to compile with one error, and with these words in no more lines than these.
+function(add_refusal case words most_lines)
   add_test(NAME O0.Refused.${case}
-           COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include -D${case}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/contract/check_refusal.sh ${words} ${most_lines}
+                   ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include -D${case}
                    ${CMAKE_CURRENT_SOURCE_DIR}/contract/refused.cpp)
-  set_tests_properties(O0.Refused.${case} PROPERTIES PASS_REGULAR_EXPRESSION "error: [^\n]*${message}")
 endfunction()
 
 if(O0 IN_LIST TENURE_TEST_SUITES)
   add_library(refused-without-a-case OBJECT contract/refused.cpp)
   target_link_libraries(refused-without-a-case PRIVATE tenure::tenure)
-  add_refusal(ROOT_ELEMENT "A Root cannot be inside the heap")
-  add_refusal(LISTED_REFERENCE "A reference is a managed object of its own")
-  add_refusal(CONSTRUCTED_ALTERNATIVE "cannot be the value of an optional or a variant")
-  add_refusal(COPIED_FIELD "no matching")
+  add_refusal(COPIED_FIELD "Write Root" 12)
+  add_refusal(COPIED_CONTAINER "Write a reference" 12)
+  add_refusal(TEXT_FOR_STRING "Write make_string" 12)
+  add_refusal(ROOT_ELEMENT "A Root cannot be inside the heap" 20)
+  add_refusal(KEY_WITHOUT_HASH "The key has no std::hash" 25)
+  add_refusal(WRONG_ARGUMENTS "no public constructor that takes these arguments" 20)
+  add_refusal(ABSTRACT_CLASS "The class is abstract" 20)
+  add_refusal(WRONG_ELEMENT "A Field takes a Root" 35)
+  add_refusal(LISTED_REFERENCE "A reference is a managed object of its own" 40)
+  add_refusal(CONSTRUCTED_ALTERNATIVE "cannot be the value of an optional or a variant" 40)
+  add_refusal(TENURE_MOVING "pointers to them have no order" 30)
+endif()
+
+if(O0 IN_LIST TENURE_TEST_SUITES AND NOT emulator)
+  add_executable(debuggee debugger/debuggee.cpp)
+  target_compile_options(debuggee PRIVATE -O0 -g)
+  target_link_libraries(debuggee PRIVATE tenure::tenure)
+  add_test(NAME O0.Debugger.Printers
+           COMMAND gdb -batch -nx -iex "add-auto-load-safe-path ${PROJECT_BINARY_DIR}"
+                   -x ${CMAKE_CURRENT_SOURCE_DIR}/debugger/test_printers.py $<TARGET_FILE:debuggee>)
+  # By its output, since gdb succeeds even if the script does not run.
+  set_tests_properties(O0.Debugger.Printers PROPERTIES TIMEOUT ${test_timeout_seconds} PASS_REGULAR_EXPRESSION "\nOK\n")
 endif()
 
 function(add_refused_store case message)

@@ -1,5 +1,7 @@
 // The mistakes that do not compile. With none of the macros defined, this file does.
 #include <optional>
+#include <set>
+#include <utility>
 
 #include <tenure/tenure.hpp>
 
@@ -9,7 +11,9 @@ struct Node {
   explicit Node(Node* next = nullptr) : next(next) {}
 
   Field<Node> next;
-  TENURE_FIELDS(next)
+  Field<String> name;
+  Vector<Field<Node>> children;
+  TENURE_FIELDS(next, name, children)
 };
 
 struct Holder {
@@ -23,18 +27,31 @@ struct Holder {
   TENURE_FIELDS(member)
 };
 
-Root<Node> use() {
+struct Abstract {
+  virtual void run() = 0;
+};
+
+void use([[maybe_unused]] const Root<Node>& node) {
   make<Holder>();
 #if defined(ROOT_ELEMENT)
   make_array<Root<Node>>(1);
-#endif
-  const Root node = make<Node>();
-#if defined(COPIED_FIELD)
+#elif defined(COPIED_FIELD)
   auto next = node->next;
-#else
-  Root next = node->next;
+#elif defined(COPIED_CONTAINER)
+  auto children = node->children;
+#elif defined(WRONG_ARGUMENTS)
+  make<Node>(1, 2);
+#elif defined(WRONG_ELEMENT)
+  node->children.push_back(1);
+#elif defined(ABSTRACT_CLASS)
+  make<Abstract>();
+#elif defined(TEXT_FOR_STRING)
+  node->name = "text";
+#elif defined(KEY_WITHOUT_HASH)
+  make<HashSet<std::pair<int, int>>>();
+#elif defined(TENURE_MOVING)
+  std::set<Root<Node>>().insert(node);
 #endif
-  return next;
 }
 
 }  // namespace tenure::test::refused
