@@ -160,7 +160,9 @@ class MapPrinter(SequencePrinter):
         return "map"
 
     def children(self) -> Children:
-        return ((name + part, entry[part]) for name, entry in super().children() for part in ("first", "second"))
+        for name, entry in super().children():
+            yield f"{name}.first", entry["first"]
+            yield f"{name}.second", entry["second"]
 
 
 class Printers(gdb.printing.PrettyPrinter):  # type: ignore[misc]

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <stdexcept>
+#include <type_traits>
 #include <variant>
 #include <vector>
 
@@ -13,6 +14,10 @@ namespace {
 
 using DequeTest = UnderStress;
 using QuietDequeTest = OnQuietHeap;
+
+// Or a program without RTTI would have to anchor every class that has one as a member.
+static_assert(std::is_standard_layout_v<Vector<int>> && std::is_standard_layout_v<Deque<int>> &&
+              std::is_standard_layout_v<HashMap<int, int>> && std::is_standard_layout_v<HashSet<int>>);
 
 TEST_F(DequeTest, KeepsAHalfBuiltElementAndIsUnchangedIfItThrows) {
   const Root deque = make<Deque<BuiltInSteps>>();

@@ -15,6 +15,9 @@ namespace tenure::detail {
 template <class Container>
 concept Growable = requires { requires Container::tenure_is_growable; };
 
+template <class Self, class T, class Iterator, class ConstIterator>
+class Indexable;
+
 // T may be incomplete, and is const if the elements cannot be changed.
 template <class Self, class T, class Iterator, class ConstIterator>
 class Iterable {
@@ -33,7 +36,11 @@ class Iterable {
   [[nodiscard]] ConstIterator cbegin() const { return self().begin(); }
   [[nodiscard]] ConstIterator cend() const { return self().end(); }
 
- protected:
+ private:
+  friend Self;
+  friend Indexable<Self, T, Iterator, ConstIterator>;
+  Iterable() = default;
+
   [[nodiscard]] Self& self() { return static_cast<Self&>(*this); }
   [[nodiscard]] const Self& self() const { return static_cast<const Self&>(*this); }
 };
@@ -86,6 +93,9 @@ class Indexable : public Iterable<Self, T, Iterator, ConstIterator> {
   }
 
  private:
+  friend Self;
+  Indexable() = default;
+
   [[nodiscard]] std::size_t checked(std::size_t index) const {
     if (index >= this->self().size()) throw std::out_of_range("tenure: index out of range");
     return index;

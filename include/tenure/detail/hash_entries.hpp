@@ -49,6 +49,7 @@ struct SetEntries {
   using Shown = const K;
   using Listed = typename ListedKey<K>::type;
 
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the entry is in a table
   static const K& key_of(const K& entry) { return entry; }
   static bool have_equal_values(const K& /*left*/, const K& /*right*/) { return true; }
   static void move_assign(K& to, K& from) { to = std::move(from); }

@@ -139,7 +139,7 @@ class HashTable : public Iterable<HashTable<Entries, Hash, Equal>, typename Entr
 
   template <class Key = K>
   [[nodiscard]] std::pair<Iterator, Iterator> equal_range(const Key& key) {
-    const Iterator entry = find(key);
+    auto* const entry = find(key);
     return {entry, entry == end() ? entry : entry + 1};
   }
 
@@ -226,13 +226,13 @@ class HashTable : public Iterable<HashTable<Entries, Hash, Equal>, typename Entr
   template <class Key = K>
     requires(!EntryIterator<Key, Entry>)
   node_type extract(const Key& key) {
-    const Iterator entry = find(key);
+    auto* const entry = find(key);
     return entry != end() ? extract(entry) : node_type();
   }
 
   insert_return_type insert(node_type&& node) {
     const bool had_entry = !node.empty();
-    const Iterator position = insert(end(), std::move(node));
+    auto* const position = insert(end(), std::move(node));
     return {position, had_entry && node.empty(), std::move(node)};  // NOLINT(bugprone-use-after-move): if new
   }
 

@@ -30,7 +30,7 @@ class VectorStorage {
   }
 
   // Without a branch, which would keep the optimiser from taking it out of a loop.
-  [[nodiscard]] std::size_t size() const { return size_ * static_cast<bool>(store_); }
+  [[nodiscard]] std::size_t size() const { return size_ * (store_ ? 1 : 0); }
   [[nodiscard]] std::size_t capacity() const { return store_ ? store_->capacity() : 0; }
 
   [[nodiscard]] T* begin() const { return store_ ? store_->data() : nullptr; }
