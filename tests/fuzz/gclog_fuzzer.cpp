@@ -25,8 +25,11 @@ std::string report_on(std::string_view text, std::size_t split) {
     const gclog::Log log = std::move(reader).finish();
     std::vector<gclog::Summary> summaries;
     for (const gclog::Run& run : log.runs) summaries.push_back(gclog::summarize(run));
-    return gclog::text_report(log, summaries) +
-           io::json_text(gclog::json_report("", log, summaries), io::JsonLayout::compact);
+    std::string json;
+    gclog::write_json_report("", log, summaries, gclog::Timeline::whole,
+                             [&json](std::string_view part) { json += part; });
+    if (!io::Json::accept(json)) std::abort();
+    return gclog::text_report(log, summaries) + json;
   } catch (const io::InputError&) {
     return "refused";
   }

@@ -76,6 +76,11 @@ TEST_F(GclogCommand, ReadsALogOfTheFirstRelease) {
   EXPECT_EQ(run["growth"]["verdict"], "growing");
 }
 
+TEST_F(GclogCommand, ListsStallsApartFromPauses) {
+  EXPECT_THAT(run_tenure({"gclog", TENURE_SOURCE_DIR "/tests/tool/logs/zgc-stalls.log.gz"}).out,
+              testing::ContainsRegex("Other waits.*\nAllocation stalls +31 +303.591 .* 18.399\n"));
+}
+
 TEST_F(GclogCommand, ReadsGzip) {
   write_short_log();
   ASSERT_EQ(run_program({"gzip", "--keep", log}).status, 0);
@@ -103,7 +108,7 @@ TEST_F(GclogCommand, ReadsEachOfHotSpotsCollectors) {
     SCOPED_TRACE(collector);
     const CommandResult java =
         run_program({"java", "-Xmx64m", "-XX:+Use" + collector + "GC", "-cp", directory.path(),
-                     "-Xlog:gc*:stdout:t,um,p,l,tg",
+                     "-Xlog:gc*,safepoint:stdout:t,um,p,l,tg",
                      "-Xlog:gc,gc+phases:file=" + log + ":uptimenanos:filecount=0", "Churn"});
     ASSERT_EQ(java.status, 0) << java.out << java.err;
     directory.write("console.log", java.out);
@@ -114,6 +119,8 @@ TEST_F(GclogCommand, ReadsEachOfHotSpotsCollectors) {
     const nlohmann::json& run = report["runs"][0];
     EXPECT_THAT(run["collector"], testing::StartsWith(collector));
     EXPECT_EQ(run["pauses"], report_on("gc.log")["runs"][0]["pauses"]);
+
+    EXPECT_GT(run["time_to_safepoint"]["count"], 1);
 
     const std::string text = directory.read("gc.log");
     const std::regex pause(" Pause .*ms\n");

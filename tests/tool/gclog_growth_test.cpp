@@ -6,6 +6,7 @@
 
 #include <gtest/gtest.h>
 
+#include "gclog/floors.hpp"
 #include "gclog/growth.hpp"
 
 namespace tenure::test {
@@ -22,11 +23,12 @@ void add_collection(gclog::Run& run, Scope scope, double mib_after, double pause
   const double paused = run.collections.empty() ? 0 : run.collections.back().paused_seconds;
   run.has_times = true;
   run.seconds += pause_seconds > 0 ? pause_seconds : 1;
-  run.collections.push_back({.end = {static_cast<std::uint32_t>(run.collections.size()), run.seconds},
-                             .scope = scope,
+  run.collections.push_back({.moment = {static_cast<std::uint32_t>(run.collections.size()), run.seconds},
                              .heap = {after, after, {}},
-                             .allocated = 0,
-                             .paused_seconds = paused + pause_seconds});
+                             .kept = after,
+                             .allocated = 1e8 * static_cast<double>(run.collections.size()),
+                             .paused_seconds = paused + pause_seconds,
+                             .scope = scope});
 }
 
 // 1,000 collections, each of which promotes 2 MiB of garbage until a full one removes it.
@@ -99,6 +101,24 @@ TEST(GclogGrowth, NeitherAStepNorAWaveNorNoiseIsGrowth) {
       EXPECT_NE(growth.verdict, Verdict::growing) << &live - shapes.data() << ": " << growth.explanation;
     }
   }
+}
+
+TEST(GclogGrowth, ASawtoothIsNotGrowthWhereverItEnds) {
+  for (int tenths = 25; tenths < 80; ++tenths) {
+    const auto live = [tenths](double time) { return 100 + 300 * std::fmod(time * tenths / 10, 1); };
+    EXPECT_NE(gclog::judge_growth(simulate(live, 7)).verdict, Verdict::growing) << tenths;
+  }
+}
+
+TEST(GclogGrowth, AFewFloorsInAscendingOrderMayBeChance) {
+  const gclog::Run run = simulate([](double time) { return 1000 + 40 * time; }, 250);
+  EXPECT_EQ(gclog::judge_growth(run).verdict, Verdict::unknown);
+}
+
+TEST(GclogGrowth, LoadingDataIsAStartUp) {
+  gclog::Run run;
+  for (int count = 1; count <= 20; ++count) add_collection(run, Scope::whole_heap, 90 * count);
+  EXPECT_EQ(gclog::judge_growth(run).verdict, Verdict::unknown);
 }
 
 // The floors of a leaking program under G1.

@@ -2,7 +2,6 @@
 #include <functional>
 #include <regex>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
@@ -11,23 +10,14 @@
 #include <nlohmann/json.hpp>
 
 #include "gclog/reader.hpp"
-#include "gclog/report.hpp"
 #include "io/input_error.hpp"
+#include "tool/gclog_report.hpp"
 
 namespace tenure::test {
 namespace {
 
 using io::Json;
 using testing::HasSubstr;
-
-Json report_on(std::string_view text) {
-  gclog::Reader reader("gc.log");
-  for (std::size_t start = 0; start < text.size(); start += 61) reader.read(text.substr(start, 61));
-  const gclog::Log log = std::move(reader).finish();
-  std::vector<gclog::Summary> summaries;
-  for (const gclog::Run& run : log.runs) summaries.push_back(gclog::summarize(run));
-  return gclog::json_report("gc.log", log, summaries);
-}
 
 auto is_refused_with(const std::string& words) {
   return testing::ThrowsMessage<io::InputError>(HasSubstr(words));
@@ -53,7 +43,7 @@ std::string replaced(const std::string& text, const char* pattern, const std::st
 }
 
 TEST(GclogReader, GivesPercentilesAndRates) {
-  const Json run = report_on(clean_log())["runs"][0];
+  const Json run = gclog_report(clean_log())["runs"][0];
   EXPECT_EQ(run["collector"], "Serial");
   EXPECT_EQ(run["pauses"], Json::parse(R"({"count": 100, "total_ms": 5050, "p50_ms": 50, "p90_ms": 90,
                                            "p99_ms": 99, "max_ms": 100})"));
@@ -77,7 +67,23 @@ TEST(GclogReader, ReadsEveryClockTheSame) {
                            : fmt::format("[2025-10-26T02:00:{:06.3f}+0100] ", time / 1e3 - 5);
       },
   };
-  for (const auto& each : decorators) EXPECT_EQ(report_on(log_with(each)), report_on(clean_log())) << each(0);
+  Json expected = only_run_in(clean_log());
+  expected.erase("clock");
+  for (const auto& each : decorators) {
+    Json run = only_run_in(log_with(each));
+    run.erase("clock");
+    EXPECT_EQ(run, expected) << each(0);
+  }
+}
+
+TEST(GclogReader, KeepsTheLogsOwnClocks) {
+  const Json run = only_run_in(
+      "[2025-10-26T02:59:58.500+0200][2025-10-26T00:59:58.500+0000][700.5s] GC(7) Pause Young 500.0ms\n"
+      "[2025-10-26T02:59:59.501+0200][2025-10-26T00:59:59.501+0000][701.5s] GC(8) Pause Young 1.0ms\n"
+      "[2025-10-26T02:00:00.500+0100][2025-10-26T01:00:00.500+0000][702.5s] GC(9) Pause Young 1.0ms\n");
+  EXPECT_EQ(run["clock"], Json::parse(R"({"start_uptime": 700, "dates": [
+      {"seconds": 0.5, "unix_ms": 1761440398500, "utc_offset_minutes": 120},
+      {"seconds": 2.5, "unix_ms": 1761440400500, "utc_offset_minutes": 60}]})"));
 }
 
 TEST(GclogReader, ReadsFilesAsTheyAreSaved) {
@@ -95,20 +101,24 @@ TEST(GclogReader, ReadsFilesAsTheyAreSaved) {
            big_endian,
            "\xef\xbb\xbf" + clean,
            replaced(clean, "\n", "\r"),
+           replaced(clean, " ", "\u00a0"),
+           replaced(clean, " ", "\xa0"),
+           replaced(clean, " ", "\t"),
+           replaced(clean, "ms\n", "\u202fms\u200b\n[GC helper] took [1.5 secs]\n"),
            clean.substr(0, clean.size() - 1),
            replaced(clean, R"((\d)\.(\d))", "$1,$2"),
            replaced(clean, "ms\n", "ms\nUsing Serial port 3; GC(1) Pause menu\n[5.0s] done\n"),
            replaced(clean, R"(\[(\d+\.))", "Loading GC(7) [3.5s][$1"),
            replaced(clean, R"(\[(3\.004))", std::string(100'000, '.') + "[$1"),
        }) {
-    EXPECT_EQ(report_on(text), report_on(clean)) << text.substr(0, 200);
+    EXPECT_EQ(gclog_report(text), gclog_report(clean)) << text.substr(0, 200);
   }
 }
 
 TEST(GclogReader, WithoutTimesGivesPausesAndSaysWhatIsMissing) {
-  const Json report = report_on(log_with([](int time) { return time == 500 ? "step [9.5s]" : ""; }));
+  const Json report = gclog_report(log_with([](int time) { return time == 500 ? "step [9.5s]" : ""; }));
   const Json& run = report["runs"][0];
-  EXPECT_EQ(run["pauses"], report_on(clean_log())["runs"][0]["pauses"]);
+  EXPECT_EQ(run["pauses"], gclog_report(clean_log())["runs"][0]["pauses"]);
   EXPECT_EQ(run["allocation_rate"], nullptr);
   EXPECT_EQ(run["paused_share"], nullptr);
   EXPECT_THAT(report["warnings"].dump(), HasSubstr("uptime"));
@@ -118,9 +128,9 @@ TEST(GclogReader, NeverTakesFiguresFromACutLine) {
   const std::string last =
       "[10.104s][info][gc] GC(100) Pause Young (Allocation Failure) 12M->10M(29M) 250.000ms";
   const std::string clean = clean_log();
-  const Json expected = report_on(clean)["runs"];
+  const Json expected = gclog_report(clean)["runs"];
   for (std::size_t length = 0; length < last.size(); ++length) {
-    const Json report = report_on(clean + last.substr(0, length));
+    const Json report = gclog_report(clean + last.substr(0, length));
     EXPECT_EQ(report["runs"], expected) << length;
     if (length > last.find("12M")) {
       EXPECT_THAT(report["warnings"].dump(), HasSubstr("Line 102")) << length;
@@ -129,22 +139,22 @@ TEST(GclogReader, NeverTakesFiguresFromACutLine) {
 }
 
 TEST(GclogReader, KeepsAppendedRunsApart) {
-  const Json one = report_on(clean_log())["runs"][0];
-  const Json two = report_on(clean_log() + "[10.1s][info][gc] GC(100) Pause Yo" + clean_log());
+  const Json one = gclog_report(clean_log())["runs"][0];
+  const Json two = gclog_report(clean_log() + "[10.1s][info][gc] GC(100) Pause Yo" + clean_log());
   ASSERT_EQ(two["runs"].size(), 2);
   EXPECT_EQ(two["runs"][1]["first_line"], 102);
   EXPECT_EQ(two["runs"][1]["timeline"], one["timeline"]);
 
   for (const std::string& log : {clean_log(), log_with([](int) { return ""; })}) {
     const std::string without_banner = log.substr(log.find('\n') + 1);
-    const Json report = report_on(without_banner + without_banner);
+    const Json report = gclog_report(without_banner + without_banner);
     EXPECT_EQ(report["runs"].size(), 2);
     EXPECT_THAT(report["warnings"].dump(), HasSubstr("Line 101: time or the numbering goes back"));
   }
 }
 
 TEST(GclogReader, DoesNotCountWhatARotatedFileStartsWithAsAllocated) {
-  const Json run = report_on(
+  const Json run = gclog_report(
       "[3600.0s] GC(500) Pause Young (Normal) (G1 Evacuation Pause) 900M->800M(1G) 5.0ms\n"
       "[3602.0s] GC(501) Pause Young (Mixed) (G1 Evacuation Pause) 900M->700M(1G) 6.0ms\n")["runs"][0];
   EXPECT_EQ(run["allocation_rate"], 50 << 20);
@@ -152,7 +162,7 @@ TEST(GclogReader, DoesNotCountWhatARotatedFileStartsWithAsAllocated) {
 }
 
 TEST(GclogReader, FollowsOverlappingCollectionsOfGenerationalZgc) {
-  const Json report = report_on(
+  const Json report = gclog_report(
       "[0.0s] Using The Z Garbage Collector\n"
       "[1.0s] GC(0) Y: Pause Mark Start (Major) 0.024ms\n"
       "[1.1s] GC(0) Y: Young Generation 50M(78%)->10M(16%) 0.007s\n"
@@ -196,14 +206,11 @@ std::string concurrent_log(int leaked_mib_per_cycle, int helping_threads = 1) {
 }
 
 Json old_collected_in(const std::string& log) {
-  const Json report = report_on(log);
-  EXPECT_EQ(report["warnings"], Json::array());
-  EXPECT_EQ(report["runs"].size(), 1);
-  return report["runs"][0]["timeline"]["heap"]["old_collected"];
+  return only_run_in(log)["timeline"]["heap"]["old_collected"];
 }
 
 TEST(GclogReader, CountsSlicesAsPausesAndConcurrentCyclesAsCollections) {
-  const Json report = report_on(concurrent_log(0));
+  const Json report = gclog_report(concurrent_log(0));
   EXPECT_EQ(report["warnings"], Json::array());
   ASSERT_EQ(report["runs"].size(), 1);
   const Json& run = report["runs"][0];
@@ -218,8 +225,8 @@ TEST(GclogReader, CountsSlicesAsPausesAndConcurrentCyclesAsCollections) {
 TEST(GclogReader, JudgesGrowthByConcurrentCycles) {
   // The slices of eight threads add up to more than the run.
   for (const int threads : {0, 1, 8}) {
-    EXPECT_EQ(report_on(concurrent_log(0, threads))["runs"][0]["growth"]["verdict"], "steady") << threads;
-    EXPECT_EQ(report_on(concurrent_log(3, threads))["runs"][0]["growth"]["verdict"], "growing") << threads;
+    EXPECT_EQ(gclog_report(concurrent_log(0, threads))["runs"][0]["growth"]["verdict"], "steady") << threads;
+    EXPECT_EQ(gclog_report(concurrent_log(3, threads))["runs"][0]["growth"]["verdict"], "growing") << threads;
   }
 }
 
@@ -255,31 +262,99 @@ TEST(GclogReader, AnAbortedCycleIsNoCollection) {
 TEST(GclogReader, AFileMayStartOrEndInsideACycle) {
   const std::string slice = "[1.0s] GC(7) Pause Remark 41M->41M(64M) 0.5ms\n";
   const std::string end = "[1.1s] GC(7) Concurrent Mark Cycle 300.0ms\n";
-  const Json run = report_on(slice + end)["runs"][0];
+  const Json run = gclog_report(slice + end)["runs"][0];
   EXPECT_EQ(run["pauses"]["count"], 1);
   EXPECT_EQ(run["collections"], 0);
-  EXPECT_THAT([&] { report_on("Using G1\n" + end); }, is_refused_with("before the first collection"));
-  EXPECT_THAT(report_on(slice + end.substr(0, end.size() - 4))["warnings"].dump(), HasSubstr("Line 2"));
+  EXPECT_THAT([&] { gclog_report("Using G1\n" + end); }, is_refused_with("before the first collection"));
+  EXPECT_THAT(gclog_report(slice + end.substr(0, end.size() - 4))["warnings"].dump(), HasSubstr("Line 2"));
+}
+
+TEST(GclogReader, AFailedEvacuationIsNoFloor) {
+  for (const std::string failed : {"GC(2) To-space exhausted\n[2.0s] GC(2) Pause Young (Mixed)",
+                                   "GC(2) Pause Young (Mixed) (Evacuation Failure: Allocation)"}) {
+    EXPECT_EQ(
+        old_collected_in("[1.0s] GC(1) Pause Young (Mixed) 60M->30M(64M) 1.0ms\n[2.0s] " + failed +
+                         " 60M->62M(64M) 1.0ms\n"
+                         "[3.0s] GC(3) Pause Young (Evacuation Failure: Allocation) 62M->63M(64M) 1.0ms\n"
+                         "[4.0s] GC(4) Pause Young (Normal) 63M->31M(64M) 1.0ms\n"),
+        Json({false, false, false, true}));
+  }
+}
+
+TEST(GclogReader, AFullCollectionInsideAYoungOneIsOnePause) {
+  const Json run = only_run_in(
+      "[1.564s] GC(4) Pause Full (Allocation Failure) 27M->17M(38M) 40.416ms\n"
+      "[1.564s] GC(3) Pause Young (Allocation Failure) 27M->17M(38M) 40.481ms\n"
+      "[1.837s] GC(5) Pause Young (Allocation Failure) 28M->18M(38M) 50.354ms\n");
+  EXPECT_EQ(run["timeline"]["pauses"]["ms"], Json({40.481, 50.354}));
+  EXPECT_EQ(run["pauses_by_kind"][1]["kind"], "Full");
+  EXPECT_EQ(run["collections"], 2);
+}
+
+TEST(GclogReader, TakesZgcsLiveSizeFromBothGenerationsOfAMajorCollection) {
+  const Json run = only_run_in(
+      "[1.0s] GC(0) Y: Pause Mark End 0.010ms\n"
+      "[1.0s] GC(0) Y:      Live:    -    7M (8%)    3M (4%)    2M (3%)\n"
+      "[1.1s] GC(1) y:      Live:    -    1M (1%)    1M (1%)    1M (1%)\n"
+      "[1.1s] GC(1) Minor Collection (Allocation Rate) 60M(94%)->50M(52%) 0.003s\n"
+      "[1.2s] GC(0) O:      Live:    -   30M (31%)  30M (31%)  30M (31%)\n"
+      "[1.2s] GC(0) Major Collection (Proactive) 62M(65%)->54M(56%) 0.2s\n");
+  EXPECT_EQ(run["timeline"]["heap"]["kept"], Json({50 << 20, 37 << 20}));
+  EXPECT_EQ(run["timeline"]["heap"]["after"], Json({50 << 20, 54 << 20}));
+}
+
+TEST(GclogReader, KeepsStallsAndSafepointsApartFromPauses) {
+  const Json run = only_run_in(
+      "[0.0s] Using The Z Garbage Collector\n"
+      "[0.5s] Total time for which application threads were stopped: 0,0850 seconds, "
+      "Stopping threads took: 0,0392 seconds\n"
+      "[1.0s] GC(0) Garbage Collection (Allocation Stall)\n"
+      "[1.0s] GC(0) Pause Mark Start 0.024ms\n"
+      "[1.1s] Safepoint \"ZMarkStart\", Time since last: 15 ns, Reaching safepoint: 2003 ns, Total: 8779 ns\n"
+      "[1.2s] Allocation Stall (pool (2) thread) 18.399ms\n"
+      "[1.2s] Relocation Stall (main) 4.728ms\n"
+      "[1.3s] Safepoint \"ZMarkEnd\", Reaching safepoint: 4637 ns, Total: 7194 ns, Threads: 0 runnable, 9 "
+      "total\n");
+  EXPECT_EQ(run["pauses"]["total_ms"], 0.024);
+  EXPECT_EQ(run["allocation_stalls"]["count"], 1);
+  EXPECT_EQ(run["time_to_safepoint"]["max_ms"], 39.2);
+  EXPECT_EQ(run["timeline"]["allocation_stalls"], Json::parse(R"({"seconds": [1.2], "ms": [18.399]})"));
+  EXPECT_EQ(run["timeline"]["time_to_safepoint"],
+            Json::parse(R"({"seconds": [0.5, 1.1, 1.3], "ms": [39.2, 0.002003, 0.004637]})"));
+}
+
+TEST(GclogReader, TwoFutileFullCollectionsMeanThatMemoryRanOut) {
+  const auto verdict_after = [](const std::string& cause, const std::string& sizes) {
+    return only_run_in(
+        fmt::format("{0}[10.2s] GC(100) Pause Full {1} 20M->19M(29M) 1.0ms\n"
+                    "[10.3s] GC(101) Pause Full {1} {2}(29M) 1.0ms\n",
+                    clean_log(), cause, sizes))["growth"]["verdict"];
+  };
+  EXPECT_EQ(verdict_after("(Allocation Failure)", "19M->19M"), "growing");
+  EXPECT_EQ(verdict_after("(Allocation Failure)", "19M->2M"), "steady");  // soft references
+  EXPECT_EQ(verdict_after("(Allocation Failure)", "25M->19M"), "steady");
+  EXPECT_EQ(verdict_after("(System.gc())", "19M->19M"), "steady");
+  EXPECT_EQ(only_run_in(clean_log() + "[10.2s] Out Of Memory (main)\n")["growth"]["verdict"], "growing");
 }
 
 TEST(GclogReader, SaysWhatAFileIsInstead) {
-  EXPECT_THAT([] { report_on(""); }, is_refused_with("-Xlog:gc"));
-  EXPECT_THAT([] { report_on("JAVA PROFILE 1.0.2"); }, is_refused_with("heap dump"));
-  EXPECT_THAT([] { report_on("[0.1s] Using G1\n"); }, is_refused_with("before the first collection"));
-  EXPECT_THAT([] { report_on("\nGC(0) Pause Full 99999999999G->1M(2M) 1ms"); }, is_refused_with("line 2"));
-  EXPECT_THAT([] { report_on("0.2: [GC (Allocation Failure)  512K->90K(2048K), 0.001 secs]"); },
-              is_refused_with("Java 8"));
+  EXPECT_THAT([] { gclog_report(""); }, is_refused_with("-Xlog:gc"));
+  EXPECT_THAT([] { gclog_report("JAVA PROFILE 1.0.2"); }, is_refused_with("heap dump"));
+  EXPECT_THAT([] { gclog_report("[0.1s] Using G1\n"); }, is_refused_with("before the first collection"));
+  EXPECT_THAT([] { gclog_report("\nGC(0) Pause Full 99999999999G->1M(2M) 1ms"); }, is_refused_with("line 2"));
+  EXPECT_THAT([] { gclog_report("0.2: [GC (Allocation Failure)  512K->90K(2048K), 0.0"); },
+              is_refused_with("line 1"));
 }
 
 TEST(GclogReader, RefusesInputPastItsLimits) {
   std::string kinds;
   for (std::size_t length = 1; length <= gclog::max_pause_kinds + 1; ++length)
     kinds += "GC(0) Pause " + std::string(length, 'a') + " 1ms\n";
-  EXPECT_THAT([&] { report_on(kinds); }, is_refused_with("kinds of pause"));
+  EXPECT_THAT([&] { gclog_report(kinds); }, is_refused_with("kinds of pause"));
 
   std::string runs;
   for (std::size_t run = 0; run <= gclog::max_runs; ++run) runs += "Using G1\nGC(0) Pause Full 1ms\n";
-  EXPECT_THAT([&] { report_on(runs); }, is_refused_with("10,000 runs"));
+  EXPECT_THAT([&] { gclog_report(runs); }, is_refused_with("10,000 runs"));
 }
 
 }  // namespace

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include "gclog/reader.hpp"
 #include "gclog/report.hpp"
@@ -19,9 +20,6 @@
 
 namespace tenure::cli {
 namespace {
-
-// A browser takes seconds to open a page of this many.
-constexpr std::size_t most_events_in_a_page = 1'000'000;
 
 gclog::Log read_log(const std::string& path) {
   io::InputStream input(path);
@@ -37,13 +35,19 @@ gclog::Log read_log(const std::string& path) {
   return log;
 }
 
-void check_fits_in_a_page(const gclog::Log& log) {
-  std::size_t events = 0;
-  for (const gclog::Run& run : log.runs) events += std::max(run.pauses.size(), run.collections.size());
-  if (events <= most_events_in_a_page) return;
-  throw io::InputError(
-      fmt::format("a page holds at most {} pauses or collections; split the log, or drop --html",
-                  io::readable_count(most_events_in_a_page)));
+std::string json_for_page(const std::string& file, const gclog::Log& log,
+                          std::span<const gclog::Summary> summaries) {
+  // A browser takes seconds to open this much, which only a log of many runs can reach.
+  constexpr std::size_t largest_page = std::size_t{128} << 20;
+  std::string json;
+  gclog::write_json_report(
+      file, log, summaries, gclog::Timeline::visible_in_a_chart, [&json](std::string_view text) {
+        json += text;
+        if (json.size() <= largest_page) return;
+        throw io::InputError(fmt::format("the page would be larger than {}; split the log, or drop --html",
+                                         io::readable_size(largest_page)));
+      });
+  return json;
 }
 
 }  // namespace
@@ -53,16 +57,16 @@ ExitStatus run_gclog(const GclogArguments& arguments) {
   if (arguments.html) page.emplace(*arguments.html, arguments.file);
 
   const gclog::Log log = read_log(arguments.file);
-  if (page) check_fits_in_a_page(log);
   std::vector<gclog::Summary> summaries(log.runs.size());
   std::ranges::transform(log.runs, summaries.begin(), gclog::summarize);
 
-  if (page || arguments.json) {
-    const io::Json report = gclog::json_report(arguments.file, log, summaries);
-    if (page) page->write_gclog(report);
-    if (arguments.json) io::print_json(report);
+  if (page) page->write_gclog(json_for_page(arguments.file, log, summaries));
+  if (arguments.json) {
+    gclog::write_json_report(arguments.file, log, summaries, gclog::Timeline::whole,
+                             [](std::string_view text) { fmt::print("{}", text); });
+  } else {
+    fmt::print("{}", gclog::text_report(log, summaries));
   }
-  if (!arguments.json) fmt::print("{}", gclog::text_report(log, summaries));
 
   const bool is_growing = std::ranges::any_of(
       summaries, [](const gclog::Summary& each) { return each.growth.verdict == gclog::Verdict::growing; });

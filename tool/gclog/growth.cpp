@@ -1,191 +1,161 @@
-// The size after any collection is an upper bound on the live size. It is the live size only at a floor,
-// where Old's garbage has just been removed. So a rise counts only if it ends at a floor: Old filling up
-// proves nothing. And it must last into each of the final two quarters of the run: a warm-up or a single step
-// does not. Sizes are compared by their minima, which a burst of work cannot raise.
+// The baseline is read three times in the later half of the run. A leak climbs from each reading to the next
+// at a like pace, by more than the margin in all, and to a new high. A warm-up slows down, a step rises only
+// once, and a wave has been there before.
 #include "gclog/growth.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cstddef>
-#include <functional>
-#include <span>
+#include <numeric>
+#include <string_view>
 
 #include <fmt/core.h>
 
+#include "gclog/baseline.hpp"
+#include "gclog/floors.hpp"
 #include "io/text.hpp"
 
 namespace tenure::gclog {
 namespace {
 
 constexpr std::size_t fewest_collections = 8;
-constexpr std::size_t windows = 8;
-constexpr double mib = 1024 * 1024;
-constexpr double rounding = mib;        // of the sizes in a log
-constexpr double least_rise = 3 * mib;  // ZGC counts in pages of two
-constexpr double least_relative_rise = 0.05;
-
-struct Sample {
-  double progress;  // since the first sample
-  double size;
-  bool is_floor;
-};
-
-using Samples = std::span<const Sample>;
-
-// Progress is the time that the program ran, so that back-to-back collections of a full heap do not pass for
-// a long plateau. Without times it is the bytes allocated.
-std::vector<Sample> samples_of(const Run& run) {
-  const auto clock = [&run](const Collection& each) {
-    return run.has_times ? each.end.seconds - each.paused_seconds : each.allocated;
-  };
-  const std::vector<bool> floors = find_floors(run);
-  std::vector<Sample> samples;
-  double progress = 0;
-  for (const Collection& each : run.collections) {
-    progress = std::max(progress, clock(each) - clock(run.collections.front()));
-    samples.push_back({progress, static_cast<double>(each.heap.after), floors[samples.size()]});
-  }
-  return samples;
-}
-
-Samples since(Samples samples, double progress) {
-  return {std::ranges::lower_bound(samples, progress, {}, &Sample::progress), samples.end()};
-}
-
-double lowest(Samples samples) { return std::ranges::min(samples, {}, &Sample::size).size; }
-
-std::optional<double> last_floor_before(Samples samples, double progress) {
-  std::optional<double> found;
-  for (const Sample& sample : samples) {
-    if (sample.is_floor && sample.progress < progress) found = sample.progress;
-  }
-  return found;
-}
-
-// The lowest floor in each eighth of the way to `end`, or 0 where there is none.
-std::array<double, windows> floors_by_window(Samples samples, double end) {
-  std::array<double, windows> floors{};
-  for (const Sample& sample : samples) {
-    if (!sample.is_floor) continue;
-    double& floor = floors[std::min(windows - 1, static_cast<std::size_t>(sample.progress / end * windows))];
-    const double size = std::max(sample.size, 1.0);
-    floor = floor == 0 ? size : std::min(floor, size);
-  }
-  return floors;
-}
-
-// How far the mean floor of the last quarter is above that of the third, or 0 if either has none. Floors that
-// keep some garbage, as G1's do, can hide a rise from the minima.
-double rise_of_mean_floor(Samples samples, double end) {
-  std::array<double, 2> sums{};
-  std::array<double, 2> counts{};
-  for (const Sample& sample : since(samples, end / 2)) {
-    if (!sample.is_floor) continue;
-    const std::size_t quarter = sample.progress < 0.75 * end ? 0 : 1;
-    sums[quarter] += sample.size;
-    ++counts[quarter];
-  }
-  return counts[0] > 0 && counts[1] > 0 ? sums[1] / counts[1] - sums[0] / counts[0] : 0;
-}
+constexpr double start_up_seconds = 1;
+// The second leg's pace, as a multiple of the first's. Slower is a warm-up, and faster a step.
+constexpr double slowest_like_pace = 0.5;
+constexpr double fastest_like_pace = 4;
 
 // Both sizes go where `wording` has {0} and {1}.
-Growth conclude(Verdict verdict, std::string_view wording, double earlier, double latest) {
-  const Growth::Sizes sizes = {static_cast<std::uint64_t>(earlier), static_cast<std::uint64_t>(latest)};
-  return {
-      verdict,
-      fmt::format(fmt::runtime(wording), io::readable_size(sizes.earlier), io::readable_size(sizes.latest)),
-      sizes};
+Growth conclude(Verdict verdict, std::string_view wording, const Reading& earlier, const Evidence& evidence) {
+  return {verdict,
+          fmt::format(fmt::runtime(wording), io::readable_size(earlier.size),
+                      io::readable_size(evidence.last.size)),
+          Growth::Sizes{earlier.size, evidence.last.size}, evidence};
 }
 
-Growth levelled_off(double from, double to) {
-  return conclude(Verdict::steady, "The heap after collection has levelled off at {1}.", from, to);
-}
-
-// `end` is the progress at the last floor.
-Growth judge_floors(Samples samples, double end) {
-  // Floors grow further apart as a heap expands, so a comparison may reach back some way to start at one.
-  const auto start_near = [&](double ideal, double earliest, double before) {
-    const double floor = last_floor_before(samples, before).value_or(ideal);
-    return floor >= earliest ? std::min(floor, ideal) : ideal;
+bool is_climbing(const Baseline& baseline, const Evidence& evidence) {
+  const auto pace = [&baseline](const Reading& from, const Reading& to) {
+    const double length = baseline.progress_at(to.collection) - baseline.progress_at(from.collection);
+    return length > 0 ? static_cast<double>(to.size - from.size) / length : 0;
   };
-  const double last_window = end * (windows - 1) / windows;
-  const double latest_start = std::ranges::find_if(since(samples, last_window), &Sample::is_floor)->progress;
-  const double late_start = start_near(0.75 * end, 0.55 * end, last_window);
-  const double middle_start = start_near(0.5 * end, 0.3 * end, late_start);
+  const double earlier = pace(evidence.first, evidence.middle);
+  const double later = pace(evidence.middle, evidence.last);
+  return evidence.last.size - evidence.first.size > rounding_of_sizes && later > 0 &&
+         later >= slowest_like_pace * earlier && later <= fastest_like_pace * earlier;
+}
 
-  const std::array<double, windows> floors = floors_by_window(samples, end);
-  const double middle = lowest(since(samples, middle_start));
-  const double late = lowest(since(samples, late_start));
-  const double latest = lowest(since(samples, latest_start));
+Growth judge(const Baseline& baseline, Baseline::Marks marks) {
+  const Evidence evidence = baseline.read(marks);
+  const auto& [first, middle, last, earlier_high, margin] = evidence;
 
-  const bool has_earlier_late_floor = last_floor_before(samples, last_window) >= late_start;
-  const double last_floor = std::ranges::find_if(since(samples, end), &Sample::is_floor)->size;
-  if (has_earlier_late_floor && last_floor - late <= rounding) return levelled_off(late, last_floor);
-
-  // Eight floors in ascending order are no accident, however small the rise.
-  const bool is_relentless =
-      floors.front() > 0 && std::ranges::adjacent_find(floors, std::greater_equal()) == floors.end();
-  const double significant = std::max(least_rise, is_relentless ? 0 : least_relative_rise * middle);
-  const bool rose_in_third_quarter = late - middle >= (latest - middle) / 5;
-  const bool keeps_its_pace =
-      (latest - late) / (latest_start - late_start) >= (late - middle) / (late_start - middle_start) / 4;
-  const bool passed_earlier_floors = late >= std::ranges::max(std::span(floors).subspan(1, 3));
-  if (latest - middle >= significant && rose_in_third_quarter && keeps_its_pace && passed_earlier_floors) {
+  if (is_climbing(baseline, evidence)) {
+    if (last.size - first.size <= margin) {
+      return conclude(
+          Verdict::unknown,
+          "The heap after collection rose from {0} to {1}, which may be chance. A longer log would "
+          "show whether it keeps growing.",
+          first, evidence);
+    }
+    if (earlier_high && last.size <= earlier_high->size + margin) {
+      return conclude(
+          Verdict::unknown,
+          "The heap after collection is rising, but at {1} is not yet clear of the {0} that it held "
+          "earlier. A longer log would show whether it keeps growing.",
+          *earlier_high, evidence);
+    }
     return conclude(Verdict::growing,
                     "The heap after collection keeps growing: from {0} to {1} in the later part of the run.",
-                    middle, latest);
+                    first, evidence);
   }
-
-  const double highest_earlier = std::ranges::max(std::span(floors).subspan(1, 5));
-  const bool may_be_rising = latest > highest_earlier && rise_of_mean_floor(samples, end) >= significant;
-  if (highest_earlier > 0 && latest - highest_earlier < significant && !may_be_rising) {
+  const std::uint64_t at_end = baseline.size_at(marks.back());
+  // Between marks, garbage may hide a rise.
+  if (at_end - middle.size <= std::max(rounding_of_sizes, margin / 2) &&
+      std::ranges::binary_search(marks, middle.collection))
+    return conclude(Verdict::steady, "The heap after collection has levelled off at {1}.", middle, evidence);
+  if (earlier_high && (last.size <= earlier_high->size || at_end <= earlier_high->size + margin)) {
     return conclude(Verdict::steady, "The heap after collection is not growing: {1} at the end, {0} earlier.",
-                    highest_earlier, latest);
+                    *earlier_high, evidence);
   }
   return conclude(
       Verdict::unknown,
       "The heap after collection ends at {1}, but Old was collected too seldom, or the rise is too "
       "recent or uneven, to tell whether it keeps growing. A longer log would show.",
-      middle, latest);
+      first, evidence);
+}
+
+// After the last floor a rise may be garbage, but sizes that stay level there do show that nothing grows.
+Growth judge_by_baseline(const Run& run, const Baseline& baseline) {
+  const std::vector<bool> is_floor = find_floors(run);
+  std::vector<std::size_t> floors;
+  for (std::size_t index = 0; index < is_floor.size(); ++index) {
+    if (is_floor[index]) floors.push_back(index);
+  }
+  const double share_with_floors =
+      floors.empty() ? 0 : baseline.progress_at(floors.back()) / baseline.length();
+  if (share_with_floors >= 0.75) return judge(baseline, floors);
+
+  std::vector<std::size_t> all(run.collections.size());
+  std::iota(all.begin(), all.end(), 0);
+  Growth with_garbage = judge(baseline, all);
+  const Evidence evidence = with_garbage.evidence.value_or(Evidence{});
+  if (with_garbage.verdict == Verdict::steady &&
+      evidence.last.size - evidence.middle.size <= evidence.margin &&
+      baseline.progress_at(evidence.middle.collection) >= share_with_floors * baseline.length())
+    return with_garbage;
+  if (share_with_floors >= 0.5) return judge(baseline, floors);
+  return conclude(
+      Verdict::unknown,
+      "The heap after collection went from {0} to {1} in the second half of the run, but Old was not "
+      "collected in that time, so any rise may be garbage. A log that ends with a full collection "
+      "would show.",
+      evidence.first, evidence);
+}
+
+// A program that calls for collections is measuring itself, and is taken at its word.
+bool is_start_up(const Run& run, const Growth& growth) {
+  if (!growth.evidence) return false;
+  const Evidence& evidence = *growth.evidence;
+  if (std::ranges::all_of(
+          std::array{evidence.first, evidence.middle, evidence.last},
+          [&run](const Reading& each) { return run.collections[each.collection].was_requested; }))
+    return false;
+  if (run.has_times && run.seconds < start_up_seconds) return true;
+  const Collection& first = run.collections.front();
+  const Collection& last = run.collections[evidence.last.collection];
+  const bool keeps_most_of_what_it_allocates =
+      2 * (static_cast<double>(evidence.last.size) - static_cast<double>(first.kept)) >
+      last.allocated - first.allocated;
+  return growth.verdict == Verdict::growing && keeps_most_of_what_it_allocates;
+}
+
+// Whatever came before, a run that ends without room has outgrown its heap.
+void add_exhaustion(const Run& run, const Baseline& baseline, std::size_t exhaustion, Growth& growth) {
+  const std::uint64_t size = run.collections[exhaustion].kept;
+  const std::string finding = fmt::format(
+      "ran out of memory: collecting the whole heap left {} and made no room.", io::readable_size(size));
+  if (baseline.progress_at(exhaustion) < 0.9 * baseline.length()) {
+    growth.explanation += " Earlier, the program " + finding;
+    return;
+  }
+  growth.explanation = growth.verdict == Verdict::growing
+                           ? growth.explanation + " At the end, the program " + finding
+                           : "At the end, the program " + finding;
+  if (growth.verdict != Verdict::growing)
+    growth.sizes = {growth.evidence ? growth.evidence->first.size : run.collections.front().kept, size};
+  growth.verdict = Verdict::growing;
 }
 
 }  // namespace
 
-std::vector<bool> find_floors(const Run& run) {
-  const std::vector<Collection>& collections = run.collections;
-  std::vector<bool> floors(collections.size());
-  for (std::size_t index = 0; index < collections.size(); ++index) {
-    const Collection& current = collections[index];
-    if (current.scope == Scope::whole_heap) floors[index] = true;
-    if (current.scope != Scope::young || index == 0) continue;
-    // The last step may have left Eden as it was.
-    const Collection& previous = collections[index - 1];
-    if (previous.scope == Scope::part_of_old)
-      floors[previous.heap.after < current.heap.after ? index - 1 : index] = true;
-  }
-  return floors;
-}
-
 Growth judge_growth(const Run& run) {
-  const std::vector<Sample> samples = samples_of(run);
-  if (samples.size() < fewest_collections || samples.back().progress == 0)
-    return {Verdict::unknown, "There are too few collections to tell whether the heap keeps growing."};
-
-  const double end = samples.back().progress;
-  const double last_floor = samples.back().is_floor ? end : last_floor_before(samples, end).value_or(0);
-  const Samples last_third = since(samples, end * 2 / 3);
-  if (last_floor < end * 2 / 3 && last_third.size() >= 4) {
-    const double earlier = lowest(last_third.first(last_third.size() / 4));
-    const double latest = lowest(last_third.last(last_third.size() / 4));
-    if (latest - earlier <= rounding) return levelled_off(earlier, latest);
-  }
-  if (last_floor >= end / 2) return judge_floors(samples, last_floor);
-  return conclude(
-      Verdict::unknown,
-      "The heap after collection went from {0} to {1} in the second half of the run, but Old was not "
-      "collected in that time, so any rise may be garbage. A log that ends with a full collection would "
-      "show.",
-      lowest(since(samples, end / 2)), samples.back().size);
+  Growth growth = {Verdict::unknown, "There are too few collections to tell whether the heap keeps growing."};
+  if (run.collections.empty()) return growth;
+  const Baseline baseline(run);
+  if (run.collections.size() >= fewest_collections && baseline.length() > 0)
+    growth = judge_by_baseline(run, baseline);
+  if (is_start_up(run, growth))
+    growth = {
+        Verdict::unknown,
+        "The log shows no more than a start-up. A longer one would show whether the heap keeps growing."};
+  if (run.last_exhaustion) add_exhaustion(run, baseline, *run.last_exhaustion, growth);
+  return growth;
 }
 
 }  // namespace tenure::gclog

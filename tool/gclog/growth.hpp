@@ -1,6 +1,7 @@
 // Whether what survives collection keeps growing.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -12,8 +13,24 @@ namespace tenure::gclog {
 
 enum class Verdict { growing, steady, unknown };
 
+// A size, and the collection at which the chart shows it.
+struct Reading {
+  std::size_t collection;
+  std::uint64_t size;
+};
+
+// All that the verdict rests on.
+struct Evidence {
+  // Of the baseline.
+  Reading first;
+  Reading middle;
+  Reading last;
+  std::optional<Reading> earlier_high;
+  std::uint64_t margin;
+};
+
 struct Growth {
-  // The two sizes after collection that the verdict rests on.
+  // The two sizes that the explanation compares.
   struct Sizes {
     std::uint64_t earlier;
     std::uint64_t latest;
@@ -22,10 +39,8 @@ struct Growth {
   Verdict verdict = Verdict::unknown;
   std::string explanation;
   std::optional<Sizes> sizes = std::nullopt;
+  std::optional<Evidence> evidence = std::nullopt;
 };
-
-// For each collection, whether Old's garbage was gone after it, so that what it left is the live size.
-std::vector<bool> find_floors(const Run& run);
 
 Growth judge_growth(const Run& run);
 

@@ -9,29 +9,36 @@ namespace tenure::gclog {
 namespace {
 
 PauseStatistics statistics_of(std::vector<double> times) {
-  std::ranges::sort(times);
-  const auto percentile = [&times](std::size_t percent) {
-    return times[(times.size() * percent + 99) / 100 - 1];
+  const double total = std::round(std::accumulate(times.begin(), times.end(), 0.0) * 1e3) / 1e3;
+  auto unsorted = times.begin();
+  // For rising shares, since each call leaves what is longer behind its result.
+  const auto percentile = [&](std::ptrdiff_t percent) {
+    const auto place = times.begin() + (std::ssize(times) * percent + 99) / 100 - 1;
+    std::nth_element(std::exchange(unsorted, place), place, times.end());
+    return *place;
   };
   return {.count = times.size(),
-          .total = std::round(std::accumulate(times.begin(), times.end(), 0.0) * 1e3) / 1e3,
+          .total = total,
           .p50 = percentile(50),
           .p90 = percentile(90),
           .p99 = percentile(99),
-          .max = times.back()};
+          .max = percentile(100)};
+}
+
+template <class Item>
+std::optional<PauseStatistics> statistics_of_all(const std::vector<Item>& items) {
+  if (items.empty()) return std::nullopt;
+  std::vector<double> times(items.size());
+  std::ranges::transform(items, times.begin(), &Item::milliseconds);
+  return statistics_of(std::move(times));
 }
 
 void add_pauses(const Run& run, Summary& summary) {
-  std::vector<double> all;
+  summary.pauses = statistics_of_all(run.pauses);
+  if (summary.pauses && run.has_times && run.seconds > 0)
+    summary.paused_share = std::min(1.0, summary.pauses->total / 1e3 / run.seconds);
   std::vector<std::vector<double>> by_kind(run.pause_kinds.size());
-  for (const Pause& pause : run.pauses) {
-    all.push_back(pause.milliseconds);
-    by_kind[pause.kind].push_back(pause.milliseconds);
-  }
-  const PauseStatistics overall = statistics_of(std::move(all));
-  summary.pauses = overall;
-  if (run.has_times && run.seconds > 0)
-    summary.paused_share = std::min(1.0, overall.total / 1e3 / run.seconds);
+  for (const Pause& pause : run.pauses) by_kind[pause.kind].push_back(pause.milliseconds);
   for (std::size_t kind = 0; kind < by_kind.size(); ++kind)
     summary.pauses_by_kind.push_back({kind, statistics_of(std::move(by_kind[kind]))});
   std::ranges::sort(summary.pauses_by_kind, {},
@@ -44,7 +51,7 @@ void add_allocation(const Run& run, Summary& summary) {
   const Collection& last = run.collections.back();
   summary.allocated = whole_bytes(last.allocated);
   const double seconds =
-      last.end.seconds - (run.starts_with_program ? 0 : run.collections.front().end.seconds);
+      last.moment.seconds - (run.starts_with_program ? 0 : run.collections.front().moment.seconds);
   if (run.has_times && seconds > 0) summary.allocation_rate = whole_bytes(last.allocated / seconds);
 }
 
@@ -52,7 +59,9 @@ void add_allocation(const Run& run, Summary& summary) {
 
 Summary summarize(const Run& run) {
   Summary summary;
-  if (!run.pauses.empty()) add_pauses(run, summary);
+  add_pauses(run, summary);
+  summary.allocation_stalls = statistics_of_all(run.allocation_stalls);
+  summary.time_to_safepoint = statistics_of_all(run.times_to_safepoint);
   if (!run.collections.empty()) add_allocation(run, summary);
   summary.growth = judge_growth(run);
   return summary;
@@ -61,7 +70,9 @@ Summary summarize(const Run& run) {
 std::vector<std::string> warnings_about(const Log& log) {
   std::vector<std::string> warnings = log.warnings;
   if (!std::ranges::all_of(log.runs, &Run::has_times))
-    warnings.emplace_back("Rates need times, which these lines lack. Log with the decorator `uptime`.");
+    warnings.emplace_back(
+        "Rates need times, which these lines lack. Log with the decorator `uptime`, or in Java 8 with "
+        "-XX:+PrintGCTimeStamps.");
   if (std::ranges::any_of(log.runs,
                           [](const Run& run) { return run.hides_allocation && run.pauses.empty(); }))
     warnings.emplace_back("ZGC logs its pauses only under -Xlog:gc* or -Xlog:gc,gc+phases.");

@@ -30,6 +30,8 @@ struct KindOfPause {
 struct Summary {
   std::optional<PauseStatistics> pauses;
   std::vector<KindOfPause> pauses_by_kind;  // the largest total first
+  std::optional<PauseStatistics> allocation_stalls;
+  std::optional<PauseStatistics> time_to_safepoint;
   std::optional<double> paused_share;
   std::uint64_t allocated = 0;
   std::optional<std::uint64_t> allocation_rate;  // bytes a second

@@ -10,17 +10,31 @@
 namespace tenure::gclog {
 namespace {
 
-std::string pause_table(const Run& run, const PauseStatistics& overall, std::span<const KindOfPause> kinds) {
-  io::Table table(
-      {{"Pauses (ms)", io::Table::Align::left}, {"Count"}, {"Total"}, {"p50"}, {"p90"}, {"p99"}, {"Max"}});
-  const auto add_row = [&table](const std::string& name, const PauseStatistics& pauses) {
-    std::vector<std::string> cells = {name, io::readable_count(pauses.count)};
-    for (const double time : {pauses.total, pauses.p50, pauses.p90, pauses.p99, pauses.max})
-      cells.push_back(fmt::format("{:.3f}", time));
-    table.add_row(cells);
-  };
-  add_row("All", overall);
-  for (const KindOfPause& each : kinds) add_row(run.pause_kinds[each.kind], each.statistics);
+io::Table table_of_times(std::string_view heading) {
+  return io::Table(
+      {{heading, io::Table::Align::left}, {"Count"}, {"Total"}, {"p50"}, {"p90"}, {"p99"}, {"Max"}});
+}
+
+void add_row(io::Table& table, const std::string& name, const std::optional<PauseStatistics>& times) {
+  if (!times) return;
+  std::vector<std::string> cells = {name, io::readable_count(times->count)};
+  for (const double time : {times->total, times->p50, times->p90, times->p99, times->max})
+    cells.push_back(fmt::format("{:.3f}", time));
+  table.add_row(cells);
+}
+
+std::string pause_table(const Run& run, const Summary& summary) {
+  io::Table table = table_of_times("Pauses (ms)");
+  add_row(table, "All", summary.pauses);
+  for (const KindOfPause& each : summary.pauses_by_kind)
+    add_row(table, run.pause_kinds[each.kind], each.statistics);
+  return table.text();
+}
+
+std::string wait_table(const Summary& summary) {
+  io::Table table = table_of_times("Other waits (ms)");
+  add_row(table, "Allocation stalls", summary.allocation_stalls);
+  add_row(table, "Time to safepoint", summary.time_to_safepoint);
   return table.text();
 }
 
@@ -38,7 +52,8 @@ std::string run_text(const Run& run, const Summary& summary) {
       summary.allocation_rate ? fmt::format(", {}/s", io::readable_size(*summary.allocation_rate)) : "";
   add_fact("Allocated",
            (run.hides_allocation ? "at least " : "") + io::readable_size(summary.allocated) + rate);
-  if (summary.pauses) text += "\n" + pause_table(run, *summary.pauses, summary.pauses_by_kind);
+  if (summary.pauses) text += "\n" + pause_table(run, summary);
+  if (summary.allocation_stalls || summary.time_to_safepoint) text += "\n" + wait_table(summary);
   return text + "\n" + summary.growth.explanation + "\n";
 }
 

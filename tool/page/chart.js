@@ -2,8 +2,8 @@
 /* global element, svgElement */
 /* exported chart */
 
-const chartHeight = 260;
-const plotMargin = {top: 12, right: 24, bottom: 26, left: 72};
+const chartHeight = 280;
+const plotMargin = {top: 12, right: 44, bottom: 42, left: 72};
 
 // At most about `count` round numbers between the ends, in a unit's multiples.
 function ticks(low, high, unit, count) {
@@ -14,64 +14,96 @@ function ticks(low, high, unit, count) {
   return Array.from({length: Math.floor(high / step) - first + 1}, (_, index) => (first + index) * step);
 }
 
-// `units` lists [size, name] from the smallest; the axis uses the largest that its values reach twice over.
-function scale(values, units, [fromPixel, toPixel], {fromZero, tickGap}) {
-  const low = fromZero ? 0 : values.reduce((a, b) => Math.min(a, b));
-  const high = low + 1.02 * (values.reduce((a, b) => Math.max(a, b)) - low || 1);
-  const [size, name] = units.filter(([each], index) => index === 0 || 2 * each <= high).pop();
-  const pixel = (value) => Math.round(fromPixel + (toPixel - fromPixel) * (value - low) / (high - low));
-  const label = (value) => `${Number((value / size).toPrecision(8))} ${name}`;
+// `units` lists [size, name] from the smallest; the axis uses the largest that it spans twice over.
+function scale([low, highest], units, [fromPixel, toPixel], tickGap) {
+  const high = low + 1.02 * (highest - low || 1);
+  const [size, name] = units.filter(([each], index) => index === 0 || 2 * each <= high - low).pop();
+  const pixel = (value) => fromPixel + (toPixel - fromPixel) * (value - low) / (high - low);
   const count = Math.max(2, Math.abs(toPixel - fromPixel) / tickGap);
-  return {pixel, ticks: ticks(low, high, size, count).map((value) => [pixel(value), label(value)])};
+  return {
+    pixel,
+    ticks: ticks(low, high, size, count).map((value) =>
+      ({value, place: Math.round(pixel(value)), label: `${Number((value / size).toFixed(6))} ${name}`})),
+  };
 }
 
 // Events that fall on the same pixel are drawn once, so a long log costs no more than the picture holds.
 function seriesPath(series, xs, x, y) {
   const points = new Set();
   series.values.forEach((value, index) => {
-    if (value !== null) points.add(`${x.pixel(xs[index])} ${y.pixel(value)}`);
+    if (value !== null) points.add(`${Math.round(x.pixel(xs[index]))} ${Math.round(y.pixel(value))}`);
   });
   const outline = series.isLine ? `M${[...points].join("L")}` : `M${[...points].join("h0M")}h0`;
-  return points.size > 0 && svgElement("path", {class: `series ${series.style}`, d: outline});
+  return svgElement("path", {class: `series ${series.style}`, d: outline});
 }
 
-// Each of `series` is {name, style, isLine, values}, with a value or null for each of `xs`.
-function chart({title, xs, xUnits, yUnits, series, describe}) {
+// A ring with a label, which goes to the other side where the plot has no room for it.
+function landmarkShape({x: at, y: value, label, isAbove}, x, y) {
+  const [left, top] = [x.pixel(at), y.pixel(value)];
+  const fitsAbove = top > plotMargin.top + 20;
+  const fitsBelow = top < chartHeight - plotMargin.bottom - 22;
+  const goesAbove = isAbove ? fitsAbove : !fitsBelow;
+  const halfWidth = 3.7 * label.length;
+  const rightmost = x.right + plotMargin.right - halfWidth;
+  const middle = Math.max(plotMargin.left + halfWidth, Math.min(left, rightmost));
+  return svgElement("g", {class: "landmark"},
+    svgElement("circle", {cx: left, cy: top, r: 5}),
+    svgElement("text", {x: middle, y: top + (goesAbove ? -10 : 19), "text-anchor": "middle"}, label));
+}
+
+// `axis` is {range, units, tickGap, labels}, where labels(tick) gives the lines under a tick. Each of
+// `series` is {name, style, isLine, values}, with a value or null for each of `xs`. A landmark is
+// {x, y, label, isAbove}.
+function chart({title, axis, xs, yUnits, series, describe, landmarks = [], notes = []}) {
   const shown = series.filter((each) => each.values.some((value) => value !== null));
+  const dots = shown.filter((each) => !each.isLine);
+  const highest = shown.flatMap((each) => each.values).reduce((a, b) => Math.max(a, b));
   const plot = element("div", {class: "plot", role: "application", "aria-label": title, tabindex: 0});
   const readout = element("p", {class: "readout", "aria-live": "polite"},
     "Point at the chart, or focus it and use the arrow keys.");
-  const cursor = svgElement("path", {class: "cursor"});
+  const cursor = svgElement("g", {class: "cursor"});
   const bottom = chartHeight - plotMargin.bottom;
+  const y = scale([0, highest], yUnits, [bottom, plotMargin.top], 36);
   let chosen = -1;
   let x;
 
+  // The viewBox lets the picture shrink to the width of paper, for which no script is run.
   function draw() {
     const right = plot.clientWidth - plotMargin.right;
-    x = scale(xs, xUnits, [plotMargin.left + 8, right], {fromZero: false, tickGap: 80});
-    const y = scale(shown.flatMap((each) => each.values), yUnits, [bottom, plotMargin.top],
-      {fromZero: true, tickGap: 36});
-    cursor.removeAttribute("d");
-    plot.replaceChildren(svgElement("svg", {width: "100%", height: chartHeight},
-      y.ticks.map(([pixel, label]) => [
-        svgElement("path", {class: "grid", d: `M${plotMargin.left} ${pixel + 0.5}H${right}`}),
-        svgElement("text", {x: plotMargin.left - 8, y: pixel + 4, "text-anchor": "end"}, label)]),
-      x.ticks.map(([pixel, label]) =>
-        svgElement("text", {x: pixel, y: bottom + 20, "text-anchor": "middle"}, label)),
-      cursor,
-      shown.map((each) => seriesPath(each, xs, x, y))));
+    x = {...scale(axis.range, axis.units, [plotMargin.left + 8, right], axis.tickGap), right};
+    cursor.replaceChildren();
+    plot.replaceChildren(svgElement("svg", {viewBox: `0 0 ${plot.clientWidth} ${chartHeight}`},
+      y.ticks.map(({place, label}) => [
+        svgElement("path", {class: "grid", d: `M${plotMargin.left} ${place + 0.5}H${right}`}),
+        svgElement("text", {x: plotMargin.left - 8, y: place + 4, "text-anchor": "end"}, label)]),
+      x.ticks.map((tick) => axis.labels(tick).map((label, line) =>
+        svgElement("text", {class: "tick", x: tick.place, y: bottom + 20 + 16 * line}, label))),
+      shown.map((each) => seriesPath(each, xs, x, y)),
+      landmarks.map((each) => landmarkShape(each, x, y)),
+      cursor));
   }
 
   function choose(index) {
     chosen = Math.max(0, Math.min(index, xs.length - 1));
-    cursor.setAttribute("d", `M${x.pixel(xs[chosen])} ${plotMargin.top}V${bottom}`);
+    const left = x.pixel(xs[chosen]);
+    cursor.replaceChildren(svgElement("path", {d: `M${left} ${plotMargin.top}V${bottom}`}),
+      ...dots.filter(({values}) => values[chosen] !== null).map(({values}) =>
+        svgElement("circle", {cx: left, cy: y.pixel(values[chosen]), r: 5})));
     readout.replaceChildren(element("span", {}, describe(chosen)));
   }
 
+  // Many events share a column of pixels in a dense log, so height counts too.
   plot.onpointermove = (event) => {
-    const pointer = event.clientX - plot.getBoundingClientRect().left;
-    const distance = (index) => Math.abs(x.pixel(xs[index]) - pointer);
-    choose(xs.reduce((nearest, _, index) => distance(index) < distance(nearest) ? index : nearest, 0));
+    const box = plot.getBoundingClientRect();
+    const [left, top] = [event.clientX - box.left, event.clientY - box.top];
+    const nearest = {distance: Infinity, index: 0};
+    for (const {values} of dots) {
+      values.forEach((value, index) => {
+        const distance = value === null ? NaN : Math.hypot(x.pixel(xs[index]) - left, y.pixel(value) - top);
+        if (distance < nearest.distance) Object.assign(nearest, {distance, index});
+      });
+    }
+    choose(nearest.index);
   };
   plot.onkeydown = (event) => {
     const page = Math.ceil(xs.length / 20);
@@ -86,5 +118,5 @@ function chart({title, xs, xUnits, yUnits, series, describe}) {
   const legend = shown.map((each) => element("li", {class: each.style}, each.name));
   return element("figure", {class: "card"},
     element("figcaption", {}, element("h3", {}, title), element("ul", {class: "legend"}, legend)),
-    plot, readout);
+    plot, readout, notes.map((note) => note && element("p", {class: "note"}, note)));
 }

@@ -30,11 +30,11 @@ bool holds_something_else(const fs::path& file) {
 }
 
 // Only "<" can end a script element or change how it is read, and JSON has it only inside strings.
-std::string fill(std::string_view page_template, const io::Json& report) {
+std::string fill(std::string_view page_template, std::string_view json) {
   constexpr std::string_view marker = "REPORT_JSON";
   const std::size_t place = page_template.find(marker);
   std::string html(page_template.substr(0, place));
-  for (const char character : io::json_text(report, io::JsonLayout::compact)) {
+  for (const char character : json) {
     if (character == '<') {
       html += "\\u003c";
     } else {
@@ -56,9 +56,11 @@ PageFile::PageFile(const std::string& path, const std::string& input_path) {
   if (::access(path_.parent_path().c_str(), W_OK) != 0) refuse(path, std::strerror(errno));
 }
 
-void PageFile::write_leaks(const io::Json& report) const { replace_with(fill(leaks_template, report)); }
+void PageFile::write_leaks(const io::Json& report) const {
+  replace_with(fill(leaks_template, io::json_text(report, io::JsonLayout::compact)));
+}
 
-void PageFile::write_gclog(const io::Json& report) const { replace_with(fill(gclog_template, report)); }
+void PageFile::write_gclog(std::string_view json) const { replace_with(fill(gclog_template, json)); }
 
 void PageFile::replace_with(std::string_view html) const {
   const fs::path draft = path_.parent_path() / fmt::format(".tenure-{}.html", ::getpid());

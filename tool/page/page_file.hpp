@@ -17,7 +17,7 @@ class PageFile {
   PageFile(const std::string& path, const std::string& input_path);
 
   void write_leaks(const io::Json& report) const;
-  void write_gclog(const io::Json& report) const;
+  void write_gclog(std::string_view json) const;
 
  private:
   void replace_with(std::string_view html) const;
