@@ -23,6 +23,7 @@ class Inserter {
   using reference = void;
   using container_type = Container;
 
+  // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): it is inherited
   explicit Inserter(Container& target) : container(std::addressof(target)) {}
 
   template <class Value = typename Container::value_type>

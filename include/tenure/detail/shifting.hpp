@@ -14,7 +14,7 @@ namespace tenure::detail {
 
 // Moves a range by `distance` places, up or down. What it leaves behind is to be overwritten or removed.
 template <class Iterator>
-void shift(Iterator first, Iterator last, std::ptrdiff_t distance) {
+void shift(const Iterator& first, const Iterator& last, std::ptrdiff_t distance) {
   if constexpr (std::is_pointer_v<Iterator> && Bitwise<std::iter_value_t<Iterator>>) {
     copy_bits(first + distance, first, static_cast<std::size_t>(last - first));
   } else if (distance < 0) {
@@ -26,7 +26,7 @@ void shift(Iterator first, Iterator last, std::ptrdiff_t distance) {
 
 // As std::rotate, for the few elements from `middle` on. It may throw OutOfMemory, before anything moves.
 template <class Iterator>
-void bring_forward(Iterator first, Iterator middle, Iterator last) {
+void bring_forward(const Iterator& first, const Iterator& middle, const Iterator& last) {
   using T = std::iter_value_t<Iterator>;
   if (first == middle || middle == last) return;
   if constexpr (is_field<T> || !HoldsFields<T>) {

@@ -114,7 +114,7 @@ class VectorStore {
   }
 
   template <class Iterator>
-  void append_moved(Iterator first, Iterator last) {
+  void append_moved(Iterator first, const Iterator& last) {
     for (; first != last; ++first) emplace_back(std::move(*first));
   }
 
