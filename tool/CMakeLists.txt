@@ -1,5 +1,5 @@
-# The `tenure` command. Folders depend one way: io <- graph <- hprof <- leaks, io <- gclog, io <- page, all <- cli.
-# Any of them may use ../common.
+# The `tenure` command. Folders depend one way: io <- graph <- hprof <- leaks, hprof <- viewer, io <- gclog,
+# io <- page, all <- cli. Any of them may use ../common.
 foreach(package CLI11 fmt nlohmann_json ZLIB)
   find_package(${package} QUIET)
   if(NOT ${package}_FOUND)

@@ -11,7 +11,10 @@
 #include "hprof/holdings.hpp"
 #include "io/input_error.hpp"
 #include "leaks/retained_tree.hpp"
+#include "leaks/stacks.hpp"
 #include "leaks/suspects.hpp"
+#include "viewer/object_view.hpp"
+#include "viewer/summary.hpp"
 
 namespace {
 
@@ -28,6 +31,8 @@ void explain_every_object(const hprof::Dump& dump, const hprof::Retention& reten
     require(dump.find(dump.id_of(node)) == node);
     require(dump.text_of(node, 8).value_or("").size() <= 8 + 3);
   }
+  for (const viewer::ObjectView& view : viewer::views_from(dump, nodes, 100, {.skip = 0, .most = 4}))
+    viewer::summary_of(dump, retention, view.object);
   std::size_t held = 0;
   for (const hprof::Holding& holding : hprof::holdings_of(dump, retention, nodes)) {
     held += holding.objects.size();
@@ -47,6 +52,13 @@ void analyse(const hprof::Dump& dump) {
     hprof::describe_chain(dump, suspect.chain,
                           suspect.cut ? std::optional(suspect.cut->target) : std::nullopt);
   }
+  const leaks::Baseline baseline = leaks::baseline_of(heap);
+  require(leaks::growth_since(heap, baseline.census).empty());
+  leaks::find_suspects(heap, {.suspects = 10, .objects = 10}, nullptr, &baseline);
+  leaks::growth_since(heap, {});
+  leaks::thread_out_of_memory(heap);
+  leaks::count_missing_stacks(heap);
+  leaks::unreachable_part(heap);
   require(leaks::retained_tree(heap).retained_size == retention.reachable_size());
 }
 

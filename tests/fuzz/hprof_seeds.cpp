@@ -41,6 +41,15 @@ std::vector<Family> families() {
        {"java.nio.DirectByteBuffer$Deallocator", "", {{"address", int64}, {"capacity", int32}}}},
       {reference, {"tenure::Heap", "", {}}, {"tenure::Watch", reference.name, {{"name"}}}},
       {reference, string, {"leakcanary.KeyedWeakReference", reference.name, {{"description"}}}},
+      {{"java.util.HashMap", "", {{"table"}, {"size", int32}}},
+       {"java.util.HashMap$Node", "", {{"key"}, {"value"}, {"next"}}},
+       {"java.util.TreeMap", "", {{"root"}, {"left"}, {"right"}}},
+       {"java.util.HashSet", "", {{"map"}}},
+       {"java.util.ArrayDeque", "", {{"elements"}, {"head", int32}}},
+       {"java.lang.ClassValue$ClassValueMap", "", {{"table"}}}},
+      {{"java.lang.Thread", "", {{"name"}, {"target"}, {"holder"}}},
+       {"java.util.concurrent.ThreadPoolExecutor", "", {{"workQueue"}, {"maximumPoolSize", int32}}},
+       {"java.util.concurrent.ThreadPoolExecutor$Worker", "", {{"thread"}, {"this$0"}}}},
       {activity,
        {"android.content.ContextWrapper", "", {{"mBase"}}},
        {"android.view.View",
@@ -54,7 +63,7 @@ std::vector<Family> families() {
         "",
         {{"mFragmentManager"}, {"mLifecycleRegistry"}, {"mCalled", boolean}}},
        {"app.Plugin", "", {{"state"}, {"name"}}},
-       {"app.Plugin", "", {{"ucp"}, {"closed", boolean}}}},
+       {"java.net.URLClassLoader", "", {{"ucp"}, {"closed", boolean}}}},
   };
 }
 

@@ -32,13 +32,13 @@ class PageCase(unittest.TestCase):
     def tearDown(self):
         self.assertEqual(self.browser.faults(), [])
 
-    def show(self, command, contents, name="input"):
+    def show(self, command, contents, name="input", options=()):
         """Returns what --json printed in the same run."""
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         (folder / name).write_bytes(contents)
         page = folder / "page.html"
         output = subprocess.check_output(
-            [os.environ["TENURE_COMMAND"], command, name, "--json", "--html", page], cwd=folder)
+            [os.environ["TENURE_COMMAND"], command, name, "--json", "--html", page, *options], cwd=folder)
         self.browser.open(page.as_uri())
         self.wait_until(lambda: self.all(".treemap button, .plot svg"))
         return json.loads(output)

@@ -13,22 +13,28 @@ HOSTILE_FIELD = "</script><b id=injected>\x1b[2J"
 SHOWN_FIELD = "</script><b id=injected>\\u001b[2J"
 
 
-def leaking_dump(base_name="java/lang/Object", holder_name="app/Bus"):
-    """A static field holds an array of 2,000 objects, each with 4 KiB of bytes."""
+def leaking_dump(base_name="java/lang/Object", holder_name="app/Bus", has_crashed=False):
+    """A static field holds an array of 2,000 objects, each with 4 KiB of bytes.
+
+    After a crash the only root is a thread, which is in the constructor of the base class.
+    """
     def record(tag, body):
         return struct.pack(">BII", tag, 0, len(body)) + body
 
     def class_dump(class_id, parent, statics=b"\0\0", fields=b"\0\0"):
         return struct.pack(">BQIQ40xIH", 0x20, class_id, 0, parent, 0, 0) + statics + fields
 
-    names = [base_name, holder_name, HOSTILE_CLASS, "[Ljava/lang/Object;", HOSTILE_FIELD, "pixels"]
-    base, bus, screen, array, field, pixels = range(8, 56, 8)
+    names = [base_name, holder_name, HOSTILE_CLASS, "[Ljava/lang/Object;", HOSTILE_FIELD, "pixels", "<init>"]
+    base, bus, screen, array, field, pixels, constructor = range(8, 64, 8)
     records = [record(1, struct.pack(">Q", 8 * (n + 1)) + name.encode()) for n, name in enumerate(names)]
     records += [record(2, struct.pack(">IQIQ", each, each, 0, each)) for each in (base, bus, screen, array)]
+    records += [record(4, struct.pack(">4QII", owner, method, 0, 0, owner, 1))
+                for owner, method in ((base, constructor), (bus, pixels))]
+    records.append(record(5, struct.pack(">IIIQQ", 1, 1, 2, base, bus)))
     listeners = 0x1000
     screens = range(0x10000, 0x10000 + 2000 * 0x2000, 0x2000)
     heap = [
-        struct.pack(">BQ", 5, bus),
+        struct.pack(">BQII", 8, base, 1, 1) if has_crashed else struct.pack(">BQ", 5, bus),
         class_dump(base, 0),
         class_dump(bus, base, statics=struct.pack(">HQBQ", 1, field, 2, listeners)),
         class_dump(screen, base, fields=struct.pack(">HQB", 1, pixels, 2)),
@@ -46,13 +52,48 @@ class LeakPage(PageCase):
     def test_marks_the_reference_to_cut_and_keeps_names_as_text(self):
         report = self.show("leaks", leaking_dump(), name="<i>dump")
         embedded = self.browser.execute_script("return document.getElementById('report').textContent")
-        self.assertEqual(json.loads(embedded), report)
+        self.assertEqual({**json.loads(embedded), "contents": None}, {**report, "contents": None})
         self.assertEqual(self.texts("header code"), ["<i>dump"])
         self.assertEqual(self.texts(".verdict"), ["1 leak suspect found."])
         [cut] = self.texts(".cut .reference")
         self.assertIn(SHOWN_FIELD, cut)
         self.assertIn(HOSTILE_CLASS, self.texts(".treemap")[0])
         self.assertEqual(self.all("img, i, #injected, main script"), [])
+
+    def test_looks_inside_the_objects_of_a_chain(self):
+        self.show("leaks", leaking_dump())
+        self.all(".treemap button")[-1].click()
+        zoom = self.texts(".crumbs button")
+        self.all(".cut a")[0].click()
+        self.assertEqual(self.texts("dialog h3"), ["Entries: the first 25 of 2,000", "Referrers: 1"])
+        self.assertIn(SHOWN_FIELD, self.texts("dialog tr")[-1])
+        self.all("dialog tr a")[1].click()
+        self.assertEqual(self.texts("dialog h2"), [f"{HOSTILE_CLASS} 0x12000"])
+        self.assertEqual(self.texts("dialog td")[:3], ["pixels", "4,096 entries byte[] 0x12010", "4.0 KiB"])
+        self.assertEqual(self.all("img, #injected"), [])
+        self.all("dialog button")[0].click()
+        self.assertEqual(self.texts("dialog h2"), ["java.lang.Object[] 0x1000"])
+        self.press(Keys.ESCAPE)
+        self.assertEqual(self.all("dialog[open]"), [])
+        self.assertEqual(self.texts(".crumbs button"), zoom)
+
+    def test_can_leave_the_contents_out(self):
+        self.show("leaks", leaking_dump(), options=["--no-contents"])
+        self.assertEqual(self.all("main a"), [])
+        self.assertNotIn("pixels", self.browser.page_source)
+
+    def test_lists_what_has_not_grown(self):
+        self.show("leaks", leaking_dump(), options=["--since", "input"])
+        self.assertEqual(self.texts(".verdict"), ["No leak suspect found."])
+        self.assertEqual(self.texts(".sizes h2"), ["Not grown"])
+        self.assertEqual(self.texts(".sizes td"),
+                         [f"accumulation java.lang.Object[] in static app.Bus.{SHOWN_FIELD}", "7.9 MiB"])
+
+    def test_names_the_thread_that_ran_out_of_memory_and_what_seems_unreachable(self):
+        self.show("leaks", leaking_dump(base_name="java/lang/OutOfMemoryError", has_crashed=True))
+        self.assertRegex(self.texts(".failure")[0], r"ran out of memory\nIn app.Bus.pixels\(")
+        self.assertEqual(self.all(".verdict.good"), [])
+        self.assertEqual(self.texts(".sizes td")[:2], [f"{HOSTILE_CLASS} 0x10000 and 1,999 more", "7.9 MiB"])
 
     def test_starts_a_chain_of_tenures_at_its_root(self):
         self.show("leaks", leaking_dump(base_name="tenure::Heap", holder_name="tenure::roots::Global"))

@@ -67,7 +67,8 @@ TEST_F(SampleDumps, HaveTheirKnownCounts) {
                              {"openjdk_jdk11_04_x64", 186'037, 1'912, "byte[]", 47'599},
                              {"java_pid1884.0001", 11'381, 560, "byte[]", 2'164},
                              {"example-java", 23'961, 504, "byte[]", 7'507},
-                             {"test1", 27'725, 972, "byte[]", 8'152}}) {
+                             {"test1", 27'725, 972, "byte[]", 8'152},
+                             {"O", 82'465 - 2'148, 2'148, "byte[]", 24'196}}) {
     SCOPED_TRACE(facts.name);
     const json histogram = report({"histogram", sample(facts.name), "--sort", "count"});
     EXPECT_EQ(histogram["partial"], false);
@@ -115,6 +116,10 @@ TEST_F(SampleDumps, TheDialer) {
   EXPECT_EQ(rows.at("int[][]")["count"], 37);
   EXPECT_EQ(why("dialer", "0xb0edffa0")["holders"][0]["largest"].at("dominator"), nullptr);
   EXPECT_THAT(references_of(why("dialer", "0xb100ca00")["holders"][0]), ElementsAre("sInstance", "mContext"));
+}
+
+TEST_F(SampleDumps, ArtsReachableObjectsAreAhats) {
+  EXPECT_EQ(report({"histogram", sample("O")})["reachable_count"], 82'185);
 }
 
 TEST_F(SampleDumps, TheAgentsChainsAreTenThousandDeep) {

@@ -146,10 +146,10 @@ TEST(Dominators, OfADoublyLinkedListAreItsLinks) {
   }
   const std::vector<Node> head{0};
   const DominatorTree tree(graph, head);
-  const ShortestPaths paths(graph, tree, std::span(&head, 1), std::vector<bool>(graph.edge_count()));
+  const ShortestPaths paths(graph, std::span(&head, 1), Bits(graph.edge_count()));
   for (Node node = 1; node < depth; ++node) {
     ASSERT_EQ(tree.parent(node), node - 1);
-    ASSERT_EQ(paths.previous(node), node - 1);
+    ASSERT_EQ(paths.previous(node, tree), node - 1);
   }
   EXPECT_THAT(tree.children(no_node), testing::ElementsAre(0));
 }
@@ -169,11 +169,11 @@ TEST(Dominators, OfACombAreItsHandle) {
   EXPECT_EQ(tree.children(0).size(), depth + 1);
 }
 
-void check_paths(const RandomGraph& sample, const std::vector<bool>& is_last_resort) {
+void check_paths(const RandomGraph& sample, const Bits& last_resorts) {
   const Graph& graph = sample.graph;
   const DominatorTree tree(graph, sample.roots);
-  const ShortestPaths paths(graph, tree, sample.tiers, is_last_resort);
-  const auto is_ordinary = [&](Node, Edge edge) { return !is_last_resort[edge]; };
+  const ShortestPaths paths(graph, sample.tiers, last_resorts);
+  const auto is_ordinary = [&](Node, Edge edge) { return !last_resorts.contains(edge); };
   const std::vector distances{distances_from(graph, sample.tiers[0], is_ordinary),
                               distances_from(graph, sample.tiers[1], is_ordinary)};
   for (Node node = 0; node < graph.node_count(); ++node) {
@@ -181,10 +181,10 @@ void check_paths(const RandomGraph& sample, const std::vector<bool>& is_last_res
     const bool needs_last_resort = distances[tier][node] == out_of_reach;
     Node start = node;
     unsigned length = 0;
-    for (Node from = 0; (from = paths.previous(start)) != no_node; start = from) {
+    for (Node from = 0; (from = paths.previous(start, tree)) != no_node; start = from) {
       bool is_linked = false;
       for (Edge edge = graph.first_edge(from); edge < graph.end_edge(from); ++edge)
-        is_linked |= graph.target(edge) == start && (needs_last_resort || !is_last_resort[edge]);
+        is_linked |= graph.target(edge) == start && (needs_last_resort || !last_resorts.contains(edge));
       ASSERT_TRUE(is_linked) << from << " to " << start;
       ASSERT_LT(++length, graph.node_count());
     }
@@ -202,9 +202,11 @@ void check_paths(const RandomGraph& sample, const std::vector<bool>& is_last_res
 TEST(ShortestPaths, AgreeWithASearchFromEachTierOfRandomGraphs) {
   for (unsigned seed = 0; seed < 300; ++seed) {
     RandomGraph sample(seed);
-    std::vector<bool> is_last_resort(sample.graph.edge_count());
-    std::generate(is_last_resort.begin(), is_last_resort.end(), [&] { return sample.below(4) < seed % 3; });
-    ASSERT_NO_FATAL_FAILURE(check_paths(sample, is_last_resort)) << "seed " << seed;
+    Bits last_resorts(sample.graph.edge_count());
+    for (Edge edge = 0; edge < sample.graph.edge_count(); ++edge) {
+      if (sample.below(4) < seed % 3) last_resorts.insert(edge);
+    }
+    ASSERT_NO_FATAL_FAILURE(check_paths(sample, last_resorts)) << "seed " << seed;
   }
 }
 
@@ -212,9 +214,9 @@ TEST(RunningTotal, SumsEveryRunAcrossFourGibibytes) {
   std::mt19937_64 random(1);
   std::vector<std::uint64_t> sizes{0, 0xffff'ffff, 1, 0, std::uint64_t{1} << 32, 0xffff'ffff, 0xffff'ffff};
   while (sizes.size() < 100) sizes.push_back(random() >> (26 + (sizes.size() % 12)));
-  RunningTotal total(sizes.size());
-  for (std::size_t i = sizes.size(); i-- > 0;) total.set(i, sizes[i]);
-  total.accumulate();
+  const RunningTotal total(sizes.size(), [&](RunningTotal::Sizes& unsummed) {
+    for (std::size_t i = sizes.size(); i-- > 0;) unsummed.set(i, sizes[i]);
+  });
   for (std::size_t end = 0; end <= sizes.size(); ++end) {
     for (std::size_t begin = 0; begin <= end; ++begin)
       ASSERT_EQ(total.sum(begin, end), std::reduce(sizes.data() + begin, sizes.data() + end));

@@ -148,6 +148,104 @@ TEST_F(ArtLeaks, WindowsAndMessageQueues) {
                           "android_message_queue: 1 android.os.MessageQueue, cut static app.Finished.queue"));
 }
 
+TEST_F(ArtLeaks, ASubclasssFieldsOfTheFrameworksNamesAreNotRead) {
+  const Id fragment =
+      subclass("android.app.Fragment", object, {{"mFragmentManager"}, {"mCalled", Builder::boolean}});
+  const Id page = subclass("app.Page", fragment, {{"mFragmentManager"}, {"mCalled", Builder::boolean}});
+  const Id decor = subclass("app.DecorView", view, {{"mAttachInfo"}});
+  const auto hold_both = [&](Id type, const std::string& own, const std::string& inherited,
+                             const char* flag) {
+    hold("app.Closed", own, heap.add_instance(type, {{own, bytes(1)}, {flag, 1}}));
+    hold("app.Open", own, heap.add_instance(type, {{inherited, bytes(1)}, {flag, 1}}));
+  };
+  hold_both(page, "mFragmentManager", "android.app.Fragment.mFragmentManager",
+            "android.app.Fragment.mCalled");
+  hold_both(decor, "mAttachInfo", "android.view.View.mAttachInfo", "mWindowAttachCount");
+  EXPECT_THAT(signatures_of(report()),
+              ElementsAre("android_fragment app.Page in static app.Closed.mFragmentManager",
+                          "android_view app.DecorView in static app.Closed.mAttachInfo"));
+}
+
+TEST_F(ArtLeaks, AStrippedDumpKeepsItsFragmentLeak) {
+  const Id string = subclass("java.lang.String", object, {{"value"}});
+  const Id destroyed_state = heap.new_id();
+  const Id resumed_state = heap.new_id();
+  const Id state = heap.add_class({.name = "androidx.lifecycle.Lifecycle$State",
+                                   .super = subclass("java.lang.Enum", object, {{"name"}}),
+                                   .statics = {{"DESTROYED", Builder::object, destroyed_state},
+                                               {"RESUMED", Builder::object, resumed_state}}});
+  const Id lifecycle = subclass("androidx.lifecycle.LifecycleRegistry", object, {{"state"}});
+  const Id fragment = subclass("androidx.fragment.app.Fragment", object, {{"mLifecycleRegistry"}});
+  for (const auto& [owner, constant] :
+       {std::pair("app.Closed", destroyed_state), {"app.Open", resumed_state}}) {
+    heap.add_instance(state, {{"name", heap.add_instance(string, {{"value", bytes(9)}})}}, constant);
+    hold(owner, "page",
+         heap.add_instance(fragment,
+                           {{"mLifecycleRegistry", heap.add_instance(lifecycle, {{"state", constant}})}}));
+  }
+  EXPECT_THAT(signatures_of(report()), ElementsAre(testing::EndsWith("Fragment in static app.Closed.page")));
+}
+
+TEST_F(ArtLeaks, TheConcurrentMessageQueuesHaveQuitInTheirOwnWays) {
+  const Id queue = subclass("android.os.MessageQueue", object,
+                            {{"mQuitting", Builder::boolean},
+                             {"mQuittingValue", Builder::boolean},
+                             {"mMptrRefCountValue", Builder::int64},
+                             {"mStack"}});
+  const Id mark = bytes(1);
+  const Id stack = heap.add_class({.name = "android.os.MessageStack",
+                                   .fields = {{"mTopValue"}},
+                                   .statics = {{"QUITTING_NODE_OBJ", Builder::object, mark}}});
+  const Id message = subclass("android.os.Message", object, {{"obj"}});
+  const auto topped_by = [&](Id payload) {
+    return heap.add_instance(stack, {{"mTopValue", heap.add_instance(message, {{"obj", payload}})}});
+  };
+  hold("app.Flagged", "queue", heap.add_instance(queue, {{"mQuittingValue", 1}}));
+  hold("app.TornDown", "queue", heap.add_instance(queue, {{"mMptrRefCountValue", std::uint64_t{1} << 63}}));
+  hold("app.Marked", "queue", heap.add_instance(queue, {{"mStack", topped_by(mark)}}));
+  hold("app.Looping", "queue",
+       heap.add_instance(queue, {{"mStack", topped_by(0)}, {"mMptrRefCountValue", 2}}));
+  EXPECT_THAT(signatures_of(report()), testing::UnorderedElementsAre(
+                                           HasSubstr("Flagged"), HasSubstr("TornDown"), HasSubstr("Marked")));
+}
+
+TEST_F(HandMadeLeaks, ADumpFromHprofConvIsStillAndroids) {
+  Builder converted("1.0.2", 4);
+  const Id base = converted.add_class({.name = "java.lang.Object", .fields = {{"shadow$_klass_"}}});
+  converted.add_root(Builder::unknown, converted.add_instance(converted.add_class(
+                                           {.name = "app.Main", .super = base, .instance_size = 4000})));
+  converted.write(dump);
+  const auto result = leaks_report(dump);
+  EXPECT_EQ(result["producer"], "android");
+  EXPECT_GE(result["totals"]["reachable_size"], 4000);
+}
+
+TEST_F(HandMadeLeaks, TheBufferCleanerOfJdk26OwnsMemoryUntilItLeavesItsList) {
+  const Id freer = subclass("java.nio.DirectByteBuffer$Deallocator", object,
+                            {{"address", Builder::int64}, {"capacity", Builder::int32}});
+  const Id cleaner = subclass("java.nio.BufferCleaner$PhantomCleaner", reference, {{"action"}, {"node"}});
+  for (const Id node : {bytes(1), Id{0}})
+    heap.add_instance(
+        cleaner, {{"action", heap.add_instance(freer, {{"address", 8}, {"capacity", 500}})}, {"node", node}});
+  EXPECT_EQ(report()["totals"]["native_buffer_size"], 500);
+}
+
+TEST_F(HandMadeLeaks, VirtualThreadsWithoutStacksAreWarnedOfAndWhatTheyHoldIsShown) {
+  const Id thread = subclass("java.lang.VirtualThread", object, {{"cont"}, {"carrierThread"}});
+  const Id continuation = subclass("jdk.internal.vm.Continuation", object, {{"tail"}});
+  const Id request = subclass("app.Request", object, {{"body"}});
+  hold("app.Server", "threads", array_of(5, [&] {
+         heap.add_instance(request, {{"body", bytes(1 << 20)}});
+         return heap.add_instance(thread, {{"cont", heap.add_instance(continuation, {{"tail", bytes(1)}})}});
+       }));
+  const auto largest = report()["unreachable"]["classes"][0];
+  EXPECT_EQ(largest["largest"]["class"], "app.Request");
+  EXPECT_GT(largest["size"], 5 << 20);
+  EXPECT_THAT(run_tenure({"leaks", dump}).out,
+              testing::AllOf(HasSubstr("stacks of 5 parked virtual threads"),
+                             HasSubstr("99% of the dump, seems unreachable")));
+}
+
 TEST_F(ArtLeaks, AServiceThatOnlyABinderHoldsIsLabelled) {
   const Id service = subclass("android.app.Service", object);
   const Id map = subclass("android.util.ArrayMap", object, {{"mArray"}});
@@ -288,6 +386,19 @@ TEST_F(HandMadeLeaks, TheDominatorTreeMergesSiblingsFoldsListsAndIsBounded) {
   EXPECT_EQ(links["count"], 5000);
   EXPECT_EQ(links["children"][0]["name"], "byte[]");
   EXPECT_EQ(links["children"][0]["count"], 5000);
+}
+
+TEST_F(HandMadeLeaks, TheDominatorTreeSaysWhatIsTooDeepToList) {
+  Id inner = bytes(1000);
+  for (int i = 0; i < 30; ++i)
+    inner =
+        heap.add_instance(subclass("app.Layer" + std::to_string(i), object, {{"inner"}}), {{"inner", inner}});
+  hold("app.Onion", "skin", inner);
+  const auto result = report();
+  const nlohmann::json* node = &result["dominator_tree"];
+  for (; !node->at("children").empty(); node = &node->at("children")[0])
+    EXPECT_EQ(node->at("unlisted_size"), 0);
+  EXPECT_GT(node->at("unlisted_size"), 1000);
 }
 
 TEST_F(HandMadeLeaks, AMissingFileIsUnusableEvenWithFailOnLeak) {

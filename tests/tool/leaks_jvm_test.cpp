@@ -5,9 +5,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "leaks_report.hpp"
-#include "run_command.hpp"
-#include "support/temporary_directory.hpp"
+#include "jvm_dump.hpp"
 
 namespace tenure::test {
 namespace {
@@ -19,30 +17,14 @@ using testing::IsEmpty;
 using testing::Not;
 using testing::UnorderedElementsAre;
 
-class JvmLeaks : public testing::Test {
- protected:
-  CommandResult run_scenario(const std::string& scenario, const std::vector<std::string>& flags = {}) {
-    std::vector<std::string> words{"java", "-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"};
-    words.insert(words.end(), flags.begin(), flags.end());
-    words.insert(words.end(), {"-cp", TENURE_SCENARIOS_JAR, "Dump", scenario, dump});
-    return run_program(words);
-  }
-
-  nlohmann::json report_on(const std::string& scenario) {
-    const CommandResult java = run_scenario(scenario);
-    EXPECT_EQ(java.status, 0) << java.err;
-    return leaks_report(dump);
-  }
-
-  TemporaryDirectory folder;
-  std::string dump = folder.path("heap.hprof");
-};
+using JvmLeaks = JvmDump;
 
 TEST_F(JvmLeaks, AHealthyHeapGetsAShortReport) {
   const auto report = report_on("Healthy");
   EXPECT_THAT(summary_of(report), IsEmpty());
   EXPECT_GE(report["totals"]["native_buffer_size"], 1 << 20);
   EXPECT_LT(report["totals"]["native_buffer_size"], 2 << 20) << "slices and freed buffers own nothing";
+  EXPECT_GE(report["unreachable"]["classes"][0]["size"], 8 << 20) << "the softly held cache";
 
   const CommandResult text = run_tenure({"leaks", "--fail-on-leak", dump});
   EXPECT_EQ(text.status, 0);

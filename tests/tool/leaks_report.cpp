@@ -7,10 +7,17 @@
 
 namespace tenure::test {
 
-nlohmann::json leaks_report(const std::filesystem::path& dump) {
-  const CommandResult result = run_tenure({"leaks", "--json", dump});
+nlohmann::json leaks_report(const std::filesystem::path& dump, std::vector<std::string> options) {
+  options.insert(options.begin(), {"leaks", "--json", dump});
+  const CommandResult result = run_tenure(options);
   EXPECT_EQ(result.status, 0) << result.err;
   return nlohmann::json::parse(result.out);
+}
+
+std::vector<std::string> signatures_of(const nlohmann::json& report, const char* list) {
+  std::vector<std::string> signatures;
+  for (const nlohmann::json& suspect : report.at(list)) signatures.push_back(suspect.at("signature"));
+  return signatures;
 }
 
 std::vector<std::string> summary_of(const nlohmann::json& report) {

@@ -64,9 +64,15 @@ TEST_F(SampleLeaks, ASmallDirectBufferIsCountedButNotSuspect) {
   EXPECT_THAT(summary_of(report), IsEmpty());
 }
 
+TEST_F(SampleLeaks, ArtsNativePeersAreCounted) {
+  const auto report = leaks_report(sample("O"));
+  EXPECT_EQ(report["producer"], "android");
+  EXPECT_EQ(report["totals"]["native_buffer_size"], 50'200);
+}
+
 TEST_F(SampleLeaks, OrdinaryJvmsRaiseNoAlarm) {
   for (const char* name : {"sun_jdk6_32bit", "sun_jdk6_30_x64_compressedOops", "oracle_jdk7_21_hprofagent",
-                           "oracle_jdk8_05_x64", "example-java"})
+                           "oracle_jdk8_05_x64", "example-java", "O"})
     EXPECT_THAT(summary_of(leaks_report(sample(name))), IsEmpty()) << name;
 }
 

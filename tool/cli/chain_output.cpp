@@ -23,20 +23,18 @@ std::string root_text(const hprof::ChainDescription& chain) {
   return io::printable(text);
 }
 
-std::string object_text(const hprof::ObjectDescription& object) {
-  return fmt::format("{}{} {}", object.is_class ? "class " : "", io::printable(object.class_name),
-                     hprof::id_text(object.id));
-}
-
 std::string reference_text(const hprof::ChainDescription::Step& step) {
   const std::string name = io::printable(step.reference);
   if (step.kind == hprof::Link::Kind::static_field) return "static " + name;
   return step.kind == hprof::Link::Kind::field ? "." + name : name;
 }
 
-io::Json text_or_null(const std::string& text) { return text.empty() ? io::Json() : io::Json(text); }
-
 }  // namespace
+
+std::string object_text(const hprof::ObjectDescription& object) {
+  return fmt::format("{}{} {}", object.is_class ? "class " : "", io::printable(object.class_name),
+                     hprof::id_text(object.id));
+}
 
 std::string chain_text(const hprof::ChainDescription& chain, std::string_view indent, std::string_view mark) {
   std::string text = fmt::format("{}root ({}): {}{}\n", indent, root_text(chain), object_text(chain.root),
@@ -49,6 +47,32 @@ std::string chain_text(const hprof::ChainDescription& chain, std::string_view in
   }
   return text;
 }
+
+std::string stack_text(std::span<const std::string> stack, std::string_view indent) {
+  constexpr std::size_t at_each_end = 25;
+  std::string text;
+  for (std::size_t depth = 0; depth < stack.size(); ++depth) {
+    if (depth == at_each_end && stack.size() > (2 * at_each_end) + 1) {
+      text +=
+          fmt::format("{}... {} more ...\n", indent, io::readable_count(stack.size() - (2 * at_each_end)));
+      depth = stack.size() - at_each_end;
+    }
+    text += fmt::format("{}{}\n", indent, io::printable(stack[depth]));
+  }
+  return text;
+}
+
+std::string portions_text(const hprof::Dump& dump, std::span<const hprof::Portion> portions) {
+  std::string text;
+  for (const hprof::Portion& portion : portions) {
+    text += fmt::format("{:>12}  {}", io::readable_size(portion.size),
+                        object_text(hprof::describe_object(dump, portion.largest)));
+    text += portion.count > 1 ? fmt::format(" and {} more\n", io::readable_count(portion.count - 1)) : "\n";
+  }
+  return text;
+}
+
+io::Json text_or_null(const std::string& text) { return text.empty() ? io::Json() : io::Json(text); }
 
 io::Json object_json(const hprof::ObjectDescription& object) {
   return {{"id", hprof::id_text(object.id)}, {"class", object.class_name}, {"is_class", object.is_class}};

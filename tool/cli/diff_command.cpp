@@ -24,9 +24,9 @@ struct Snapshot {
 
 // Only one dump is in memory at a time.
 Snapshot take_snapshot(const DumpArgument& argument) {
-  const hprof::Dump dump = open_dump(argument);
-  return {dump_title(argument, dump), dump_json(argument, dump),
-          hprof::histogram_of(dump, hprof::Retention(dump))};
+  const OpenDump input(argument);
+  return {input.title(), input.json(),
+          hprof::histogram_of(input.dump, input.retention, hprof::Naming::stable)};
 }
 
 struct Figure {
@@ -109,7 +109,7 @@ io::Json changes_json(std::span<const ClassChange> changes) {
 }  // namespace
 
 ExitStatus run_diff(const DiffArguments& arguments) {
-  const Snapshot before = take_snapshot(arguments.before);
+  const Snapshot before = take_snapshot(earlier_dump(arguments.before, arguments.after));
   const Snapshot after = take_snapshot(arguments.after);
   const std::vector<ClassChange> changes = changes_between(before.histogram, after.histogram);
   const Figure count{before.histogram.reachable.count, after.histogram.reachable.count};

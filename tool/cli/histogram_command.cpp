@@ -69,13 +69,13 @@ void print_histogram(std::string_view title, const hprof::Histogram& histogram, 
 }  // namespace
 
 ExitStatus run_histogram(const HistogramArguments& arguments) {
-  const hprof::Dump dump = open_dump(arguments.dump);
-  hprof::Histogram histogram = hprof::histogram_of(dump, hprof::Retention(dump));
+  const OpenDump input(arguments.dump);
+  hprof::Histogram histogram = hprof::histogram_of(input.dump, input.retention);
   sort_rows(histogram.rows, arguments.sort);
   if (arguments.json) {
-    io::print_json(histogram_json(dump_json(arguments.dump, dump), histogram));
+    io::print_json(histogram_json(input.json(), histogram));
   } else {
-    print_histogram(dump_title(arguments.dump, dump), histogram, arguments.top);
+    print_histogram(input.title(), histogram, arguments.top);
   }
   return ExitStatus::analysed;
 }

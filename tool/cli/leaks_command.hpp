@@ -11,9 +11,12 @@ namespace tenure::cli {
 
 struct LeaksArguments {
   DumpArgument dump;
+  DumpArgument since;  // without a file unless it was given
+  std::optional<std::string> ignore;
   std::size_t top = 10;
   bool json = false;
   std::optional<std::string> html;
+  bool omits_contents = false;
   bool fail_on_leak = false;
 };
 

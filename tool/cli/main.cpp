@@ -17,6 +17,7 @@
 #include "cli/gclog_command.hpp"
 #include "cli/histogram_command.hpp"
 #include "cli/leaks_command.hpp"
+#include "cli/show_command.hpp"
 #include "cli/why_command.hpp"
 #include "io/text.hpp"
 
@@ -34,6 +35,7 @@ class CommandLine {
     add_leaks();
     add_histogram();
     add_why();
+    add_show();
     add_diff();
     add_gclog();
   }
@@ -75,12 +77,32 @@ class CommandLine {
     command.add_flag("--fail-on-leak", gclog_.fail_on_leak, "Exit with status 1 if the heap keeps growing");
   }
 
+  static CLI::Option* add_number(CLI::App& command, const std::string& option, DumpArgument& dump,
+                                 const std::string& name) {
+    return command.add_option(option, dump.number, "Which dump to read, if " + name + " holds several")
+        ->check(CLI::Range(1, 1'000'000))
+        ->capture_default_str();
+  }
+
   static void add_dump(CLI::App& command, DumpArgument& dump, const std::string& name = "DUMP",
                        const std::string& number_option = "--dump") {
     command.add_option(name, dump.file, "An HPROF heap dump, plain or gzip")->required();
-    command.add_option(number_option, dump.number, "Which dump to read, if " + name + " holds several")
-        ->check(CLI::Range(1, 1'000'000))
-        ->capture_default_str();
+    add_number(command, number_option, dump, name);
+    command.add_option("--mapping", dump.mapping, "Undo obfuscation with ProGuard's or R8's mapping file")
+        ->type_name("FILE");
+    command.add_flag("--no-index", dump.keeps_no_index,
+                     "Neither use nor keep an index of a large dump in ~/.cache/tenure");
+  }
+
+  // `option` gives the earlier dump's file.
+  static void add_earlier_dump(CLI::App& command, DumpArgument& dump, CLI::Option* option,
+                               const std::string& prefix) {
+    add_number(command, prefix + "-dump", dump, "BEFORE")->needs(option);
+    command
+        .add_option(prefix + "-mapping", dump.mapping,
+                    "The mapping file of BEFORE, if that is of another build")
+        ->type_name("FILE")
+        ->needs(option);
   }
 
   static void add_top(CLI::App& command, std::size_t& top, const std::string& things) {
@@ -94,9 +116,18 @@ class CommandLine {
         "leaks", "Rank leak suspects, each with its chain and the reference to cut", run_leaks, leaks_);
     add_dump(command, leaks_.dump);
     add_top(command, leaks_.top, "suspects");
+    CLI::Option* since =
+        command.add_option("--since", leaks_.since.file, "Suspect what has grown since this earlier dump")
+            ->type_name("BEFORE")
+            ->check([](const std::string& file) { return file.empty() ? "it needs a file" : ""; });
+    add_earlier_dump(command, leaks_.since, since, "--since");
+    command.add_option("--ignore", leaks_.ignore, "Pass over the suspects whose signatures this file lists")
+        ->type_name("FILE");
     command
         .add_option("--html", leaks_.html, "Also write a page with the chains and a treemap of retained size")
         ->type_name("PAGE");
+    command.add_flag("--no-contents", leaks_.omits_contents,
+                     "Leave the objects' fields, strings and entries out of the page");
     command.add_flag("--fail-on-leak", leaks_.fail_on_leak, "Exit with status 1 if there is a suspect");
   }
 
@@ -121,10 +152,26 @@ class CommandLine {
     add_top(command, why_.top, "holders");
   }
 
+  void add_show() {
+    CLI::App& command = add_command(
+        "show", "Look inside an object: its fields, text and entries, and what holds it", run_show, show_);
+    add_dump(command, show_.dump);
+    command
+        .add_option("OBJECT", show_.target,
+                    "An id such as 0x7f10, a class, or a path from either such as Cache.INSTANCE.entries")
+        ->required();
+    command.add_option("--top", show_.top, "How many entries and referrers to show, in JSON too")
+        ->check(CLI::Range(1, 1'000'000'000))
+        ->capture_default_str();
+    command.add_option("--skip", show_.skip, "How many entries to pass over first")
+        ->check(CLI::NonNegativeNumber);
+  }
+
   void add_diff() {
     CLI::App& command =
         add_command("diff", "Show which classes grew or shrank between two dumps", run_diff, diff_);
-    add_dump(command, diff_.before, "BEFORE", "--before-dump");
+    CLI::Option* before = command.add_option("BEFORE", diff_.before.file, "An earlier dump")->required();
+    add_earlier_dump(command, diff_.before, before, "--before");
     add_dump(command, diff_.after, "AFTER", "--after-dump");
     add_top(command, diff_.top, "classes");
   }
@@ -133,6 +180,7 @@ class CommandLine {
   LeaksArguments leaks_;
   HistogramArguments histogram_;
   WhyArguments why_;
+  ShowArguments show_;
   DiffArguments diff_;
   GclogArguments gclog_;
   ExitStatus status_ = ExitStatus::analysed;

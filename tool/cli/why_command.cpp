@@ -1,50 +1,19 @@
 #include "cli/why_command.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <set>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "cli/chain_output.hpp"
+#include "cli/targets.hpp"
 #include "hprof/histogram.hpp"
 #include "hprof/holdings.hpp"
 #include "hprof/reference_name.hpp"
-#include "io/input_error.hpp"
 #include "io/text.hpp"
 
 namespace tenure::cli {
 namespace {
-
-std::optional<std::uint64_t> parse_id(std::string_view text) {
-  if (!text.starts_with("0x") && !text.starts_with("0X")) return std::nullopt;
-  std::uint64_t id = 0;
-  const auto [end, error] = std::from_chars(text.data() + 2, text.data() + text.size(), id, 16);
-  if (error != std::errc() || end != text.data() + text.size()) {
-    throw io::InputError(fmt::format("{} is not an id: it needs up to 16 hexadecimal digits", text));
-  }
-  return id;
-}
-
-// The package or namespace may be left out where that is not ambiguous.
-std::string full_class_name(const hprof::Dump& dump, const std::string& name) {
-  if (name == hprof::class_of_classes || !dump.classes_named(name).empty() ||
-      !dump.instances_of(name).empty())
-    return name;
-  std::set<std::string_view> matches;
-  for (const hprof::Class& type : dump.classes()) {
-    const std::string_view full = type.name;
-    if (!full.ends_with(name)) continue;
-    if (std::string_view(".$:").find(full[full.size() - name.size() - 1]) != std::string_view::npos)
-      matches.insert(full);
-  }
-  if (matches.empty()) throw io::InputError("the dump has no class named " + name);
-  if (matches.size() == 1) return std::string(*matches.begin());
-  std::string message = name + " could be any of:";
-  for (const std::string_view match : matches) message += "\n  " + io::printable(match);
-  throw io::InputError(message);
-}
 
 struct Subject {
   std::string name;
@@ -52,11 +21,8 @@ struct Subject {
 };
 
 Subject find_subject(const hprof::Dump& dump, const std::string& target) {
-  if (const std::optional<std::uint64_t> id = parse_id(target)) {
-    const std::optional<hprof::Node> node = dump.find(*id);
-    if (!node) throw io::InputError("the dump has no object with the id " + target);
-    return {hprof::id_text(*id), {*node}};
-  }
+  if (const std::optional<hprof::Node> node = object_with_id(dump, target))
+    return {hprof::id_text(dump.id_of(*node)), {*node}};
   const std::string name = full_class_name(dump, target);
   std::vector<hprof::Node> objects = dump.instances_of(name);
   if (name == hprof::class_of_classes) {
@@ -67,11 +33,11 @@ Subject find_subject(const hprof::Dump& dump, const std::string& target) {
 
 class Explanation {
  public:
-  Explanation(const hprof::Dump& dump, const std::string& target)
-      : dump_(dump),
-        subject_(find_subject(dump, target)),
-        retention_(dump),
-        holdings_(hprof::holdings_of(dump, retention_, subject_.objects)) {}
+  Explanation(const OpenDump& input, const std::string& target)
+      : dump_(input.dump),
+        retention_(input.retention),
+        subject_(find_subject(dump_, target)),
+        holdings_(hprof::holdings_of(dump_, retention_, subject_.objects)) {}
 
   [[nodiscard]] io::Json json(io::Json json) const {
     json["target"] = subject_.name;
@@ -151,20 +117,20 @@ class Explanation {
   }
 
   const hprof::Dump& dump_;
+  const hprof::Retention& retention_;
   Subject subject_;
-  hprof::Retention retention_;
   std::vector<hprof::Holding> holdings_;
 };
 
 }  // namespace
 
 ExitStatus run_why(const WhyArguments& arguments) {
-  const hprof::Dump dump = open_dump(arguments.dump);
-  const Explanation explanation(dump, arguments.target);
+  const OpenDump input(arguments.dump);
+  const Explanation explanation(input, arguments.target);
   if (arguments.json) {
-    io::print_json(explanation.json(dump_json(arguments.dump, dump)));
+    io::print_json(explanation.json(input.json()));
   } else {
-    explanation.print(dump_title(arguments.dump, dump), arguments.top);
+    explanation.print(input.title(), arguments.top);
   }
   return ExitStatus::analysed;
 }

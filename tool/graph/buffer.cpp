@@ -10,8 +10,6 @@
 namespace tenure::graph {
 namespace {
 
-constexpr std::size_t huge_page_size = 2 << 20;
-
 // One block after another, since the first is needed first. And a page at a time, since each call keeps other
 // threads from mapping memory.
 void touch(std::byte* memory, std::size_t size) {
@@ -29,10 +27,12 @@ ZeroedMemory allocate_zeroed(std::size_t size, std::size_t expected) {
     if (!memory) throw std::bad_alloc();
     return {memory, {size}};
   }
+  size = (size + huge_page_size - 1) / huge_page_size * huge_page_size;  // so that the kernel aligns it
   void* memory =
       ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED) throw std::bad_alloc();
   ZeroedMemory owner(memory, {size});
+  if (expected == 0) return owner;
   ::madvise(memory, size, MADV_HUGEPAGE);
   owner.get_deleter().touching = std::async(touch, static_cast<std::byte*>(memory), std::min(size, expected));
   return owner;

@@ -4,11 +4,17 @@
 #include <utility>
 
 #include "graph/dominators.hpp"
+#include "graph/parallel.hpp"
 
 namespace tenure::graph {
 
+DominatorTree::DominatorTree(const Graph& graph, std::span<const Node> roots, Store& store) : ends_(1) {
+  store.provide("dominators", [&] { build(graph, roots); }, places_, nodes_, ends_[0]);
+  summarise_ends();
+}
+
 // Each array is reused as soon as its contents have served, so that no more than four exist at a time.
-DominatorTree::DominatorTree(const Graph& graph, std::span<const Node> roots) {
+void DominatorTree::build(const Graph& graph, std::span<const Node> roots) {
   auto [rank, dominator, count] = find_dominators(graph, roots);
 
   Buffer<Place> descendants(count);
@@ -19,24 +25,35 @@ DominatorTree::DominatorTree(const Graph& graph, std::span<const Node> roots) {
   }
   for (Rank node = 1; node < count; ++node) place[node] += place[dominator[node]];
 
-  Buffer<Place>& ends = ends_.emplace_back(std::move(dominator));
-  for (Rank node = 0; node < count; ++node) ends[place[node]] = place[node] + descendants[node] + 1;
+  ends_[0] = std::move(dominator);
+  ends_[0].resize(count);
+  in_parallel_runs(count, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t node = begin; node < end; ++node)
+      ends_[0][place[node]] = place[node] + descendants[node] + 1;
+  });
 
   places_ = std::move(rank);
   nodes_ = std::move(descendants);
-  for (Node node = 0; node < places_.size(); ++node) {
-    places_[node] = place[places_[node]];
-    nodes_[places_[node]] = node;
-  }
+  in_parallel_runs(places_.size(), [&](std::size_t begin, std::size_t end) {
+    constexpr std::size_t lookahead = 32;
+    for (std::size_t node = begin; node < end; ++node) {
+      if (node + lookahead < end) place.prefetch(places_[node + lookahead]);
+      places_[node] = place[places_[node]];
+    }
+    for (std::size_t node = begin; node < end; ++node) {
+      if (node + lookahead < end) nodes_.prefetch(places_[node + lookahead]);
+      if (places_[node] != 0) nodes_[places_[node]] = static_cast<Node>(node);
+    }
+  });
   nodes_[0] = no_node;
-  summarise_ends();
 }
 
 void DominatorTree::summarise_ends() {
   for (std::size_t count = preorder().size(); count > fan_out; count = ends_.back().size()) {
     Buffer<Place> level((count + fan_out - 1) / fan_out);
     const Buffer<Place>& below = ends_.back();
-    for (std::size_t i = 0; i < count; ++i) level[i / fan_out] = std::max(level[i / fan_out], below[i]);
+    for (std::size_t i = 0; i < count; i += fan_out)
+      level[i / fan_out] = std::ranges::max(std::span(&below[i], std::min(fan_out, count - i)));
     ends_.push_back(std::move(level));
   }
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graph/graph.hpp"
+#include "graph/store.hpp"
 
 namespace tenure::graph {
 
@@ -18,7 +19,8 @@ class DominatorTree {
     Place end;
   };
 
-  DominatorTree(const Graph& graph, std::span<const Node> roots);
+  DominatorTree() = default;
+  DominatorTree(const Graph& graph, std::span<const Node> roots, Store& store = Store::none());
 
   [[nodiscard]] bool contains(Node node) const { return places_[node] != 0; }
   [[nodiscard]] std::span<const Node> preorder() const { return {nodes_.begin(), ends_[0][0]}; }
@@ -34,12 +36,18 @@ class DominatorTree {
     return contains(node) && run.begin <= places_[node] && places_[node] < run.end;
   }
   [[nodiscard]] Place place_of(Node node) const { return places_[node]; }
+  [[nodiscard]] Place end_of_run(Place place) const { return ends_[0][place]; }
+  void prefetch_run(Node node) const {
+    ends_[0].prefetch(places_[node]);
+    nodes_.prefetch(places_[node]);
+  }
   [[nodiscard]] Node parent(Node node) const;
   [[nodiscard]] std::vector<Node> children(Node node) const;
 
  private:
   static constexpr std::size_t fan_out = 16;
 
+  void build(const Graph& graph, std::span<const Node> roots);
   void summarise_ends();
 
   Buffer<Place> places_;  // by node; 0 if it is unreachable

@@ -14,6 +14,8 @@
 #include <utility>
 #include <vector>
 
+#include "graph/bits.hpp"
+
 namespace tenure::graph {
 namespace {
 
@@ -23,7 +25,7 @@ class SemiNca {
       : graph_(graph),
         rank_(graph.node_count()),
         parent_(graph.node_count() + 1),
-        is_outside_tree_(graph.edge_count()) {}
+        outside_tree_(graph.edge_count()) {}
 
   Dominators solve(std::span<const Node> roots) && {
     // Early, so that their pages are ready in time.
@@ -47,8 +49,8 @@ class SemiNca {
 
   // An edge into a root changes no dominator, so the search does not follow it.
   void rank_nodes(std::span<const Node> roots) {
-    std::vector<bool> is_claimed(graph_.node_count());
-    for (const Node root : roots) is_claimed[root] = true;
+    Bits claimed(graph_.node_count());
+    for (const Node root : roots) claimed.insert(root);
 
     struct Visit {
       Rank rank;
@@ -56,31 +58,46 @@ class SemiNca {
       Edge end;
     };
     std::deque<Visit> unfinished;
+    Rank count = 1;
     const auto enter = [&](Node node, Rank parent) {
-      is_claimed[node] = true;
-      parent_[rank_count_] = parent;
-      rank_[node] = rank_count_;
-      const Visit visit{rank_count_++, graph_.first_edge(node), graph_.end_edge(node)};
-      if (visit.next != visit.end) unfinished.push_back(visit);
+      claimed.insert(node);
+      parent_[count] = parent;
+      rank_[node] = count;
+      const Visit visit{count++, graph_.first_edge(node), graph_.end_edge(node)};
       for (Edge edge = visit.next; edge < visit.end && edge - visit.next < lookahead; ++edge)
         graph_.prefetch_node(graph_.target(edge));
+      return visit;
     };
     for (const Node root : roots) {
-      if (rank_[root] == 0) enter(root, 0);
-      while (!unfinished.empty()) {
-        const auto [from, edge, end] = unfinished.back();
-        if (++unfinished.back().next == end) unfinished.pop_back();
-        if (end - edge > 2 * lookahead) {
-          graph_.prefetch_node(graph_.target(edge + (2 * lookahead)));
-          graph_.prefetch_edges(graph_.target(edge + lookahead));
-          rank_.prefetch(graph_.target(edge + lookahead));
+      if (rank_[root] != 0) continue;
+      for (Visit visit = enter(root, 0); visit.next != visit.end || !unfinished.empty();) {
+        if (visit.next == visit.end) {
+          visit = unfinished.back();
+          unfinished.pop_back();
         }
-        if (const Node to = graph_.target(edge); !is_claimed[to]) {
-          enter(to, from);
-        } else {
-          is_outside_tree_[edge] = true;
+        const Edge edge = visit.next++;
+        if (visit.end - edge > 2 * lookahead) {
+          prefetch_around(graph_.target(edge + (2 * lookahead)));
+          graph_.prefetch_edges_around(graph_.target(edge + lookahead));
+        }
+        if (const Node to = graph_.target(edge); claimed.contains(to)) {
+          outside_tree_.insert(edge);
+        } else if (const Visit inner = enter(to, visit.rank); inner.next != inner.end) {
+          if (visit.next != visit.end) unfinished.push_back(visit);
+          visit = inner;
         }
       }
+    }
+    rank_count_ = count;
+  }
+
+  // An object lies among those that were made with it, and the search is about to visit them all.
+  void prefetch_around(Node node) const {
+    constexpr Node reach = 8;
+    for (const Node near :
+         {node - std::min(node, reach), std::min(node + reach, static_cast<Node>(graph_.node_count() - 1))}) {
+      graph_.prefetch_node(near);
+      rank_.prefetch(near);
     }
   }
 
@@ -94,14 +111,14 @@ class SemiNca {
       for (const auto& [from, to] : batch) visit(from, by_target[rank_[to]]);
       batch.clear();
     };
-    for (Node node = 0; node < graph_.node_count(); ++node) {
-      for (Edge edge = graph_.first_edge(node); edge < graph_.end_edge(node); ++edge) {
-        if (!is_outside_tree_[edge]) continue;
-        rank_.prefetch(graph_.target(edge));
-        batch.emplace_back(rank_[node], graph_.target(edge));
-        if (batch.size() == batch_size) finish_batch();
-      }
-    }
+    Node from = 0;
+    outside_tree_.for_each([&](std::size_t edge) {
+      while (graph_.end_edge(from) <= edge) ++from;
+      const Node to = graph_.target(static_cast<Edge>(edge));
+      rank_.prefetch(to);
+      batch.emplace_back(rank_[from], to);
+      if (batch.size() == batch_size) finish_batch();
+    });
     finish_batch();
   }
 
@@ -168,7 +185,7 @@ class SemiNca {
   const Graph& graph_;
   Buffer<Rank> rank_;
   Buffer<Rank> parent_;
-  std::vector<bool> is_outside_tree_;  // by edge
+  Bits outside_tree_;  // edges
   Rank rank_count_ = 1;
 };
 

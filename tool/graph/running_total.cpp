@@ -2,13 +2,28 @@
 
 namespace tenure::graph {
 
-void RunningTotal::accumulate() {
-  for (std::size_t index = 1; index < low_halves_.size(); ++index) {
-    low_halves_[index] += low_halves_[index - 1];
-    if (low_halves_[index] < low_halves_[index - 1]) ++high_halves_[index];
+RunningTotal::RunningTotal(std::size_t count, const std::function<void(Sizes&)>& set_all, Store& store) {
+  const auto build = [&] {
+    Sizes sizes(count);
+    set_all(sizes);
+    accumulate(sizes);
+  };
+  store.provide("sizes", build, low_halves_, high_halves_);
+}
+
+void RunningTotal::accumulate(Sizes& sizes) {
+  low_halves_ = std::move(sizes.low_halves_);
+  std::uint32_t low_total = 0;
+  for (std::uint32_t& low_half : low_halves_) {
+    low_total += low_half;
+    if (low_total < low_half) ++sizes.high_halves_[static_cast<std::size_t>(&low_half - low_halves_.begin())];
+    low_half = low_total;
   }
-  std::uint64_t total = 0;
-  for (auto& [index, high_half] : high_halves_) high_half = total += high_half;
+  high_halves_ = Buffer<HighHalf>(sizes.high_halves_.size());
+  high_halves_.resize(0);
+  std::uint64_t high_total = 0;
+  for (const auto& [index, high_half] : sizes.high_halves_)
+    high_halves_.push_back({index, high_total += high_half});
 }
 
 }  // namespace tenure::graph

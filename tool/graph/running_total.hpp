@@ -1,37 +1,64 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
+#include <functional>
 #include <map>
+#include <mutex>
 
 #include "graph/buffer.hpp"
+#include "graph/store.hpp"
 
 namespace tenure::graph {
 
 // Sums over any run of a sequence of sizes. It keeps the low half of each running total, and notes the few
-// places where the high half changes. `set` the sizes in any order, `accumulate`, and then ask.
+// places where the high half changes.
 class RunningTotal {
  public:
-  explicit RunningTotal(std::size_t count) : low_halves_(count + 1) {}
+  // Takes the sizes in any order, and from any thread.
+  class Sizes {
+   public:
+    explicit Sizes(std::size_t count) : low_halves_(count + 1) {}
 
-  void set(std::size_t index, std::uint64_t size) {
-    low_halves_[index + 1] = static_cast<std::uint32_t>(size);
-    if (size >> 32 != 0) high_halves_[index + 1] = size >> 32;
-  }
-  void accumulate();
+    void prefetch(std::size_t index) const { low_halves_.prefetch(index + 1); }
+    void set(std::size_t index, std::uint64_t size) {
+      low_halves_[index + 1] = static_cast<std::uint32_t>(size);
+      if (size >> 32 == 0) return;
+      const std::lock_guard lock(mutex_);
+      high_halves_[index + 1] = size >> 32;
+    }
+
+   private:
+    friend RunningTotal;
+
+    Buffer<std::uint32_t> low_halves_;
+    std::mutex mutex_;
+    std::map<std::size_t, std::uint64_t> high_halves_{{0, 0}};
+  };
+
+  RunningTotal() = default;
+  RunningTotal(std::size_t count, const std::function<void(Sizes&)>& set_all, Store& store = Store::none());
 
   [[nodiscard]] std::uint64_t sum(std::size_t begin, std::size_t end) const {
     return total_before(end) - total_before(begin);
   }
 
  private:
+  struct HighHalf {
+    std::size_t from;
+    std::uint64_t value;
+  };
+
+  void accumulate(Sizes& sizes);
+
   [[nodiscard]] std::uint64_t total_before(std::size_t index) const {
-    return (std::prev(high_halves_.upper_bound(index))->second << 32) | low_halves_[index];
+    const HighHalf* const later = std::ranges::upper_bound(high_halves_, index, {}, &HighHalf::from);
+    return (later[-1].value << 32) | low_halves_[index];
   }
 
   Buffer<std::uint32_t> low_halves_;
-  std::map<std::size_t, std::uint64_t> high_halves_{{0, 0}};
+  Buffer<HighHalf> high_halves_;
 };
 
 }  // namespace tenure::graph

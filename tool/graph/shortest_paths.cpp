@@ -1,79 +1,107 @@
 #include "graph/shortest_paths.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <queue>
-#include <utility>
 
 #include "search/tiered_search.hpp"
 
 namespace tenure::graph {
 namespace {
 
+constexpr Edge as_root = ~Edge{0};
+
 struct Step {
-  Node from;
+  Edge edge;
   Node to;
 };
 
-template <class Report>
-class Search : search::TieredSearch<Search<Report>, Step, std::queue> {
+// Notes the edges that the paths take in a bit each, so that it can run beside the search for dominators
+// without adding to its peak of memory.
+class Search : search::TieredSearch<Search, Step, std::queue> {
  public:
-  Search(const Graph& graph, const std::vector<bool>& is_last_resort, Report report)
-      : graph_(graph), is_last_resort_(is_last_resort), report_(report), is_reached_(graph.node_count()) {}
+  Search(const Graph& graph, const Bits& last_resorts)
+      : taken(graph.edge_count()),
+        shared(graph.node_count()),
+        graph_(graph),
+        last_resorts_(last_resorts),
+        reached_(graph.node_count()) {}
 
   void run(std::span<const std::vector<Node>> tiers) {
     for (const std::vector<Node>& roots : tiers) {
-      for (const Node root : roots) this->take({no_node, root});
-      this->spread();
+      for (const Node root : roots) take({as_root, root});
+      spread();
     }
-    this->spread_through(last_resorts_);
+    spread_through(put_aside_);
   }
+
+  Bits taken;
+  Bits shared;
 
  private:
   friend search::TieredSearch<Search, Step, std::queue>;
 
   bool claim(Step step) {
-    if (is_reached_[step.to]) return false;
-    is_reached_[step.to] = true;
+    if (reached_.contains(step.to)) {
+      shared.insert(step.to);
+      return false;
+    }
+    reached_.insert(step.to);
+    if (step.edge != as_root) taken.insert(step.edge);
     graph_.prefetch_node(step.to);
     return true;
   }
 
-  void settle(Step step) { report_(step.from, step.to); }
   [[nodiscard]] bool is_leaf(Node node) const { return graph_.successors(node).empty(); }
   void prefetch_edges(Node node) const { graph_.prefetch_edges(node); }
 
   void expand(Node from) {
-    for (Edge edge = graph_.first_edge(from); edge < graph_.end_edge(from); ++edge) {
-      const Step step{from, graph_.target(edge)};
-      is_last_resort_[edge] ? last_resorts_.push(step) : this->take(step);
+    for (Edge edge = graph_.first_edge(from), end = graph_.end_edge(from); edge < end; ++edge) {
+      const Step step{edge, graph_.target(edge)};
+      last_resorts_.contains(edge) ? put_aside_.push(step) : take(step);
     }
   }
 
   const Graph& graph_;
-  const std::vector<bool>& is_last_resort_;
-  Report report_;
-  std::vector<bool> is_reached_;
-  std::queue<Step> last_resorts_;
+  const Bits& last_resorts_;
+  Bits reached_;
+  std::queue<Step> put_aside_;
 };
 
 }  // namespace
 
-ShortestPaths::ShortestPaths(const Graph& graph, const DominatorTree& tree,
-                             std::span<const std::vector<Node>> tiers,
-                             const std::vector<bool>& is_last_resort)
-    : tree_(tree), has_detour_(graph.node_count()) {
-  Search search(graph, is_last_resort, [this](Node from, Node to) {
-    if (tree_.dominates(from, to)) return;
-    has_detour_[to] = true;
-    detours_.emplace_back(to, from);
-  });
-  search.run(tiers);
-  std::ranges::sort(detours_);
+ShortestPaths::ShortestPaths(const Graph& graph, std::span<const std::vector<Node>> tiers,
+                             const Bits& last_resorts, Store& store) {
+  store.provide(
+      "paths", [&] { build(graph, tiers, last_resorts); }, shared_.words, shared_before_, previous_);
 }
 
-Node ShortestPaths::previous(Node node) const {
-  if (!has_detour_[node]) return tree_.parent(node);
-  return std::ranges::lower_bound(detours_, std::pair(node, Node{0}))->second;
+void ShortestPaths::build(const Graph& graph, std::span<const std::vector<Node>> tiers,
+                          const Bits& last_resorts) {
+  Search search(graph, last_resorts);
+  search.run(tiers);
+  shared_ = std::move(search.shared);
+
+  shared_before_ = Buffer<std::uint32_t>(shared_.words.size());
+  std::uint32_t count = 0;
+  for (std::size_t word = 0; word < shared_.words.size(); ++word) {
+    shared_before_[word] = count;
+    count += static_cast<std::uint32_t>(std::popcount(shared_.words[word]));
+  }
+  previous_ = Buffer<Node>(count);
+  std::ranges::fill(previous_, no_node);
+  Node from = 0;
+  search.taken.for_each([&](std::size_t edge) {
+    const Node to = graph.target(static_cast<Edge>(edge));
+    if (!is_shared(to)) return;
+    while (graph.end_edge(from) <= edge) ++from;
+    previous_[rank_among_shared(to)] = from;
+  });
+}
+
+std::size_t ShortestPaths::rank_among_shared(Node node) const {
+  const std::uint64_t earlier = shared_.words[node / 64] & ((std::uint64_t{1} << (node % 64)) - 1);
+  return shared_before_[node / 64] + static_cast<std::size_t>(std::popcount(earlier));
 }
 
 }  // namespace tenure::graph

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <deque>
+#include <cstdint>
 #include <span>
-#include <utility>
 #include <vector>
 
+#include "graph/bits.hpp"
 #include "graph/dominator_tree.hpp"
 #include "graph/graph.hpp"
+#include "graph/store.hpp"
 
 namespace tenure::graph {
 
@@ -14,18 +15,25 @@ namespace tenure::graph {
 // resort is taken only to a node that no tier reaches without one.
 class ShortestPaths {
  public:
-  // `tree` is that of all the tiers' roots, and must outlive this. `is_last_resort` has a bit for each edge.
-  ShortestPaths(const Graph& graph, const DominatorTree& tree, std::span<const std::vector<Node>> tiers,
-                const std::vector<bool>& is_last_resort);
+  ShortestPaths() = default;
+  ShortestPaths(const Graph& graph, std::span<const std::vector<Node>> tiers, const Bits& last_resorts,
+                Store& store = Store::none());
 
-  // `no_node` where a path starts, and for an unreachable node.
-  [[nodiscard]] Node previous(Node node) const;
+  // Whether it is reached in several ways, each by an edge or as a root.
+  [[nodiscard]] bool is_shared(Node node) const { return shared_.contains(node); }
+  // `no_node` where a path starts, and for an unreachable node. `tree` is that of all the tiers' roots.
+  [[nodiscard]] Node previous(Node node, const DominatorTree& tree) const {
+    return is_shared(node) ? previous_[rank_among_shared(node)] : tree.parent(node);
+  }
 
  private:
-  // Most paths arrive straight from the node's dominator, so only the others are stored.
-  const DominatorTree& tree_;
-  std::vector<bool> has_detour_;
-  std::deque<std::pair<Node, Node>> detours_;  // a node and its previous one, sorted
+  void build(const Graph& graph, std::span<const std::vector<Node>> tiers, const Bits& last_resorts);
+  [[nodiscard]] std::size_t rank_among_shared(Node node) const;
+
+  // The only way to a node comes from its dominator, so a step is stored just for the shared ones.
+  Bits shared_;
+  Buffer<std::uint32_t> shared_before_;  // by word of `shared_`
+  Buffer<Node> previous_;
 };
 
 }  // namespace tenure::graph

@@ -34,11 +34,6 @@ std::vector<std::size_t> unrepeated_positions(const Dump& dump, std::span<const 
   return shown;
 }
 
-std::string thread_name(const Dump& dump, Node thread) {
-  const std::optional<Node> name = dump.object_field(thread, "name", "java.lang.Thread");
-  return name ? dump.text_of(*name).value_or("") : "";
-}
-
 bool starts_at_root_holder(const Dump& dump, const Chain& chain) {
   return chain.nodes.size() > 1 && is_root_holder(dump, chain.nodes.front());
 }
@@ -49,6 +44,11 @@ std::string tenure_root_name(const Dump& dump, const Chain& chain) {
 }
 
 }  // namespace
+
+std::string thread_name(const Dump& dump, Node thread) {
+  const std::optional<Node> name = dump.object_field(thread, "name", "java.lang.Thread");
+  return name ? dump.text_of(*name).value_or("") : "";
+}
 
 ObjectDescription describe_object(const Dump& dump, Node node) {
   return {dump.id_of(node), dump.class_of(node).name, dump.shape_of(node) == Shape::class_object};
@@ -88,10 +88,10 @@ ChainDescription describe_chain(const Dump& dump, const Chain& chain, std::optio
 
 std::string_view name_of(RootKind kind) {
   constexpr std::array names{
-      "unknown",    "sticky_class", "monitor",           "jni_global", "jni_local",
-      "java_frame", "native_stack", "thread_block",      "thread",     "interned_string",
-      "finalizing", "debugger",     "reference_cleanup", "vm_internal"};
-  static_assert(names.size() == static_cast<std::size_t>(RootKind::vm_internal) + 1);
+      "unknown",    "sticky_class", "monitor",           "jni_global",  "jni_local",
+      "java_frame", "native_stack", "thread_block",      "thread",      "interned_string",
+      "finalizing", "debugger",     "reference_cleanup", "vm_internal", "class_value"};
+  static_assert(names.size() == static_cast<std::size_t>(RootKind::class_value) + 1);
   return names[static_cast<std::size_t>(kind)];
 }
 

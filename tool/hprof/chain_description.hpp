@@ -40,6 +40,7 @@ struct ChainDescription {
 };
 
 ObjectDescription describe_object(const Dump& dump, Node node);
+std::string thread_name(const Dump& dump, Node thread);  // or empty
 
 // Folds runs that repeat, and the middle of what is still too long. The step that arrives at `marked` stays.
 ChainDescription describe_chain(const Dump& dump, const Chain& chain, std::optional<Node> marked = {});

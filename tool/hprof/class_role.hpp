@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
+#include <vector>
 
 #include "hprof/dump.hpp"
 
@@ -17,7 +19,24 @@ enum class ClassRole : std::uint8_t {
 
 ClassRole role_of(std::string_view class_name, Producer producer);
 
+// The same for a dump's objects, worked out once for each class.
+class ClassRoles {
+ public:
+  explicit ClassRoles(const Dump& dump) : dump_(dump), roles_(dump.class_count()) {}
+
+  [[nodiscard]] ClassRole of(Node node) const {
+    std::optional<ClassRole>& role = roles_[dump_.kind_of(node).class_index()];
+    if (!role) role = role_of(dump_.class_of(node).name, dump_.producer());
+    return *role;
+  }
+
+ private:
+  const Dump& dump_;
+  mutable std::vector<std::optional<ClassRole>> roles_;
+};
+
 // Whether a class, or a frame that starts with its name, is the platform's or a well-known library's.
 bool is_java_library(std::string_view name);
+inline bool is_application_frame(std::string_view frame) { return !frame.empty() && !is_java_library(frame); }
 
 }  // namespace tenure::hprof

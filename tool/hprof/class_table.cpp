@@ -8,12 +8,31 @@
 namespace tenure::hprof {
 namespace {
 
+// hprof-conv gives Android's dumps the JVM's version, but leaves their names alone. A JVM that runs Android's
+// classes in a test spells them with slashes.
 Producer producer_of(const Contents& contents) {
   if (contents.is_android) return Producer::android;
   for (const Id id : contents.class_names.ids()) {
-    if (contents.name(*contents.class_names.find(id)) == "tenure::Heap") return Producer::tenure;
+    const std::string_view name = contents.name(*contents.class_names.find(id));
+    if (name == "tenure::Heap") return Producer::tenure;
+    if (name == "dalvik.system.VMRuntime" && contents.file.id_size == 4) return Producer::android;
   }
   return Producer::jvm;
+}
+
+// The JDK and Android list every finalizable object and every cleaner, so that each leads to all the others.
+bool links_cleaners(std::string_view declarer, std::string_view field) {
+  constexpr std::array<std::string_view, 8> listed{
+      "java.lang.ref.Finalizer",
+      "java.lang.ref.FinalizerReference",
+      "sun.misc.Cleaner",
+      "jdk.internal.ref.Cleaner",
+      "jdk.internal.ref.PhantomCleanable",
+      "jdk.internal.ref.CleanerImpl$CleanableList$Node",  // JDK 24
+      "java.nio.BufferCleaner$PhantomCleaner",            // JDK 26
+      "java.nio.BufferCleaner$CleanerList$Node"};
+  return (field == "next" || field == "prev" || field == "node" || field == "arr") &&
+         std::ranges::find(listed, declarer) != listed.end();
 }
 
 Strength strength_of(std::string_view declarer, std::string_view field) {
@@ -24,12 +43,7 @@ Strength strength_of(std::string_view declarer, std::string_view field) {
     return is_link ? Strength::bookkeeping : Strength::strong;
   }
   if (declarer == "java.lang.ref.FinalizerReference" && field == "zombie") return Strength::weak;
-  constexpr std::array<std::string_view, 5> listed{
-      "java.lang.ref.Finalizer", "java.lang.ref.FinalizerReference", "sun.misc.Cleaner",
-      "jdk.internal.ref.Cleaner", "jdk.internal.ref.PhantomCleanable"};
-  const bool is_link =
-      (field == "next" || field == "prev") && std::ranges::find(listed, declarer) != listed.end();
-  return is_link ? Strength::bookkeeping : Strength::strong;
+  return links_cleaners(declarer, field) ? Strength::bookkeeping : Strength::strong;
 }
 
 const Field* field_named(const std::vector<Field>& fields, std::string_view name) {
@@ -41,9 +55,9 @@ std::string array_name(const Primitive& primitive) { return std::string(primitiv
 
 }  // namespace
 
-ClassTable::ClassTable(const Contents& contents) : file_(contents.file), producer_(producer_of(contents)) {
-  add_classes(contents);
-  details_.resize(classes_.size());
+ClassTable::ClassTable(const Contents& contents, const Mapping& mapping)
+    : file_(contents.file), producer_(producer_of(contents)) {
+  add_classes(contents, mapping);
   for (Class& type : std::span(classes_).first(dumped_count_)) describe(type, contents);
   order_hierarchy(contents);
 
@@ -54,20 +68,27 @@ ClassTable::ClassTable(const Contents& contents) : file_(contents.file), produce
   for (const Primitive& primitive : primitives) {
     primitive_arrays_[primitive_index(primitive.type)] = named(array_name(primitive)).front();
   }
+  if (declares("java.lang.Object", "shadow$_klass_")) producer_ = Producer::android;  // only ART has it
 }
 
 void ClassTable::add(Node node, std::string name) {
   classes_.push_back(
       {node, std::move(name), nullptr, std::nullopt, static_cast<std::uint32_t>(classes_.size())});
+  details_.emplace_back();
 }
 
-void ClassTable::add_classes(const Contents& contents) {
+void ClassTable::add_classes(const Contents& contents, const Mapping& mapping) {
   std::uint64_t name_bytes = 0;
   const auto add_once = [&](Id id, Node node) {
     if (indexes_.find(id)) return;
     const Id* name = contents.class_names.find(id);
     indexes_[id] = static_cast<std::uint32_t>(classes_.size());
-    add(node, name ? source_name(contents.name(*name), producer_ == Producer::tenure) : "(unnamed class)");
+    const std::string dumped =
+        name ? source_name(contents.name(*name), producer_ == Producer::tenure) : "(unnamed class)";
+    add(node, mapping.original_of(dumped));
+    details_.back().mapped = mapping.find(dumped);
+    if (classes_.size() > limits::classes)
+      throw FormatError{"the classes pass the limit of a billion in the file that ends", file_.bytes.size()};
     name_bytes += classes_.back().name.size();
     if (name_bytes > limits::class_name_bytes) {
       throw FormatError{"the class names pass the limit of 512 MiB in the file that ends",
@@ -103,11 +124,15 @@ void ClassTable::describe(Class& type, const Contents& contents) {
                                  {"<signers>", record.signers},
                                  {"<protection domain>", record.domain}};
   for (const Id constant : record.constants) details.implicit_references.emplace_back("<constant>", constant);
+  const MappedFields originals = details.mapped ? details.mapped->fields() : MappedFields();
+  const auto name_of = [&](const FieldRecord& field) {
+    return originals.original_of(contents.name(field.name), field.type);
+  };
   for (const FieldRecord& field : record.statics) {
-    details.statics.push_back({contents.name(field.name), field.type, Strength::strong, field.value});
+    details.statics.push_back({name_of(field), field.type, Strength::strong, field.value});
   }
   for (const FieldRecord& field : record.fields) {
-    const std::string_view name = contents.name(field.name);
+    const std::string_view name = name_of(field);
     details.fields.push_back({name, field.type, strength_of(type.name, name), details.own_bytes});
     details.own_bytes += value_size(field.type, file_.id_size);
   }

@@ -9,6 +9,7 @@
 
 #include "hprof/contents.hpp"
 #include "hprof/dump.hpp"
+#include "hprof/mapping.hpp"
 
 namespace tenure::hprof {
 
@@ -30,6 +31,7 @@ struct ClassDetails {
   std::uint64_t all_bytes = 0;              // with the superclasses'
   std::uint64_t declared_size = 0;          // of an instance, according to the dump
   const Class* next_with_fields = nullptr;  // among its superclasses
+  const MappedClass* mapped = nullptr;
 };
 
 // Where a field's value lies in the file.
@@ -41,7 +43,8 @@ struct Value {
 // Holds the dumped classes first, and then stand-ins, without fields, for any that objects may name in vain.
 class ClassTable {
  public:
-  explicit ClassTable(const Contents& contents);
+  // The mapping must outlive this.
+  ClassTable(const Contents& contents, const Mapping& mapping);
 
   [[nodiscard]] Producer producer() const { return producer_; }
   [[nodiscard]] std::span<const Class> all() const { return classes_; }
@@ -59,6 +62,21 @@ class ClassTable {
     return *primitive_arrays_[primitive_index(object.element)];
   }
 
+  // Calls visit(field, declarer, value) for each field of an instance, or each static of a class.
+  template <class Visitor>
+  void for_each_value(const Object& object, const Class& type, Visitor visit) const {
+    if (object.tag == Tag::class_dump) {
+      for (const Field& field : details(type).statics) visit(field, type, Value{field.type, field.offset});
+    }
+    if (object.tag != Tag::instance) return;
+    std::uint64_t values = object.values;
+    for (const Class* declarer = &type; declarer; declarer = details(*declarer).next_with_fields) {
+      for (const Field& field : details(*declarer).fields)
+        visit(field, *declarer, Value{field.type, values + field.offset});
+      values += details(*declarer).own_bytes;
+    }
+  }
+
   [[nodiscard]] bool declares(std::string_view class_name, std::string_view field) const;
   // A field of an instance, or a static of a class.
   [[nodiscard]] std::optional<Value> find_value(const Object& object, std::string_view name,
@@ -69,7 +87,7 @@ class ClassTable {
 
  private:
   void add(Node node, std::string name);
-  void add_classes(const Contents& contents);
+  void add_classes(const Contents& contents, const Mapping& mapping);
   void describe(Class& type, const Contents& contents);
   void order_hierarchy(const Contents& contents);
 

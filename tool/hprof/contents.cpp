@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "graph/parallel.hpp"
 #include "hprof/limits.hpp"
 #include "io/progress.hpp"
 
@@ -16,7 +17,7 @@ class ContentsReader {
     contents_.file.bytes = bytes;
   }
 
-  Contents read(bool is_cut_short) && {
+  Contents read(bool is_cut_short, graph::Store& store) && {
     if (file_size() > limits::file_size)
       throw FormatError{"the file passes the limit of 1 TiB", limits::file_size};
     try {
@@ -36,7 +37,11 @@ class ContentsReader {
       contents_.warnings.push_back(
           fmt::format("the file holds {} dumps; this is number {}", dump_count_, wanted_));
     }
-    index_objects();
+    const std::uint64_t repeats = contents_.objects.fill(contents_.file, store, [&] { place_objects(); });
+    if (repeats > 0) {
+      contents_.warnings.push_back(
+          fmt::format("{} record(s) repeat an object's id and were ignored", repeats));
+    }
     std::ranges::sort(contents_.true_sizes);
     return std::move(contents_);
   }
@@ -183,6 +188,7 @@ class ContentsReader {
 
   void read_sub_record(Cursor& cursor) {
     const std::uint64_t start = cursor.offset();
+    graph::prefetch(contents_.file.bytes.data() + std::min(start + read_ahead, file_size()));
     const auto tag = static_cast<Tag>(cursor.u1());
     if (!is_object(tag)) {
       const std::optional<RootRecord> root = read_root(tag, cursor);
@@ -214,25 +220,24 @@ class ContentsReader {
                       file_size()};
   }
 
-  void index_objects() {
-    contents_.objects.make_room(contents_.file);
-    for (const Extent& extent : heap_) {
-      for (Cursor cursor(contents_.file, extent.begin); cursor.offset() < extent.end;) {
+  void place_objects() {
+    graph::in_parallel(heap_.size(), [&](std::size_t index) {
+      ObjectIndex::Placer placer(contents_.objects);
+      for (Cursor cursor(contents_.file, heap_[index].begin); cursor.offset() < heap_[index].end;) {
         const std::uint64_t start = cursor.offset();
+        graph::prefetch(contents_.file.bytes.data() + std::min(start + read_ahead, file_size()));
         if (const auto tag = static_cast<Tag>(cursor.u1()); is_object(tag)) {
-          if (const Id id = read_object(tag, cursor).id; id != 0) contents_.objects.place(id, start);
+          if (const Id id = read_object(tag, cursor).id; id != 0) placer.place(id, start);
           if (tag == Tag::class_dump) read_class(cursor);
         } else {
           read_root(tag, cursor);
         }
       }
-    }
-    if (const std::uint64_t repeats = contents_.objects.seal(); repeats > 0) {
-      contents_.warnings.push_back(
-          fmt::format("{} record(s) repeat an object's id and were ignored", repeats));
-    }
+      placer.finish();
+    });
   }
 
+  static constexpr std::uint64_t read_ahead = 2048;
   static constexpr std::uint64_t length_wrap = std::uint64_t{1} << 32;
 
   unsigned wanted_;
@@ -245,8 +250,9 @@ class ContentsReader {
 
 }  // namespace
 
-Contents read_contents(std::span<const std::uint8_t> bytes, bool is_cut_short, unsigned number) {
-  return ContentsReader(bytes, number).read(is_cut_short);
+Contents read_contents(std::span<const std::uint8_t> bytes, bool is_cut_short, unsigned number,
+                       graph::Store& store) {
+  return ContentsReader(bytes, number).read(is_cut_short, store);
 }
 
 }  // namespace tenure::hprof

@@ -52,6 +52,7 @@ struct Contents {
 };
 
 // Throws FormatError. `number` picks among the file's dumps, from 1.
-Contents read_contents(std::span<const std::uint8_t> bytes, bool is_cut_short, unsigned number);
+Contents read_contents(std::span<const std::uint8_t> bytes, bool is_cut_short, unsigned number,
+                       graph::Store& store);
 
 }  // namespace tenure::hprof

@@ -71,14 +71,14 @@ class Cursor {
     skip(count);
     return {reinterpret_cast<const char*>(file_.bytes.data()) + (offset_ - count), count};
   }
-  std::uint8_t u1() { return raw<std::uint8_t>(); }
+  [[gnu::always_inline]] std::uint8_t u1() { return raw<std::uint8_t>(); }
   std::uint16_t u2() { return be16toh(raw<std::uint16_t>()); }
   [[gnu::always_inline]] std::uint32_t u4() { return be32toh(raw<std::uint32_t>()); }
   [[gnu::always_inline]] std::uint64_t u8() { return be64toh(raw<std::uint64_t>()); }
   [[gnu::always_inline]] Id id() { return id_size() == 8 ? u8() : u4(); }
 
   Type type() { return checked_type(/*may_be_object=*/true); }
-  Type primitive_type() { return checked_type(/*may_be_object=*/false); }
+  [[gnu::always_inline]] Type primitive_type() { return checked_type(/*may_be_object=*/false); }
 
  private:
   template <class T>
@@ -88,7 +88,7 @@ class Cursor {
     return value;
   }
 
-  Type checked_type(bool may_be_object) {
+  [[gnu::always_inline]] Type checked_type(bool may_be_object) {
     const auto type = static_cast<Type>(u1());
     if (!is_primitive(type) && (type != Type::object || !may_be_object)) refuse_type(type, offset_ - 1);
     return type;

@@ -1,7 +1,9 @@
 #include "hprof/histogram.hpp"
 
 #include <map>
-#include <string_view>
+#include <string>
+
+#include "hprof/stable_name.hpp"
 
 namespace tenure::hprof {
 namespace {
@@ -13,13 +15,12 @@ class RowsByName {
     std::size_t counted_until = 0;  // the place, in dominator order, up to which it has retained
   };
 
-  explicit RowsByName(const Dump& dump) : dump_(dump), by_class_(dump.class_count()) {}
+  RowsByName(const Dump& dump, Naming naming) : dump_(dump), naming_(naming), by_kind_(dump.kind_count()) {}
 
   Entry& entry_of(Node node) {
-    if (dump_.shape_of(node) == Shape::class_object) return entries_[class_of_classes];
-    const Class& type = dump_.class_of(node);
-    if (!by_class_[type.index]) by_class_[type.index] = &entries_[type.name];
-    return *by_class_[type.index];
+    Entry*& entry = by_kind_[dump_.kind_of(node).number];
+    if (!entry) entry = &entries_[row_name(node)];
+    return *entry;
   }
 
   [[nodiscard]] Histogram histogram() const {
@@ -33,28 +34,34 @@ class RowsByName {
   }
 
  private:
+  [[nodiscard]] std::string row_name(Node node) const {
+    if (dump_.shape_of(node) == Shape::class_object) return std::string(class_of_classes);
+    const std::string& name = dump_.class_of(node).name;
+    return naming_ == Naming::stable ? stable_name(name) : name;
+  }
+
   const Dump& dump_;
-  std::map<std::string_view, Entry> entries_;
-  std::vector<Entry*> by_class_;
+  Naming naming_;
+  std::map<std::string, Entry> entries_;
+  std::vector<Entry*> by_kind_;
 };
 
 }  // namespace
 
-Histogram histogram_of(const Dump& dump, const Retention& retention) {
-  RowsByName rows(dump);
+Histogram histogram_of(const Dump& dump, const Retention& retention, Naming naming) {
+  RowsByName rows(dump, naming);
   for (Node node = 0; node < dump.graph().node_count(); ++node) {
-    HistogramRow& row = rows.entry_of(node).row;
-    const Tally object{1, dump.size_of(node)};
-    row.all += object;
-    if (retention.is_reachable(node)) row.reachable += object;
+    if (!retention.is_reachable(node)) rows.entry_of(node).row.all += {1, dump.size_of(node)};
   }
-  const std::span<const Node> order = retention.in_dominator_order();
-  for (std::size_t place = 0; place < order.size(); ++place) {
-    RowsByName::Entry& entry = rows.entry_of(order[place]);
-    if (place < entry.counted_until) continue;
-    entry.row.retained_size += retention.retained_size(order[place]);
-    entry.counted_until = place + retention.retained_count(order[place]);
-  }
+  retention.for_each_reachable([&](std::size_t position, Node node) {
+    RowsByName::Entry& entry = rows.entry_of(node);
+    const Tally object{1, retention.size_at(position)};
+    entry.row.all += object;
+    entry.row.reachable += object;
+    if (position < entry.counted_until) return;
+    entry.row.retained_size += retention.retained_size_at(position);
+    entry.counted_until = retention.end_at(position);
+  });
   return rows.histogram();
 }
 

@@ -39,6 +39,9 @@ struct Histogram {
   Tally reachable;
 };
 
-Histogram histogram_of(const Dump& dump, const Retention& retention);
+// Generated classes have names that differ from run to run. `stable` files them under what stays the same.
+enum class Naming : std::uint8_t { exact, stable };
+
+Histogram histogram_of(const Dump& dump, const Retention& retention, Naming naming = Naming::exact);
 
 }  // namespace tenure::hprof

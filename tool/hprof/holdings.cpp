@@ -1,7 +1,7 @@
 #include "hprof/holdings.hpp"
 
 #include <algorithm>
-#include <map>
+#include <tuple>
 #include <utility>
 
 #include "graph/buffer.hpp"
@@ -12,83 +12,106 @@
 namespace tenure::hprof {
 namespace {
 
+// Whether a reference is inside an array, a collection or a list.
+bool is_inner_link(const Dump& dump, const ClassRoles& roles, Node holder, Node node) {
+  if (dump.shape_of(holder) == Shape::class_object) return false;
+  return dump.shape_of(holder) == Shape::object_array || &dump.class_of(holder) == &dump.class_of(node) ||
+         roles.of(holder) == ClassRole::container;
+}
+
+std::string root_name(const Dump& dump, const Retention& retention, Node node) {
+  const std::optional<Chain> chain = retention.chain_to(node);
+  if (chain && is_stack_root(dump, *chain->root)) return std::string(stack_root_name);
+  return std::string("root ").append(name_of(chain ? chain->root->kind : RootKind::unknown));
+}
+
 class HoldingFinder {
  public:
-  HoldingFinder(const Dump& dump, const Retention& retention)
-      : dump_(dump), retention_(retention), known_(dump.graph().node_count()) {}
+  HoldingFinder(const Dump& dump, const Retention& retention, std::size_t questions)
+      : names(dump),
+        dump_(dump),
+        retention_(retention),
+        roles_(dump),
+        known_(dump.graph().node_count(), questions > many_questions ? dump.graph().node_count() : 0) {}
 
   // The answer is noted all along the way, so a long list is walked only once.
-  std::size_t index_for(Node node) {
-    std::vector<Node> walked;
+  std::uint32_t number_for(Node node) {
     while (known_[node] == 0) {
       const std::optional<Node> holder = retention_.previous_on_chain(node);
-      if (holder && is_inner_link(*holder, node)) {
-        walked.push_back(std::exchange(node, *holder));
+      if (holder && is_inner_link(dump_, roles_, *holder, node)) {
+        walked_.push_back(std::exchange(node, *holder));
       } else {
-        known_[node] = number_for(holder ? like_references_name(dump_, *holder, node) : root_name(node));
+        known_[node] = 1 + (holder ? names.number_of(*holder, node)
+                                   : names.number_of(root_name(dump_, retention_, node)));
       }
     }
-    for (const Node inner : walked) known_[inner] = known_[node];
+    for (; !walked_.empty(); walked_.pop_back()) known_[walked_.back()] = known_[node];
     return known_[node] - 1;
   }
 
-  std::vector<Holding> holdings;
+  void prefetch(Node node) const { known_.prefetch(node); }
+
+  ReferenceNames names;
 
  private:
-  [[nodiscard]] bool is_inner_link(Node holder, Node node) const {
-    if (dump_.shape_of(holder) == Shape::class_object) return false;
-    const Class& type = dump_.class_of(holder);
-    return dump_.shape_of(holder) == Shape::object_array || &type == &dump_.class_of(node) ||
-           role_of(type.name, dump_.producer()) == ClassRole::container;
-  }
-
-  [[nodiscard]] std::string root_name(Node node) const {
-    const std::optional<Chain> chain = retention_.chain_to(node);
-    if (chain && is_stack_root(dump_, *chain->root)) return std::string(stack_root_name);
-    return std::string("root ").append(name_of(chain ? chain->root->kind : RootKind::unknown));
-  }
-
-  std::uint32_t number_for(const std::string& holder) {
-    const auto [entry, is_new] = numbers_.try_emplace(holder, holdings.size() + 1);
-    if (is_new) holdings.push_back({holder, {}});
-    return entry->second;
-  }
+  static constexpr std::size_t many_questions = 10'000;
 
   const Dump& dump_;
   const Retention& retention_;
-  graph::Buffer<std::uint32_t> known_;  // by node, its holding's number from 1
-  std::map<std::string, std::uint32_t> numbers_;
+  ClassRoles roles_;
+  graph::Buffer<std::uint32_t> known_;  // by node, its holder's number from 1
+  std::vector<Node> walked_;
 };
 
 }  // namespace
 
+std::string holder_of(const Dump& dump, const Retention& retention, Node object) {
+  HoldingFinder finder(dump, retention, 1);
+  return finder.names[finder.number_for(object)];
+}
+
 std::vector<Holding> holdings_of(const Dump& dump, const Retention& retention,
                                  std::span<const Node> objects) {
-  std::vector<bool> is_asked(dump.graph().node_count());
-  for (const Node node : objects) is_asked[node] = true;
-
-  HoldingFinder finder(dump, retention);
-  std::vector<Node> last_counted;  // by holding: dominator order brings what it retains straight after it
-  for (const Node node : retention.in_dominator_order()) {
-    if (!is_asked[node]) continue;
-    const std::size_t index = finder.index_for(node);
-    Holding& holding = finder.holdings[index];
-    holding.objects.push_back(node);
-    if (index == last_counted.size()) {
-      last_counted.push_back(node);
-    } else if (retention.dominates(last_counted[index], node)) {
-      continue;
-    }
-    last_counted[index] = node;
-    holding.retained_size += retention.retained_size(node);
-    if (retention.retained_size(node) > retention.retained_size(holding.objects.front())) {
-      std::swap(holding.objects.front(), holding.objects.back());
-    }
+  // Related objects lie close together, so the holders are found fastest in the order of the nodes.
+  constexpr std::size_t lookahead = 16;
+  HoldingFinder finder(dump, retention, objects.size());
+  graph::Bits asked(retention.in_dominator_order().size());
+  for (std::size_t index = 0; index < objects.size(); ++index) {
+    if (index + lookahead < objects.size()) retention.prefetch(objects[index + lookahead]);
+    if (!retention.is_reachable(objects[index])) continue;
+    asked.insert(retention.position_of(objects[index]));
+    finder.number_for(objects[index]);
   }
-  std::ranges::sort(finder.holdings, [](const Holding& a, const Holding& b) {
+  std::vector<Node> ordered;
+  ordered.reserve(objects.size());
+  asked.for_each([&](std::size_t position) { ordered.push_back(retention.in_dominator_order()[position]); });
+
+  struct Progress {
+    std::size_t counted_until = 0;  // dominator order brings what an object retains straight after it
+    std::uint64_t largest_size = 0;
+  };
+  std::vector<Holding> holdings;
+  for (const std::string& name : finder.names.all()) holdings.push_back({name, {}});
+  std::vector<Progress> progress(holdings.size());
+  std::size_t index = 0;
+  asked.for_each([&](std::size_t position) {
+    if (index + lookahead < ordered.size()) finder.prefetch(ordered[index + lookahead]);
+    const Node node = ordered[index++];
+    const std::uint32_t number = finder.number_for(node);
+    Holding& holding = holdings[number];
+    holding.objects.push_back(node);
+    if (position < progress[number].counted_until) return;
+    progress[number].counted_until = retention.end_at(position);
+    const std::uint64_t size = retention.retained_size_at(position);
+    holding.retained_size += size;
+    if (size <= progress[number].largest_size) return;
+    progress[number].largest_size = size;
+    std::swap(holding.objects.front(), holding.objects.back());
+  });
+  std::ranges::sort(holdings, [](const Holding& a, const Holding& b) {
     return std::tie(b.retained_size, a.holder) < std::tie(a.retained_size, b.holder);
   });
-  return std::move(finder.holdings);
+  return holdings;
 }
 
 }  // namespace tenure::hprof

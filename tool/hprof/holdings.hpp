@@ -17,6 +17,9 @@ struct Holding {
   std::uint64_t retained_size = 0;  // each byte once
 };
 
+// The holder of one reachable object.
+std::string holder_of(const Dump& dump, const Retention& retention, Node object);
+
 // Largest first. Unreachable objects are left out.
 std::vector<Holding> holdings_of(const Dump& dump, const Retention& retention, std::span<const Node> objects);
 

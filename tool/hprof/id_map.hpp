@@ -22,10 +22,11 @@ class IdMap {
 
   void prefetch(Id id) const { graph::prefetch(&slots_[home_of(id)]); }
 
+  // Only a new id moves the values.
   Value& operator[](Id id) {
+    if (Slot& slot = slots_[slot_for(id)]; slot.value) return *slot.value;
     if (2 * count_ >= slots_.size()) grow();
     Slot& slot = slots_[slot_for(id)];
-    if (slot.value) return *slot.value;
     ++count_;
     slot.id = id;
     return slot.value.emplace(Value{});

@@ -1,8 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
 
 #include "graph/graph.hpp"
+#include "graph/store.hpp"
 #include "hprof/id_map.hpp"
 #include "hprof/sub_record.hpp"
 
@@ -14,19 +18,34 @@ namespace tenure::hprof {
 //   | id within page | offset of the sub-record  |
 //
 // A page is the ids that differ only in their low 12 bits. The index is built by a counting sort on pages,
-// in two passes over the file: `count` every object, `make_room`, `place` every object, `seal`.
+// in two passes over the file: `count` every object, then `fill`.
 class ObjectIndex {
  public:
   void count(Id id) {
-    ++pages_[id >> page_bits].end;
+    ++page_of(id).end;
     ++size_;
   }
-  void make_room(const File& file);
-  void place(Id id, std::uint64_t offset) {
-    entries_[pages_[id >> page_bits].end++] = (id << offset_bits) | offset;
-  }
-  // Keeps the first record of each id, and returns how many others there were.
-  std::uint64_t seal();
+  // `place_all` gives every object to a Placer, unless the store has the result. Keeps the first record of
+  // each id, and returns how many others there were.
+  std::uint64_t fill(const File& file, graph::Store& store, const std::function<void()>& place_all);
+
+  // One for each thread. It takes room for a run of objects of one page at a time.
+  class Placer {
+   public:
+    explicit Placer(ObjectIndex& index) : index_(index) {}
+
+    void place(Id id, std::uint64_t offset) {
+      if (id >> page_bits != page_number_) finish();
+      page_number_ = id >> page_bits;
+      run_.push_back((id << offset_bits) | offset);
+    }
+    void finish();
+
+   private:
+    ObjectIndex& index_;
+    Id page_number_ = 0;
+    std::vector<std::uint64_t> run_;
+  };
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] std::uint64_t offset_of(Node node) const { return entries_[node] << page_bits >> page_bits; }
@@ -46,6 +65,16 @@ class ObjectIndex {
     while (node > page->begin && id_at(node) > wanted) --node;
     while (node + 1 < page->end && id_at(node) < wanted) ++node;
     return id_at(node) == wanted ? node : graph::no_node;
+  }
+
+  // Call these two in turn for a node whose record will soon be read.
+  void prefetch_offset(Node node) const { entries_.prefetch(node); }
+  void prefetch_record(Node node) const { graph::prefetch(file_.bytes.data() + offset_of(node)); }
+
+  // For a walk in the order of the nodes.
+  void prefetch_ahead_of(Node node) const {
+    constexpr std::uint64_t lookahead = 48;
+    if (node + lookahead < size_) prefetch_record(static_cast<Node>(node + lookahead));
   }
 
   // Call these two in turn for a batch of ids before finding them, so that the cache misses overlap.
@@ -70,10 +99,19 @@ class ObjectIndex {
     }
   };
 
-  [[nodiscard]] std::vector<Id> pages_in_order() const;
+  // Most objects follow one of the same page.
+  Page& page_of(Id id) {
+    if (id >> page_bits != latest_number_) latest_page_ = &pages_[latest_number_ = id >> page_bits];
+    return *latest_page_;
+  }
+
+  void make_room(std::span<const Id> page_numbers);
+  [[nodiscard]] graph::Buffer<Node> sort_pages(std::span<const Id> page_numbers);
 
   File file_;
   IdMap<Page> pages_;
+  Id latest_number_ = ~Id{0};
+  Page* latest_page_ = nullptr;
   graph::Buffer<std::uint64_t> entries_;
   std::uint64_t size_ = 0;
 };

@@ -78,9 +78,10 @@ std::uint64_t end_of_fields(const std::vector<Field>& fields, std::uint64_t star
 
 }  // namespace
 
-ObjectSizes::ObjectSizes(const Contents& contents, const ClassTable& classes)
+ObjectSizes::ObjectSizes(const Contents& contents, const ClassTable& classes, const InstanceIndex& instances)
     : contents_(contents),
       classes_(classes),
+      instances_(instances),
       layout_(layout_of(contents, classes)),
       instance_sizes_(classes.all().size()),
       class_object_sizes_(classes.all().size()) {
@@ -125,13 +126,16 @@ bool ObjectSizes::is_inside_string(Node node, const Object& array) const {
 }
 
 std::uint64_t ObjectSizes::of(Node node) const {
+  if (const auto& listed = contents_.true_sizes; !listed.empty()) {
+    const Id id = contents_.objects[node].id;
+    const auto entry = std::ranges::lower_bound(listed, std::pair(id, std::uint64_t{0}));
+    if (entry != listed.end() && entry->first == id) return entry->second;
+  }
+  const Kind kind = instances_.kinds()[node];
+  if (kind.shape() == Shape::instance) return instance_sizes_[kind.class_index()];
+  if (kind.shape() == Shape::class_object) return class_object_sizes_[kind.class_index()];
+  contents_.objects.prefetch_ahead_of(node);  // arrays are mostly sized in a walk over all the nodes
   const Object object = contents_.objects[node];
-  const auto& listed = contents_.true_sizes;
-  const auto entry = std::ranges::lower_bound(listed, std::pair(object.id, std::uint64_t{0}));
-  if (entry != listed.end() && entry->first == object.id) return entry->second;
-
-  if (object.tag == Tag::instance) return instance_sizes_[classes_.of(object).index];
-  if (object.tag == Tag::class_dump) return class_object_sizes_[classes_.of(object).index];
   const std::uint64_t element = value_size(object.element, layout_.reference);
   const std::uint64_t header = is_inside_string(node, object) ? 0 : round_up(layout_.array_header, element);
   return round_up(header + (object.length * element), layout_.alignment);

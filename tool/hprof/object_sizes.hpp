@@ -5,6 +5,7 @@
 
 #include "hprof/class_table.hpp"
 #include "hprof/contents.hpp"
+#include "hprof/instance_index.hpp"
 
 namespace tenure::hprof {
 
@@ -21,7 +22,7 @@ struct Layout {
 // The sizes that objects had in memory, which a dump does not state.
 class ObjectSizes {
  public:
-  ObjectSizes(const Contents& contents, const ClassTable& classes);
+  ObjectSizes(const Contents& contents, const ClassTable& classes, const InstanceIndex& instances);
 
   [[nodiscard]] std::uint64_t of(Node node) const;
 
@@ -32,6 +33,7 @@ class ObjectSizes {
 
   const Contents& contents_;
   const ClassTable& classes_;
+  const InstanceIndex& instances_;
   Layout layout_;
   std::vector<std::uint64_t> instance_sizes_;      // by class
   std::vector<std::uint64_t> class_object_sizes_;  // by class

@@ -23,6 +23,20 @@ std::string like_references_name(const Dump& dump, Node holder, Node target) {
   return name.substr(0, is_root_holder(dump, holder) ? name.find(" at 0x") : name.size());
 }
 
+std::uint32_t ReferenceNames::number_of(Node holder, Node target) {
+  Link link = dump_.link(holder, target);
+  const auto [entry, is_new] =
+      by_link_.try_emplace({dump_.kind_of(holder).number, link.declarer, std::move(link.name)});
+  if (is_new) entry->second = number_of(like_references_name(dump_, holder, target));
+  return entry->second;
+}
+
+std::uint32_t ReferenceNames::number_of(const std::string& name) {
+  const auto [entry, is_new] = by_name_.try_emplace(name, names_.size());
+  if (is_new) names_.push_back(name);
+  return entry->second;
+}
+
 bool is_root_holder(const Dump& dump, Node node) {
   return dump.producer() == Producer::tenure &&
          role_of(dump.class_of(node).name, Producer::tenure) == ClassRole::root_holder;

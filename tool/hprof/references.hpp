@@ -5,7 +5,9 @@
 #include <span>
 #include <vector>
 
+#include "graph/bits.hpp"
 #include "graph/graph.hpp"
+#include "graph/store.hpp"
 #include "hprof/class_table.hpp"
 #include "hprof/contents.hpp"
 
@@ -15,40 +17,32 @@ namespace tenure::hprof {
 class References {
  public:
   // Throws FormatError if an instance has fewer values than its class has fields.
-  References(const Contents& contents, const ClassTable& classes, std::span<const Root> roots);
+  References(const Contents& contents, const ClassTable& classes, std::span<const Root> roots,
+             graph::Store& store);
 
   [[nodiscard]] const graph::Graph& graph() const { return graph_; }
-  [[nodiscard]] const std::vector<bool>& bookkeeping_edges() const { return bookkeeping_edges_; }
+  [[nodiscard]] const graph::Bits& bookkeeping_edges() const { return bookkeeping_edges_; }
   [[nodiscard]] Link link(Node from, Node to) const;
 
  private:
   // A long array that is searched again and again gets its indexes sorted by element.
   struct Searches {
-    unsigned count = 0;
+    std::uint64_t scanned = 0;  // elements
     std::vector<std::uint32_t> indexes;
   };
 
-  // A reference whose target is yet to be looked up. Most of the time goes there, so it is done in batches.
-  struct Pending {
-    Id target;
-    Node from;
-    Strength strength;
-  };
+  class Run;
 
   template <class Visitor>
   void for_each_field(const Object& object, const Class& type, Visitor visit) const;
-  void add_edges(Node node, const Object& object, const Class& type);
-  void add_edge(Node from, Id target, Strength strength);
-  void resolve_pending();
-  void end_nodes_before(std::size_t node);
+  void build(std::span<const Root> roots);
   [[nodiscard]] Id id_at(std::uint64_t offset) const { return Cursor(contents_.file, offset).id(); }
   [[nodiscard]] std::uint32_t index_in(const Object& array, Id element) const;
 
   const Contents& contents_;
   const ClassTable& classes_;
   graph::Graph graph_;
-  std::vector<bool> bookkeeping_edges_;
-  std::vector<Pending> pending_;
+  graph::Bits bookkeeping_edges_;
   mutable std::map<Id, Searches> searches_;
 };
 

@@ -21,14 +21,18 @@ struct Chain {
 
 class Retention {
  public:
-  // The dump must outlive this.
+  // The dump must outlive this, and have no other.
   explicit Retention(const Dump& dump);
   Retention(const Retention&) = delete;
   Retention& operator=(const Retention&) = delete;
 
-  [[nodiscard]] bool is_reachable(Node node) const;  // strongly
-  [[nodiscard]] std::uint64_t reachable_size() const;
-  [[nodiscard]] std::uint64_t retained_size(Node node) const;
+  [[nodiscard]] bool is_reachable(Node node) const { return tree_.contains(node); }  // strongly
+  [[nodiscard]] bool is_shared(Node node) const { return paths_.is_shared(node); }
+  [[nodiscard]] std::uint64_t reachable_size() const { return retained_size(graph::no_node); }
+  [[nodiscard]] std::uint64_t retained_size(Node node) const {
+    const auto [begin, end] = tree_.run_of(node);
+    return sizes_.sum(begin, end);
+  }
   [[nodiscard]] std::uint64_t retained_count(Node node) const;
 
   // Empty if only the roots as a whole dominate the node.
@@ -36,11 +40,37 @@ class Retention {
   [[nodiscard]] bool dominates(Node holder, Node node) const;
   [[nodiscard]] std::vector<Node> dominated_by(std::optional<Node> node) const;  // directly
   // Every reachable node, each followed at once by all that it dominates.
-  [[nodiscard]] std::span<const Node> in_dominator_order() const;
+  [[nodiscard]] std::span<const Node> in_dominator_order() const { return tree_.preorder().subspan(1); }
   [[nodiscard]] std::size_t position_of(Node reachable) const { return tree_.run_of(reachable).begin - 1; }
 
-  // The shortest chain of the most telling kind: from statics before stack frames, and through bookkeeping
-  // or from a JNI global on an Android Binder only if there is no other.
+  // For a walk in the order of the nodes, some way ahead of asking about one.
+  void prefetch(Node node) const { tree_.prefetch_run(node); }
+
+  // The same facts by position in that order, which is far faster for a walk along it.
+  [[nodiscard]] std::size_t end_at(std::size_t position) const {  // of what it dominates
+    return tree_.end_of_run(static_cast<graph::DominatorTree::Place>(position + 1)) - 1;
+  }
+  [[nodiscard]] std::uint64_t size_at(std::size_t position) const {
+    return sizes_.sum(position + 1, position + 2);
+  }
+  [[nodiscard]] std::uint64_t retained_size_at(std::size_t position) const {
+    return sizes_.sum(position + 1, end_at(position) + 1);
+  }
+  [[nodiscard]] Node node_at(std::size_t position) const {  // and fetches the kind of a later one
+    constexpr std::size_t lookahead = 48;
+    const std::span<const Node> order = in_dominator_order();
+    if (position + lookahead < order.size()) dump_.prefetch_kind(order[position + lookahead]);
+    return order[position];
+  }
+  template <class Visitor>
+  void for_each_reachable(Visitor visit) const {
+    for (std::size_t position = 0, end = in_dominator_order().size(); position < end; ++position)
+      visit(position, node_at(position));
+  }
+
+  // The shortest chain of the most telling kind: from statics before the application's stack frames, from
+  // those before a library's, and through bookkeeping or from a JNI global on an Android Binder only if there
+  // is no other.
   [[nodiscard]] std::optional<Chain> chain_to(Node node) const;
   [[nodiscard]] std::optional<Node> previous_on_chain(Node node) const;
 

@@ -25,13 +25,15 @@ enum class RootKind : std::uint8_t {
   debugger,
   reference_cleanup,
   vm_internal,
+  class_value,  // not in the file: what ClassValue keeps in a field of Class that HotSpot does not dump
 };
 
 struct Root {
   Node node;
   RootKind kind;
   std::optional<Node> thread;
-  std::string_view frame;  // "Class.method(File:line)", or empty
+  std::string_view frame;   // "Class.method(File:line)", or empty
+  std::uint32_t depth = 0;  // of the frame, from the innermost
 };
 
 }  // namespace tenure::hprof

@@ -9,7 +9,7 @@
 
 namespace tenure::hprof {
 
-RootSet::RootSet(const Contents& contents, const ClassTable& classes)
+RootSet::RootSet(const Contents& contents, const ClassTable& classes, const InstanceIndex& instances)
     : contents_(contents), classes_(classes) {
   IdMap<Thread> threads;  // by serial
   for (const RootRecord& record : contents.roots) {
@@ -30,6 +30,7 @@ RootSet::RootSet(const Contents& contents, const ClassTable& classes)
       const Id frame = frame_at(thread->trace, *record.frame_index);
       if (!described.find(frame)) described[frame] = frames_.emplace_back(describe_frame(frame));
       root.frame = described[frame];
+      root.depth = *record.frame_index;
     }
     roots_.push_back(root);
   }
@@ -42,15 +43,21 @@ RootSet::RootSet(const Contents& contents, const ClassTable& classes)
       roots_.push_back({type.node, RootKind::sticky_class, std::nullopt, {}});
   }
 
+  if (classes.producer() == Producer::jvm) {
+    for (const Node map : instances.instances_of("java.lang.ClassValue$ClassValueMap"))
+      roots_.push_back({map, RootKind::class_value, std::nullopt, {}});
+  }
+
+  // Of the frames of a recursion that hold one object, the innermost stays.
   const auto key = [](const Root& root) { return std::tie(root.node, root.kind, root.thread, root.frame); };
-  std::ranges::sort(roots_, {}, key);
+  std::ranges::sort(roots_, {}, [&](const Root& root) { return std::pair(key(root), root.depth); });
   roots_.erase(std::ranges::unique(roots_, {}, key).begin(), roots_.end());
 }
 
-std::vector<std::string> RootSet::stack_of(Node thread) const {
+std::vector<std::string> RootSet::stack_of(Node thread, std::size_t most) const {
   std::vector<std::string> stack;
   const TraceRecord* trace = traces_.find(thread);
-  for (std::uint32_t i = 0; trace && i < trace->depth; ++i)
+  for (std::uint32_t i = 0; trace && i < trace->depth && i < most; ++i)
     stack.push_back(describe_frame(frame_at(*trace, i)));
   return stack;
 }
@@ -66,13 +73,16 @@ std::string RootSet::describe_frame(Id id) const {
   constexpr std::size_t longest = 300;
   constexpr std::int32_t native_method = -3;
   const auto name = [&](Id string) { return from_modified_utf8(contents_.name(string).substr(0, longest)); };
-  std::string place =
-      contents_.strings.find(frame->source_file) ? name(frame->source_file) : "Unknown Source";
-  if (frame->line == native_method) place = "Native Method";
-  if (frame->line > 0) place += fmt::format(":{}", frame->line);
   const Id* class_id = contents_.classes_by_serial.find(frame->class_serial);
-  const std::string owner = class_id ? classes_.with_id(*class_id).name.substr(0, longest) + "." : "";
-  return fmt::format("{}{}({})", owner, name(frame->method), place);
+  const Class* type = class_id ? &classes_.with_id(*class_id) : nullptr;
+  CodePlace place{type ? type->name.substr(0, longest) : "", name(frame->method),
+                  contents_.strings.find(frame->source_file) ? name(frame->source_file) : "Unknown Source",
+                  frame->line};
+  if (type && classes_.details(*type).mapped) place = classes_.details(*type).mapped->original_of(place);
+
+  if (frame->line == native_method) place.file = "Native Method";
+  if (place.line > 0) place.file += fmt::format(":{}", place.line);
+  return fmt::format("{}{}{}({})", place.class_name, type ? "." : "", place.method, place.file);
 }
 
 }  // namespace tenure::hprof

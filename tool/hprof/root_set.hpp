@@ -7,6 +7,7 @@
 
 #include "hprof/class_table.hpp"
 #include "hprof/contents.hpp"
+#include "hprof/instance_index.hpp"
 #include "hprof/root.hpp"
 
 namespace tenure::hprof {
@@ -14,10 +15,10 @@ namespace tenure::hprof {
 // The roots whose objects were dumped, each once, with their threads and frames.
 class RootSet {
  public:
-  RootSet(const Contents& contents, const ClassTable& classes);
+  RootSet(const Contents& contents, const ClassTable& classes, const InstanceIndex& instances);
 
   [[nodiscard]] std::span<const Root> all() const { return roots_; }
-  [[nodiscard]] std::vector<std::string> stack_of(Node thread) const;
+  [[nodiscard]] std::vector<std::string> stack_of(Node thread, std::size_t most) const;
   // Whether the dump ends before it says which classes are roots, so that all were taken to be.
   [[nodiscard]] bool assumes_classes() const { return assumes_classes_; }
 

@@ -29,6 +29,10 @@ Coding native_utf16(const ClassTable& classes) {
   return is_big_endian ? Coding::utf16_big_endian : Coding::utf16_little_endian;
 }
 
+bool is_builder(const Class& type) {
+  return type.super && type.super->name == "java.lang.AbstractStringBuilder";
+}
+
 std::optional<EncodedText> text_in_string(const Contents& contents, const ClassTable& classes,
                                           const Object& string) {
   const std::optional<Value> value = classes.find_value(string, "value");
@@ -39,11 +43,14 @@ std::optional<EncodedText> text_in_string(const Contents& contents, const ClassT
   if (!text || classes.producer() == Producer::tenure) return text;
 
   const auto number = [&](std::string_view name) { return classes.number(classes.find_value(string, name)); };
-  if (text->coding == Coding::utf8) {
+  if (text->coding == Coding::utf8)
     text->coding = number("coder") == 1 ? native_utf16(classes) : Coding::latin1;
-  } else if (const auto offset = number("offset"), count = number("count"); offset && count) {
+  // Old strings are slices of a shared array, and a builder's array has room to spare.
+  const std::optional<std::int64_t> offset = is_builder(classes.of(string)) ? 0 : number("offset");
+  if (const std::optional<std::int64_t> count = number("count"); offset && count) {
+    const std::size_t width = text->coding == Coding::latin1 ? 1 : 2;
     const auto bytes_in = [&](std::int64_t chars) {
-      return 2 * std::min(static_cast<std::size_t>(chars), text->bytes.size() / 2);
+      return width * std::min(static_cast<std::size_t>(chars), text->bytes.size() / width);
     };
     text->bytes = text->bytes.substr(bytes_in(*offset), bytes_in(*count));
   }
@@ -62,7 +69,8 @@ std::optional<std::string> read_text(const Contents& contents, const ClassTable&
                                      std::size_t limit) {
   const Object object = contents.objects[node];
   const char* string_class = classes.producer() == Producer::tenure ? "tenure::String" : "java.lang.String";
-  const bool is_string = object.tag == Tag::instance && classes.of(object).name == string_class;
+  const bool is_string = object.tag == Tag::instance &&
+                         (classes.of(object).name == string_class || is_builder(classes.of(object)));
   const std::optional<EncodedText> encoded =
       is_string ? text_in_string(contents, classes, object) : text_in_array(contents, object);
   if (!encoded) return std::nullopt;

@@ -9,8 +9,8 @@
 
 namespace tenure::hprof {
 
-// The text of a String of any VM or of Tenure, or of an array of chars or of UTF-8 bytes. Text of more than
-// `limit` bytes is cut between characters and ends in "...".
+// The text of a String of any VM or of Tenure, of a StringBuilder, or of an array of chars or of UTF-8 bytes.
+// Text of more than `limit` bytes is cut between characters and ends in "...".
 std::optional<std::string> read_text(const Contents& contents, const ClassTable& classes, Node node,
                                      std::size_t limit);
 

@@ -69,6 +69,8 @@ InputFile::InputFile(const std::filesystem::path& path, std::string_view magic) 
   bytes_ = map_whole(copy, name);
 }
 
+InputFile::InputFile(const Descriptor& file) : bytes_(map_whole(file, "a file")) {}
+
 InputFile::~InputFile() {
   if (!bytes_.empty()) ::munmap(const_cast<std::uint8_t*>(bytes_.data()), bytes_.size());
 }

@@ -1,38 +1,25 @@
 #include "leaks/heap.hpp"
 
 #include <algorithm>
+#include <set>
 #include <stdexcept>
 
 namespace tenure::leaks {
 
 Heap::Heap(const hprof::Dump& indexed, const hprof::Retention& retained)
-    : dump(indexed), retention(retained), roles_(indexed.class_count()) {}
-
-Heap::Role Heap::role_of(Node node) const {
-  const hprof::Class& type = dump.class_of(node);
-  std::optional<Role>& role = roles_[type.index];
-  if (!role) role = hprof::role_of(type.name, dump.producer());
-  return *role;
+    : dump(indexed), retention(retained) {
+  for (Node node = 0; node < dump.graph().node_count(); ++node)
+    if (!retention.is_reachable(node)) total_size_ += dump.size_of(node);
 }
 
-bool Heap::is_container(Node node) const { return role_of(node) == Role::container && !is_class(node); }
-
 bool Heap::involves_application(const hprof::Chain& chain) const {
-  const std::string_view frame = chain.root->frame;
-  return (!frame.empty() && !hprof::is_java_library(frame)) ||
+  return hprof::is_application_frame(chain.root->frame) ||
          std::ranges::any_of(chain.nodes, [&](Node node) { return is_application(node); });
 }
 
 std::string Heap::name_of(Node node) const {
   if (is_root_holder(node)) return "Roots";
   return (is_class(node) ? "class " : "") + dump.class_of(node).name;
-}
-
-std::uint64_t Heap::total_size() const {
-  std::uint64_t size = retention.reachable_size();
-  for (Node node = 0; node < dump.graph().node_count(); ++node)
-    if (!retention.is_reachable(node)) size += dump.size_of(node);
-  return size;
 }
 
 std::vector<Node> Heap::live_instances_of(std::string_view class_name) const {
@@ -45,6 +32,31 @@ hprof::Chain Heap::chain_to(Node reachable) const {
   std::optional<hprof::Chain> chain = retention.chain_to(reachable);
   if (!chain) throw std::logic_error("a rule took garbage for a leak");
   return *std::move(chain);
+}
+
+bool Heap::is_assumed_alive(Node node) const {
+  return retention.is_reachable(node) && chain_to(node).root->kind == hprof::RootKind::class_value;
+}
+
+// What a ClassValue has computed lives as long as its class, and the dump does not say which class that is.
+// It can be a dead one only if no collection came first, which leaves the StringBuilders of any program
+// behind, and if some loader has no other hold on life.
+bool Heap::may_be_garbage(Node reachable) const {
+  if (!is_assumed_alive(reachable)) return false;
+  const auto is_dead = [&](Node node) { return !retention.is_reachable(node); };
+  std::set<Node> loaders;
+  for (const hprof::Class& type : dump.classes()) {
+    if (type.loader && !dump.class_of(*type.loader).name.ends_with("DelegatingClassLoader"))
+      loaders.insert(*type.loader);
+  }
+  return std::ranges::any_of(loaders,
+                             [&](Node loader) { return is_dead(loader) || is_assumed_alive(loader); }) &&
+         std::ranges::any_of(dump.instances_of("java.lang.StringBuilder"), is_dead);
+}
+
+std::optional<Node> Heap::key_of(Node entry) const {
+  const std::optional<Node> key = dump.object_field(entry, "referent", "java.lang.ref.Reference");
+  return key && retention.is_reachable(*key) ? key : std::nullopt;
 }
 
 Node Heap::first_of_its_kind(Node reachable) const {

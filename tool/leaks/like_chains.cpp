@@ -16,7 +16,7 @@ constexpr int longest_repeat = 8;
 }  // namespace
 
 LikeChains::LikeChains(const Heap& heap, const std::vector<bool>& is_leak)
-    : heap_(heap), is_leak_(is_leak), patterns_(is_leak.size()) {}
+    : heap_(heap), is_leak_(is_leak), patterns_(is_leak.size(), 0) {}
 
 std::optional<LikeChains::Pattern> LikeChains::pattern_of(Node node) {
   std::optional<Node> holder = node;

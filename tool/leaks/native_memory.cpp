@@ -1,6 +1,7 @@
 #include "leaks/native_memory.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace tenure::leaks {
@@ -8,16 +9,31 @@ namespace {
 
 using hprof::Node;
 
-std::int64_t bytes_freed_by(const hprof::Dump& dump, Node cleaner) {
-  const auto thunk = dump.object_field(cleaner, "thunk");
-  // A Cleaner that has run links to itself.
-  if (!thunk || dump.object_field(cleaner, "prev") == cleaner) return 0;
+struct CleanerLayout {
+  std::string_view class_name;
+  std::string_view action;
+};
+
+constexpr std::array cleaner_layouts{
+    CleanerLayout{"sun.misc.Cleaner", "thunk"}, CleanerLayout{"jdk.internal.ref.Cleaner", "thunk"},
+    CleanerLayout{"java.nio.BufferCleaner$PhantomCleaner", "action"}};  // JDK 26
+
+// It then links to itself, or from JDK 26 has left its list.
+bool has_run(const hprof::Dump& dump, Node cleaner, std::string_view class_name) {
+  return dump.object_field(cleaner, "prev", class_name) == cleaner ||
+         dump.is_null(cleaner, "node", class_name);
+}
+
+std::int64_t bytes_freed_by(const hprof::Dump& dump, Node cleaner, const CleanerLayout& layout) {
+  constexpr std::string_view registry_class = "libcore.util.NativeAllocationRegistry";
+  const auto thunk = dump.object_field(cleaner, layout.action, layout.class_name);
+  if (!thunk || has_run(dump, cleaner, layout.class_name)) return 0;
   if (dump.class_of(*thunk).name == "java.nio.DirectByteBuffer$Deallocator")
     return dump.number_field(*thunk, "address") == 0 ? 0 : dump.number_field(*thunk, "capacity").value_or(0);
   const auto registry = dump.object_field(*thunk, "this$0");
-  if (!registry || !dump.is_a(*registry, "libcore.util.NativeAllocationRegistry")) return 0;
+  if (!registry) return 0;
   // The lowest bit says whether the memory came from malloc.
-  return dump.number_field(*registry, "size").value_or(0) & ~std::int64_t{1};
+  return dump.number_field(*registry, "size", registry_class).value_or(0) & ~std::int64_t{1};
 }
 
 }  // namespace
@@ -25,9 +41,9 @@ std::int64_t bytes_freed_by(const hprof::Dump& dump, Node cleaner) {
 NativeMemory::NativeMemory(const hprof::Dump& dump, const hprof::Retention& retention)
     : retention_(retention) {
   std::vector<std::pair<std::size_t, std::uint64_t>> live;  // the owner's position, and the size
-  for (const char* type : {"jdk.internal.ref.Cleaner", "sun.misc.Cleaner"}) {
-    for (const Node cleaner : dump.instances_of(type)) {
-      const std::int64_t size = bytes_freed_by(dump, cleaner);
+  for (const CleanerLayout& layout : cleaner_layouts) {
+    for (const Node cleaner : dump.instances_of(layout.class_name)) {
+      const std::int64_t size = bytes_freed_by(dump, cleaner, layout);
       if (size <= 0) continue;
       ++buffer_count_;
       size_ += static_cast<std::uint64_t>(size);

@@ -22,7 +22,7 @@ class Cells {
     std::vector<Open> path{{0, nodes.size()}};
     for (std::size_t position = 0; position < nodes.size();) {
       while (path.back().end <= position) path.pop_back();
-      const Node node = nodes[position];
+      const Node node = heap.retention.node_at(position);
       const Index parent = path.back().cell;
       const std::uint64_t type = heap.type_of(node);
       if (cells_[parent].type == type) {
@@ -30,13 +30,15 @@ class Cells {
         ++position;
         continue;
       }
-      cells_[parent].size_of_children += heap.retention.retained_size(node);
+      const std::uint64_t size = heap.retention.retained_size_at(position);
+      const std::size_t end = heap.retention.end_at(position);
+      cells_[parent].size_of_children += size;
       if (const auto index = child_of(parent, type, node, path.size())) {
         ++cells_[*index].count;
-        cells_[*index].retained_size += heap.retention.retained_size(node);
-        path.push_back({*index, position++ + heap.retention.retained_count(node)});
+        cells_[*index].retained_size += size;
+        if (end > ++position) path.push_back({*index, end});
       } else {
-        position += heap.retention.retained_count(node);
+        position = end;
       }
     }
   }

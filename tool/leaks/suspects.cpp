@@ -2,18 +2,16 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
-#include <span>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "io/progress.hpp"
-#include "leaks/like_chains.hpp"
+#include "leaks/groups.hpp"
 #include "leaks/rules/rules.hpp"
 
 namespace tenure::leaks {
 namespace {
-
-constexpr std::size_t most_explanations = 100;
 
 struct Rule {
   Findings (*find)(const Heap&);
@@ -23,19 +21,10 @@ struct Rule {
 
 // An object that several rules find belongs to the first.
 constexpr std::array specific_rules{
-    Rule{android_activities, false}, Rule{android_services, true},   Rule{android_fragments, true},
-    Rule{android_views, true},       Rule{watched_objects, false},   Rule{android_message_queues, false},
-    Rule{thread_locals, true},       Rule{weak_hash_map_pins, true}, Rule{finalizer_backlog, false},
-    Rule{class_loaders, false},      Rule{native_buffers, false},
-};
-
-// Leaks of one finding that will be one suspect.
-struct Group {
-  const Finding* finding;
-  std::vector<Leak> leaks;
-  Leak example;
-  std::uint64_t retained_size;
-  std::uint64_t native_size;
+    Rule{class_loaders, false},          Rule{android_activities, false}, Rule{android_services, true},
+    Rule{android_fragments, true},       Rule{android_views, true},       Rule{watched_objects, false},
+    Rule{android_message_queues, false}, Rule{thread_locals, true},       Rule{weak_hash_map_pins, true},
+    Rule{finalizer_backlog, false},      Rule{native_buffers, false},     Rule{leaked_threads, false},
 };
 
 Findings run_specific_rules(const Heap& heap) {
@@ -48,57 +37,25 @@ Findings run_specific_rules(const Heap& heap) {
   return findings;
 }
 
-// Marks the objects that are leaks in themselves, and leaves each in one finding only.
-std::vector<bool> claim_leaks(const Heap& heap, Findings& findings) {
-  std::vector<bool> is_leak(heap.dump.graph().node_count());
-  for (Finding& finding : findings) {
-    if (finding.example) continue;
-    std::erase_if(finding.leaks, [&](const Leak& leak) {
-      const bool was_claimed = is_leak[leak.object];
-      is_leak[leak.object] = true;
-      return was_claimed;
+bool overlap(const Heap& heap, const Finding& one, const Finding& other) {
+  const auto holds = [&](const Finding& outer, const Finding& inner) {
+    return std::ranges::any_of(outer.leaks, [&](const Leak& leak) {
+      return heap.retention.dominates(leak.object, inner.leaks.front().object);
     });
-  }
-  return is_leak;
-}
-
-// Whatever is held through another leak is left out. Takes the finding's leaks.
-std::vector<Group> groups_of(const Heap& heap, Finding& finding, LikeChains& chains) {
-  std::vector<Group> groups;
-  const auto add = [&](std::vector<Leak>& leaks, Leak example) {
-    const std::uint64_t size = total_size(leaks);
-    const std::uint64_t native_size = total_native_size(heap, leaks);
-    groups.push_back({&finding, std::move(leaks), example, size, native_size});
   };
-  if (finding.example) {
-    if (chains.pattern_of(finding.example->chain_end)) add(finding.leaks, *finding.example);
-    return groups;
-  }
-  std::map<std::pair<LikeChains::Pattern, std::uint64_t>, std::vector<Leak>> alike;
-  for (const Leak& leak : std::exchange(finding.leaks, {}))
-    if (const auto pattern = chains.pattern_of(leak.object))
-      alike[{*pattern, heap.type_of(leak.object)}].push_back(leak);
-  for (auto& [key, leaks] : alike) add(leaks, std::ranges::max(leaks, {}, &Leak::retained_size));
-  return groups;
+  return holds(one, other) || holds(other, one);
 }
 
-// A list of destroyed Activities is reported as the Activities, not as a large list.
-bool is_explained(const Heap& heap, const Group& accumulation, std::span<const Group> specific) {
-  std::uint64_t explained = 0;
-  for (const Group& group : specific.first(std::min(specific.size(), most_explanations))) {
-    const Node object = group.example.object;
-    if (!heap.retention.is_reachable(object)) continue;
-    const auto holds_it = [&](const Leak& leak) { return heap.retention.dominates(leak.object, object); };
-    if (std::ranges::any_of(accumulation.leaks, holds_it)) explained += group.retained_size;
-  }
-  return 2 * explained >= accumulation.retained_size;
-}
-
-void rank(std::vector<Group>& groups) {
-  const auto size_of = [](const Group& group) { return group.retained_size + group.native_size; };
-  std::ranges::sort(groups, [&](const Group& left, const Group& right) {
-    return std::pair(size_of(right), left.example.object) < std::pair(size_of(left), right.example.object);
+// What grew says more than what is large.
+Findings general_findings(const Heap& heap, const Baseline* baseline) {
+  Findings large = accumulations(heap);
+  if (!baseline) return large;
+  Findings grown = growth_since(heap, baseline->census);
+  std::erase_if(large, [&](const Finding& finding) {
+    return std::ranges::any_of(grown, [&](const Finding& other) { return overlap(heap, finding, other); });
   });
+  std::ranges::move(large, std::back_inserter(grown));
+  return grown;
 }
 
 std::vector<ListedObject> largest_of(const Group& group, std::size_t most) {
@@ -119,41 +76,96 @@ std::vector<ListedObject> largest_of(const Group& group, std::size_t most) {
 Suspect suspect_of(const Heap& heap, const Group& group, std::size_t most_objects) {
   const Finding& finding = *group.finding;
   hprof::Chain chain = heap.chain_to(group.example.chain_end);
-  Wording wording = finding.describe(group.example);
-  if (chain.root->kind == hprof::RootKind::jni_global &&
-      heap.dump.is_a(chain.root->node, "android.os.Binder"))
-    wording.reason += " Only a Binder holds it, and that lives until another process lets go of it.";
+  const hprof::Root& root = *chain.root;
   std::optional<Cut> cut = choose_cut(heap, chain, finding.cut);
-  return {finding.rule,        std::move(wording), group.leaks.size(),
-          group.retained_size, group.native_size,  largest_of(group, most_objects),
-          std::move(chain),    std::move(cut),     finding.stack};
+  const std::optional<ThreadLocalStep> thread_local_step = thread_local_on(heap, chain);
+  const std::string thread_local_holder = thread_local_step ? thread_local_step->holder : "";
+
+  Wording wording = finding.describe(group.example);
+  if (root.kind == hprof::RootKind::jni_global && heap.dump.is_a(root.node, "android.os.Binder"))
+    wording.reason += " Only a Binder holds it, and that lives until another process lets go of it.";
+  if (root.kind == hprof::RootKind::class_value)
+    wording.reason += " A ClassValue keeps it for as long as the class that it was computed for.";
+  if (thread_local_step && finding.cut != CutAt::last_reference)
+    wording.reason += fmt::format(" A thread keeps it until remove() is called on {}.", thread_local_holder);
+  const std::string owner = cut ? owner_of_tasks(heap, *cut) : "";
+  if (!owner.empty()) wording.reason += fmt::format(" The tasks were given to {}.", owner);
+
+  const std::string subject = finding.subject.empty() ? heap.name_of(group.example.object) : finding.subject;
+  const std::string place = cut && owner.empty() ? cut->reference : owner;
+  const bool is_local = root.thread && !root.frame.empty();
+  return {finding.rule,
+          signature_of(finding.rule, subject, place),
+          std::move(wording),
+          group.figures.count,
+          group.figures.retained_size,
+          group.figures.native_size,
+          finding.before,
+          largest_of(group, most_objects),
+          std::move(chain),
+          std::move(cut),
+          thread_local_holder,
+          finding.stack.empty() && is_local ? heap.dump.stack_of(*root.thread) : finding.stack};
+}
+
+std::map<std::string, Figures> figures_by_signature(const Heap& heap, const std::vector<Group>& groups) {
+  std::map<std::string, Figures> figures;
+  for (const Group& group : groups) figures[suspect_of(heap, group, 0).signature] += group.figures;
+  return figures;
+}
+
+Figures figures_for(const std::map<std::string, Figures>& all, const std::string& signature) {
+  const auto entry = all.find(signature);
+  return entry == all.end() ? Figures{} : entry->second;
+}
+
+std::optional<Remainder> unexplained_by(const Heap& heap, const std::vector<Group>& groups) {
+  std::vector<Node> explained;
+  for (const Group& group : groups) {
+    if (group.figures.retained_size > heap.retention.reachable_size() / 2) return std::nullopt;
+    for (const Leak& leak : group.leaks) explained.push_back(leak.object);
+  }
+  return unexplained_part(heap, std::move(explained));
 }
 
 }  // namespace
 
-Suspects find_suspects(const Heap& heap, Limits limits) {
+Baseline baseline_of(const Heap& heap) {
+  return {census_of(heap),
+          figures_by_signature(heap, groups_of(heap, run_specific_rules(heap), accumulations(heap)))};
+}
+
+Suspects find_suspects(const Heap& heap, Limits limits, KnownSuspects* known, const Baseline* baseline) {
   const io::Progress progress("Looking for leaks");
-  Findings specific = run_specific_rules(heap);
-  Findings general = accumulations(heap);
-  const std::vector<bool> is_leak = claim_leaks(heap, specific);
-  LikeChains chains(heap, is_leak);
+  const std::vector<Group> groups =
+      groups_of(heap, run_specific_rules(heap), general_findings(heap, baseline));
+  const auto now = baseline ? figures_by_signature(heap, groups) : std::map<std::string, Figures>();
 
-  std::vector<Group> groups;
-  for (Finding& finding : specific)
-    std::ranges::move(groups_of(heap, finding, chains), std::back_inserter(groups));
-  rank(groups);
-
-  std::vector<Group> unexplained;
-  for (Finding& finding : general)
-    for (Group& group : groups_of(heap, finding, chains))
-      if (!is_explained(heap, group, groups)) unexplained.push_back(std::move(group));
-  std::ranges::move(unexplained, std::back_inserter(groups));
-  rank(groups);
-
-  Suspects suspects;
-  for (const Group& group : std::span(groups).first(std::min(groups.size(), limits.suspects)))
-    suspects.ranked.push_back(suspect_of(heap, group, limits.objects));
-  suspects.left_off = groups.size() - suspects.ranked.size();
+  Suspects suspects{.unexplained = unexplained_by(heap, groups)};
+  for (const Group& group : groups) {
+    const bool is_listed = suspects.ranked.size() < limits.suspects;
+    if (!is_listed && !known && !baseline) {
+      ++suspects.left_off;
+      continue;
+    }
+    Suspect suspect = suspect_of(heap, group, limits.objects);
+    // An object that is a leak in itself stays one, however long it has been there.
+    bool is_steady = false;
+    if (baseline && !suspect.before) {
+      const Figures before = suspect.before.emplace(figures_for(baseline->suspects, suspect.signature));
+      is_steady = group.finding->example && !has_grown(static_cast<double>(before.size()),
+                                                       static_cast<double>(now.at(suspect.signature).size()));
+    }
+    if (known && known->match(suspect.signature)) {
+      suspects.ignored.push_back(std::move(suspect));
+    } else if (is_steady) {
+      suspects.steady.push_back(std::move(suspect));
+    } else if (is_listed) {
+      suspects.ranked.push_back(std::move(suspect));
+    } else {
+      ++suspects.left_off;
+    }
+  }
   return suspects;
 }
 

@@ -12,7 +12,7 @@ endfunction()
 
 read_page_files(html page.html)
 read_page_files(style page.css)
-read_page_files(script common.js treemap.js leaks.js)
+read_page_files(script common.js treemap.js contents.js leaks.js)
 string(CONFIGURE "${html}" leaks_template @ONLY)
 read_page_files(style page.css chart.css)
 read_page_files(script common.js chart.js log_axis.js gclog.js)

@@ -1,4 +1,5 @@
-// Where much of the heap gathers: in a collection or a linked structure, or in many instances of a class.
+// Where much of the heap gathers: in a collection, a linked structure or a ThreadLocal, or in many instances
+// of a class.
 //
 // An object is heavy if it retains a large part of the heap. Whatever dominates a heavy object is heavy too,
 // so the interesting ones are those where the weight spreads out: their light children together are heavy.
@@ -7,9 +8,11 @@
 
 #include <fmt/core.h>
 
+#include "hprof/holdings.hpp"
 #include "io/text.hpp"
 #include "leaks/rules/rules.hpp"
-#include "leaks/rules/selection.hpp"
+#include "leaks/rules/weak_tables.hpp"
+#include "leaks/structures.hpp"
 
 namespace tenure::leaks {
 namespace {
@@ -22,12 +25,6 @@ std::uint64_t heavy_size(std::uint64_t heap_size) {
   return std::min({at_least(mebibyte, 30), at_least(4 * mebibyte, 20), at_least(16 * mebibyte, 10)});
 }
 
-// What the platform holds for itself in any process: Android preloads far more than a JVM.
-std::uint64_t platform_allowance(hprof::Producer producer) {
-  if (producer == hprof::Producer::tenure) return 0;
-  return (producer == hprof::Producer::android ? 64 : 4) * mebibyte;
-}
-
 class AccumulationSearch {
  public:
   // The part of a partial dump that is known to be reachable may be tiny, and anything a large share of it.
@@ -38,6 +35,7 @@ class AccumulationSearch {
         heavy_(heavy_size(heap_size_)) {}
 
   Findings run() && {
+    consider_thread_locals();
     for (const Node point : spreading_points()) {
       if (is_inside_reported(point) || heap_.is_root_holder(point)) continue;
       if (is_structure(point))
@@ -56,9 +54,9 @@ class AccumulationSearch {
     std::vector<Node> points;
     for (std::size_t position = 0; position < nodes.size();) {
       const Node node = nodes[position];
-      const std::uint64_t size = retention_.retained_size(node);
+      const std::uint64_t size = retention_.retained_size_at(position);
       if (size < heavy_) {
-        position += retention_.retained_count(node);
+        position = retention_.end_at(position);
         continue;
       }
       // A holder that passes nearly all its weight on to this child has no other heavy one, so it came last.
@@ -106,27 +104,6 @@ class AccumulationSearch {
     }
   }
 
-  // Follows the weight through containers to something that they hold.
-  [[nodiscard]] Node sample_of(Node structure) const {
-    constexpr int deepest_container = 8;
-    Node sample = structure;
-    for (int depth = 0; depth < deepest_container && heap_.is_container(sample); ++depth) {
-      std::optional<Node> best;
-      std::uint64_t best_size = 0;
-      for (const Node held : heap_.dump.graph().successors(sample)) {
-        const std::uint64_t size = retention_.retained_size(held);
-        if (size <= best_size || heap_.type_of(held) == heap_.type_of(sample) || held == structure ||
-            !retention_.dominates(structure, held))
-          continue;
-        best = held;
-        best_size = size;
-      }
-      if (!best) break;
-      sample = *best;
-    }
-    return sample;
-  }
-
   // One object, or a few of a library's such as idle compilers, and not heavy without the largest. What that
   // one gathers is found inside it.
   [[nodiscard]] bool is_small_pool(const Leak& structure) const {
@@ -136,23 +113,74 @@ class AccumulationSearch {
     return structure.retained_size - largest < std::min(most_others * largest, heavy_);
   }
 
-  [[nodiscard]] std::string title_of(const Leak& structure) const {
-    const std::string name = heap_.name_of(structure.object);
-    if (structure.chain_end != structure.object)
-      return fmt::format("{} accumulates {}", name, heap_.name_of(structure.chain_end));
-    return (heap_.is_container(structure.object) ? "Large " : "Linked structure of ") + name;
+  // A thread's map holds every ThreadLocal's value, and each thread may hold just a share of a leak. So the
+  // values are added up by the field that holds their ThreadLocal.
+  void consider_thread_locals() {
+    std::map<Node, std::vector<Leak>> values;  // by key
+    std::vector<Node> keys;
+    for (const Node entry : heap_.live_instances_of(thread_local_entry)) {
+      const auto key = heap_.key_of(entry);
+      const auto value = value_held_only_by(heap_, entry, thread_local_entry);
+      if (!key || !value) continue;
+      if (!values.contains(*key)) keys.push_back(*key);
+      values[*key].push_back(leak_of(heap_, *value));
+    }
+    for (const hprof::Holding& holding : hprof::holdings_of(heap_.dump, retention_, keys)) {
+      std::vector<Leak> leaks;
+      for (const Node key : holding.objects) std::ranges::copy(values[key], std::back_inserter(leaks));
+      if (total_size(leaks) >= heavy_) report_thread_local(holding.holder, std::move(leaks));
+    }
+  }
+
+  void report_thread_local(const std::string& holder, std::vector<Leak> values) {
+    const std::uint64_t size = total_size(values);
+    Leak example = std::ranges::max(values, {}, &Leak::retained_size);
+    example.chain_end = sample_of(heap_, core_of(example.object));
+    if (!is_worth_reporting(heap_, size, example.chain_end)) return;
+    for (const Leak& value : values) structures_.push_back(value.object);
+    std::ranges::copy(values, std::back_inserter(thread_local_values_));
+    const Wording wording{
+        fmt::format("ThreadLocal {} accumulates {}", holder, heap_.name_of(example.chain_end)),
+        fmt::format("Its values retain {}% of the heap.", percent(size))};
+    report(std::move(values), example, wording, CutAt::thread_local_value);
+  }
+
+  // From an object that only wraps a collection, to that collection.
+  [[nodiscard]] Node core_of(Node value) const {
+    const auto is_core = [&](Node held) {
+      return heap_.is_container(held) && heap_.dump.shape_of(held) != hprof::Shape::primitive_array &&
+             retention_.dominates(value, held) &&
+             2 * retention_.retained_size(held) > retention_.retained_size(value);
+    };
+    const std::span<const Node> held = heap_.dump.graph().successors(value);
+    const auto core = heap_.is_container(value) ? held.end() : std::ranges::find_if(held, is_core);
+    return core == held.end() ? value : *core;
+  }
+
+  // Whether the weight of threads, or of their maps, is in values that have been reported.
+  [[nodiscard]] bool is_mostly_thread_locals(const std::vector<Leak>& holders) const {
+    if (thread_local_values_.empty()) return false;
+    std::vector<Node> all;
+    for (const auto* leaks : {&holders, &thread_local_values_})
+      std::ranges::transform(*leaks, std::back_inserter(all), &Leak::object);
+    std::uint64_t together = 0;
+    for (const Node node : heap_.outermost(std::move(all))) together += retention_.retained_size(node);
+    return 2 * (together - total_size(thread_local_values_)) < total_size(holders);
   }
 
   void consider_structure(Node point) {
     const Node structure = whole_structure(point);
-    const Leak leak{structure, sample_of(structure), retention_.retained_size(structure)};
+    const Leak leak{structure, sample_of(heap_, structure), retention_.retained_size(structure)};
     // A class loader's list of classes dominates statics that have nothing in common.
     if (heap_.is_class(leak.chain_end)) return;
-    if (is_small_pool(leak) || !is_suspect(leak.retained_size, leak.chain_end)) return;
+    if (is_small_pool(leak) || is_mostly_thread_locals({leak}) ||
+        !is_worth_reporting(heap_, leak.retained_size, leak.chain_end))
+      return;
 
     structures_.push_back(structure);
     report({leak}, leak,
-           {title_of(leak), fmt::format("It retains {}% of the heap.", percent(leak.retained_size))});
+           {structure_title(heap_, leak),
+            fmt::format("It retains {}% of the heap.", percent(leak.retained_size))});
   }
 
   // Tenure's Roots count as roots, however many classes the dump spreads them over.
@@ -178,7 +206,7 @@ class AccumulationSearch {
       for (const Node node : children)
         if (heap_.type_of(node) == type) instances.push_back(leak_of(heap_, node));
       const Node typical = typical_of(instances, size);
-      if (!is_suspect(size, typical)) continue;
+      if (is_mostly_thread_locals(instances) || !is_worth_reporting(heap_, size, typical)) continue;
       const Wording wording{"Many instances of " + heap_.name_of(typical),
                             fmt::format("Together, {} of them retain {}% of the heap.",
                                         io::readable_count(instances.size()), percent(size))};
@@ -193,24 +221,11 @@ class AccumulationSearch {
     return heap_.first_of_its_kind(middle->object);
   }
 
-  // There is one for every finalizable object, and the backlog has a rule of its own.
-  [[nodiscard]] bool is_finalizer(Node node) const {
-    return heap_.dump.is_a(node, "java.lang.ref.Finalizer") ||
-           heap_.dump.is_a(node, "java.lang.ref.FinalizerReference");
-  }
-
-  [[nodiscard]] bool is_suspect(std::uint64_t size, Node sample) const {
-    if (is_finalizer(sample)) return false;
-    return size >= platform_allowance(heap_.dump.producer()) ||
-           heap_.involves_application(heap_.chain_to(sample));
-  }
-
   [[nodiscard]] std::uint64_t percent(std::uint64_t size) const { return size * 100 / heap_size_; }
 
-  void report(std::vector<Leak> leaks, const Leak& example, Wording wording) {
-    wording.reason += " Compare with a later dump (tenure diff) to see whether it grows.";
-    findings_.push_back({"accumulation", std::move(leaks), [wording](const Leak&) { return wording; },
-                         CutAt::nearest_field, example});
+  void report(std::vector<Leak> leaks, const Leak& example, Wording wording,
+              CutAt cut = CutAt::nearest_field) {
+    findings_.push_back({"accumulation", std::move(leaks), always(std::move(wording)), cut, example});
   }
 
   const Heap& heap_;
@@ -218,6 +233,7 @@ class AccumulationSearch {
   std::uint64_t heap_size_;
   std::uint64_t heavy_;
   std::vector<Node> structures_;
+  std::vector<Leak> thread_local_values_;
   Findings findings_;
 };
 

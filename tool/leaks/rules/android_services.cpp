@@ -20,10 +20,11 @@ void add_contents(const Heap& heap, Node map, std::unordered_set<Node>& contents
 }  // namespace
 
 Findings android_services(const Heap& heap) {
+  constexpr std::string_view activity_thread = "android.app.ActivityThread";
   std::unordered_set<Node> running;
   bool is_listed = false;
-  for (const Node thread : heap.live_instances_of("android.app.ActivityThread")) {
-    if (const auto services = heap.dump.object_field(thread, "mServices")) {
+  for (const Node thread : heap.live_instances_of(activity_thread)) {
+    if (const auto services = heap.dump.object_field(thread, "mServices", activity_thread)) {
       add_contents(heap, *services, running);
       is_listed = true;
     }

@@ -20,7 +20,8 @@ bool is_window_root(const Heap& heap, Node view) {
 }
 
 bool was_detached(const Heap& heap, Node view) {
-  return is_null(heap, view, "mAttachInfo") && is_set(heap, view, "mWindowAttachCount", view_class);
+  return heap.dump.is_null(view, "mAttachInfo", view_class) &&
+         is_set(heap, view, "mWindowAttachCount", view_class);
 }
 
 std::optional<Node> destroyed_activity_of(const Heap& heap, Node view) {

@@ -1,10 +1,12 @@
-// Class loaders that are copies of each other, as after a reload that left the old code alive.
+// Class loaders that were stopped, or are copies of each other, as after a reload that left the old code
+// alive.
 #include <algorithm>
 #include <map>
 #include <unordered_map>
 
 #include <fmt/core.h>
 
+#include "hprof/enums.hpp"
 #include "io/text.hpp"
 #include "leaks/rules/rules.hpp"
 #include "leaks/rules/selection.hpp"
@@ -51,10 +53,42 @@ Leak loader_with_classes(const Heap& heap, Node loader, std::vector<Node> parts)
   return leak;
 }
 
+// Jetty and most others close their loaders. Tomcat's has a state, or before version 8 a flag.
+bool was_stopped(const Heap& heap, Node loader) {
+  constexpr std::string_view tomcat = "org.apache.catalina.loader.WebappClassLoaderBase";
+  const hprof::Dump& dump = heap.dump;
+  if (const auto state = dump.object_field(loader, "state", tomcat)) {
+    const std::optional<std::string> name = hprof::constant_name(dump, *state);
+    return name == "STOPPED" || name == "DESTROYED";
+  }
+  if (dump.number_field(loader, "started", tomcat) == 0 ||
+      dump.number_field(loader, "started", "org.apache.catalina.loader.WebappClassLoader") == 0)
+    return true;
+  const auto class_path = dump.object_field(loader, "ucp", "java.net.URLClassLoader");
+  return class_path && is_set(heap, *class_path, "closed", dump.class_of(*class_path).name);
+}
+
+// Takes them out of `loaders`.
+Finding stopped_loaders(const Heap& heap, std::map<Node, Definitions>& loaders) {
+  std::vector<Leak> stopped;
+  std::erase_if(loaders, [&](const auto& entry) {
+    if (!was_stopped(heap, entry.first)) return false;
+    stopped.push_back(loader_with_classes(heap, entry.first, entry.second.classes));
+    return true;
+  });
+  return {
+      .rule = "stopped_class_loader",
+      .leaks = std::move(stopped),
+      .describe = titled(heap, "Stopped class loader ",
+                         "It was stopped or closed, but is still strongly reachable, with all its classes "
+                         "and their statics."),
+      .outranks_holders = true};
+}
+
 // A copy shares most of its names with other loaders; plug-ins that bundle the same library share only some.
 // Copies are filed under the first name that they share.
-std::map<std::string_view, std::vector<Leak>> copies_by_name(const Heap& heap) {
-  std::map<Node, Definitions> loaders = definitions_by_loader(heap);
+std::map<std::string_view, std::vector<Leak>> copies_by_name(const Heap& heap,
+                                                             std::map<Node, Definitions> loaders) {
   std::unordered_map<std::string_view, std::size_t> definers;
   for (const auto& [loader, defined] : loaders)
     for (const std::string_view name : defined.names) ++definers[name];
@@ -70,11 +104,9 @@ std::map<std::string_view, std::vector<Leak>> copies_by_name(const Heap& heap) {
   return copies;
 }
 
-// Whoever runs the current copy holds the loader itself. An old one is closed, or held by way of its classes
+// Whoever runs the current copy holds the loader itself. An old one is held by way of its classes
 // or as a thread's context.
 bool looks_abandoned(const Heap& heap, Node loader) {
-  const auto class_path = heap.dump.object_field(loader, "ucp");
-  if (class_path && is_set(heap, *class_path, "closed")) return true;
   const auto holder = heap.retention.previous_on_chain(loader);
   if (!holder) return false;
   return heap.is_class(*holder) ? heap.dump.class_of(*holder).loader == loader
@@ -84,8 +116,9 @@ bool looks_abandoned(const Heap& heap, Node loader) {
 }  // namespace
 
 Findings class_loaders(const Heap& heap) {
-  Findings findings;
-  for (auto& [name, copies] : copies_by_name(heap)) {
+  std::map<Node, Definitions> loaders = definitions_by_loader(heap);
+  Findings findings{stopped_loaders(heap, loaders)};
+  for (auto& [name, copies] : copies_by_name(heap, std::move(loaders))) {
     if (copies.size() < 2) continue;
     const auto abandoned =
         std::ranges::find_if(copies, [&](const Leak& copy) { return looks_abandoned(heap, copy.object); });

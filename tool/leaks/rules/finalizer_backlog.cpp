@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "io/text.hpp"
+#include "leaks/garbage.hpp"
 #include "leaks/rules/rules.hpp"
 #include "leaks/rules/selection.hpp"
 
@@ -21,34 +22,17 @@ constexpr std::array finalizer_layouts{
     FinalizerLayout{"java.lang.ref.Finalizer", "next", "referent"},
     FinalizerLayout{"java.lang.ref.FinalizerReference", "queueNext", "zombie"}};
 
-// The waiting objects are not strongly reachable, so they have no retained size: add up what only they reach.
-std::uint64_t claim_garbage(const Heap& heap, Node object, std::vector<bool>& is_claimed,
-                            std::vector<Node>& pending) {
-  const auto claim = [&](Node node) {
-    if (is_claimed[node] || heap.retention.is_reachable(node)) return;
-    is_claimed[node] = true;
-    pending.push_back(node);
-  };
-  std::uint64_t size = 0;
-  for (claim(object); !pending.empty();) {
-    const Node node = pending.back();
-    pending.pop_back();
-    size += heap.dump.size_of(node);
-    for (const Node held : heap.dump.graph().successors(node)) claim(held);
-  }
-  return size;
-}
-
 std::vector<Leak> waiting_objects(const Heap& heap, Node queue, const FinalizerLayout& layout) {
   std::vector<Leak> leaks;
-  std::vector<bool> is_claimed(heap.dump.graph().node_count());
-  std::vector<Node> pending;
+  std::vector<bool> is_seen(heap.dump.graph().node_count());
+  Garbage garbage(heap);
   // The last reference points at itself.
-  for (auto reference = heap.dump.object_field(queue, "head"); reference && !is_claimed[*reference];
+  for (auto reference = heap.dump.object_field(queue, "head", "java.lang.ref.ReferenceQueue");
+       reference && !is_seen[*reference];
        reference = heap.dump.object_field(*reference, layout.next, "java.lang.ref.Reference")) {
-    is_claimed[*reference] = true;
+    is_seen[*reference] = true;
     if (const auto object = heap.dump.object_field(*reference, layout.object))
-      leaks.push_back({*object, queue, claim_garbage(heap, *object, is_claimed, pending)});
+      leaks.push_back({*object, queue, garbage.claim_from(*object, [](Node) { return true; })});
   }
   return leaks;
 }

@@ -14,6 +14,7 @@ Findings android_services(const Heap& heap);
 Findings android_views(const Heap& heap);
 Findings class_loaders(const Heap& heap);
 Findings finalizer_backlog(const Heap& heap);
+Findings leaked_threads(const Heap& heap);
 Findings native_buffers(const Heap& heap);
 Findings thread_locals(const Heap& heap);
 Findings watched_objects(const Heap& heap);

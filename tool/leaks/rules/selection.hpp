@@ -28,12 +28,9 @@ inline std::optional<Node> referent_of(const Heap& heap, Node reference) {
   return heap.dump.object_field(reference, "referent", "java.lang.ref.Reference");
 }
 
-inline bool is_set(const Heap& heap, Node node, std::string_view flag, std::string_view declarer = {}) {
+// A subclass may have a field of the same name, so a rule says whose it means.
+inline bool is_set(const Heap& heap, Node node, std::string_view flag, std::string_view declarer) {
   return heap.dump.number_field(node, flag, declarer).value_or(0) != 0;
-}
-
-inline bool is_null(const Heap& heap, Node node, std::string_view field) {
-  return heap.dump.has_field(node, field) && !heap.dump.object_field(node, field);
 }
 
 }  // namespace tenure::leaks

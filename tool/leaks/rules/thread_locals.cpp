@@ -6,13 +6,12 @@
 namespace tenure::leaks {
 namespace {
 
-constexpr std::string_view thread_local_entry = "java.lang.ThreadLocal$ThreadLocalMap$Entry";
-
 std::vector<Leak> stale_values(const Heap& heap) {
   std::vector<Leak> leaks;
   for (const Node entry : heap.live_instances_of(thread_local_entry)) {
     if (referent_of(heap, entry)) continue;
-    if (const auto value = value_held_only_by(heap, entry)) leaks.push_back(leak_of(heap, *value));
+    if (const auto value = value_held_only_by(heap, entry, thread_local_entry))
+      leaks.push_back(leak_of(heap, *value));
   }
   drop_platform_leftovers(heap, leaks);
   return leaks;

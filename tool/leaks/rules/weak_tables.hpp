@@ -19,8 +19,8 @@ inline void drop_platform_leftovers(const Heap& heap, std::vector<Leak>& leaks) 
 }
 
 // The value of a weak table's entry, unless removing the entry would leave it alive.
-inline std::optional<Node> value_held_only_by(const Heap& heap, Node entry) {
-  const auto value = heap.dump.object_field(entry, "value");
+inline std::optional<Node> value_held_only_by(const Heap& heap, Node entry, std::string_view entry_class) {
+  const auto value = heap.dump.object_field(entry, "value", entry_class);
   return value && heap.retention.dominator(*value) == entry ? value : std::nullopt;
 }
 
@@ -29,7 +29,7 @@ inline std::vector<Leak> values_that_pin_their_keys(const Heap& heap, std::strin
   std::vector<Leak> leaks;
   for (const Node entry : heap.live_instances_of(entry_class)) {
     const auto key = referent_of(heap, entry);
-    const auto value = key ? value_held_only_by(heap, entry) : std::nullopt;
+    const auto value = key ? value_held_only_by(heap, entry, entry_class) : std::nullopt;
     if (key && value && heap.retention.dominates(*value, *key))
       leaks.push_back({*value, *key, heap.retention.retained_size(*value)});
   }
