@@ -34,7 +34,7 @@ def measure(chosen: options.Options, java_classes: Path, file: Path) -> Record:
     if chosen.dump_rounds:
         command = chosen.build / "tool" / "tenure"
         if java and command.exists():
-            record.dumps = dump.measure(command, java, chosen.dump_rounds)
+            record.commands = dump.measure(command, java, chosen.dump_rounds)
         else:
             record.setup.append(f"Skipped dump: it needs JDK {jdk.OLDEST_RELEASE} or later and {command}.")
         record.save(file)

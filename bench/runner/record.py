@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from . import parts, workloads
-from .dump import Dump, Run
+from .dump import DUMP_COMMANDS, SMALL_COMMAND, Run, Timing
 from .errors import BenchmarkError
 from .memory import Comparison, Use
 from .results import Result
@@ -21,7 +21,7 @@ FORMAT = "tenure-bench 3"
 class Record:
     setup: list[str] = field(default_factory=list)  # sentences on hardware, versions and what was skipped
     results: list[Result] = field(default_factory=list)
-    dumps: tuple[Dump, Dump] | None = None
+    commands: list[Timing] = field(default_factory=list)
     memory: list[Comparison] = field(default_factory=list)
 
     def results_of(self, part: parts.Part) -> list[Result]:
@@ -34,8 +34,7 @@ class Record:
     def save(self, file: Path) -> None:
         """Replaces the file in one step, so an interrupted run leaves all its earlier samples."""
         data = {"format": FORMAT, "setup": self.setup, "results": list(map(_result_to_json, self.results)),
-                "dumps": [{**asdict(dump), "file": dump.file.name} for dump in self.dumps or ()],
-                "memory": list(map(asdict, self.memory))}
+                "commands": list(map(asdict, self.commands)), "memory": list(map(asdict, self.memory))}
         file.parent.mkdir(exist_ok=True)
         partial = file.with_suffix(".partial")
         partial.write_text(json.dumps(data, indent=1) + "\n")
@@ -48,7 +47,8 @@ class Record:
             if data["format"] != FORMAT:
                 raise ValueError(f"its format is not {FORMAT!r}")
             return Record(list(map(_printable, data["setup"])), list(map(_result_from_json, data["results"])),
-                          _dumps_from_json(data["dumps"]), list(map(_comparison_from_json, data["memory"])))
+                          _timings_from_json(data.get("commands", [])),
+                          list(map(_comparison_from_json, data["memory"])))
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
             cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
             raise BenchmarkError(f"{file} does not hold samples from run.py: {cause}") from error
@@ -61,10 +61,10 @@ class Record:
             taken = {(result.part, result.workload) for result in merged.results}
             results = [result for result in record.results
                        if result.outcomes and (result.part, result.workload) not in taken]
-            if results or (record.dumps and not merged.dumps) or (record.memory and not merged.memory):
+            if results or (record.commands and not merged.commands) or (record.memory and not merged.memory):
                 merged.setup = list(dict.fromkeys(record.setup + merged.setup))
             merged.results += results
-            merged.dumps = merged.dumps or record.dumps
+            merged.commands = merged.commands or record.commands
             merged.memory = merged.memory or record.memory
         return merged
 
@@ -95,15 +95,17 @@ def _stalls_from_json(data: Any) -> Stalls:
     return Stalls(int(data["count"]), float(data["p99_seconds"]), float(data["longest_seconds"]))
 
 
-def _dumps_from_json(data: Any) -> tuple[Dump, Dump] | None:
-    if not data:
-        return None
-    tenth, full = (Dump(Path(dump["file"]), int(_positive(dump["size"])), int(dump["objects"]),
-                        [Run(_positive(run["seconds"]), float(run["cpu_seconds"]),
-                             int(run["peak_private_bytes"])) for run in dump["runs"]]) for dump in data)
-    if not 0 < len(tenth.runs) == len(full.runs):
-        raise ValueError("the dumps' runs do not pair up")
-    return tenth, full
+def _timings_from_json(data: Any) -> list[Timing]:
+    def runs(saved: Any) -> list[Run]:
+        return [Run(_positive(run["seconds"]), float(run["cpu_seconds"]), int(run["peak_private_bytes"]))
+                for run in saved]
+
+    timings = [Timing(_printable(timing["command"]), int(_positive(timing["input_bytes"])),
+                      runs(timing["runs"]), runs(timing["later_runs"])) for timing in data]
+    rounds = {timing.command: len(timing.runs) for timing in timings}
+    if rounds and not (all(rounds.values()) and rounds[SMALL_COMMAND] == rounds[DUMP_COMMANDS[0]]):
+        raise ValueError("the commands' runs do not pair up")
+    return timings
 
 
 def _comparison_from_json(data: Any) -> Comparison:

@@ -32,7 +32,7 @@ def render(record: Record) -> str:
         "Resident size (MiB) with default options: the peak, and after four idle seconds":
             memory.render(record.memory),
         "Ephemerons": _ephemeron_growth(chains),
-        "`tenure leaks` on a heap dump": dump.render(*record.dumps) if record.dumps else "",
+        "The `tenure` command": dump.render(record.commands) if record.commands else "",
         "Tenfold workloads in tenfold heaps": _tenfold_table(tenfold),
         "Median time (s) by heap size over live size": _sweep_table(sweep),
         "Median time (s)": _figure_tables((core, features, shapes), _seconds, omit=FOR_STALLS),

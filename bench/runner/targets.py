@@ -6,7 +6,7 @@ from statistics import geometric_mean, median
 
 from . import markdown, memory, parts, workloads
 from .collectors import BEST_PEER_CANDIDATES, BOEHM, SERVICE_HOTSPOT, SHARED_PTR, TENURE, TIMED_HOTSPOT
-from .dump import MB, Dump
+from .dump import SMALL_COMMAND
 from .record import Record
 from .results import Result, by_workload, growth
 from .sample import Sample, median_peak_rss
@@ -33,7 +33,8 @@ def render(record: Record) -> str:
     sizes, others = _service_sizes(service), (*workloads.CORE, *workloads.SHAPES)
     best = _speedups(core, workloads.CORE, BEST_PEER_CANDIDATES)
     creep = memory.creep(record.memory)
-    speed, dump_size = _dump_figures(record.dumps[1]) if record.dumps else (Figures({}), Figures({}))
+    commands = [timing for timing in record.commands if timing.command != SMALL_COMMAND]
+    on_dumps = [timing for timing in commands if timing.later_runs]
     rows = [
         _at_least(1.25, "Best peer's time / Tenure's, geometric mean", best.mean()),
         _at_least(0.9, "The same on each workload", best),
@@ -57,8 +58,12 @@ def render(record: Record) -> str:
         _at_least(2, "`references`: best HotSpot collector's time / Tenure's",
                   _speedups(features, [workloads.REFERENCES], TIMED_HOTSPOT)),
         _at_most(15, "`ephemerons`: time of the long chain / the short one's", _chain_growth(features)),
-        _at_least(100, "`dump`: MB/s", speed),
-        _at_most(1, "`dump`: peak private memory / file size", dump_size),
+        _at_least(400, "`dump`: MB/s of each command",
+                  Figures({each.command: each.speed() for each in commands})),
+        _at_most(0.5, "`dump`: peak private memory / size of the dumps",
+                 Figures({each.command: each.peak_private_bytes() / each.input_bytes for each in on_dumps})),
+        _at_most(1, "`dump`: seconds for a second question",
+                 Figures({each.command: each.later_seconds() for each in on_dumps})),
         _at_most(1, "`memory`: Tenure's peak / (twice `shared_ptr`'s + 16 MiB), on each program",
                  Figures({each.name: each.share_of_bound() for each in record.memory})),
         _at_most(1.1, "`memory`: peak of the long churn / the short one's",
@@ -153,11 +158,6 @@ def _chain_growth(features: Sequence[Result]) -> Figures:
     chains = [result for result in features if result.workload in workloads.CHAINS]
     ratio = growth(chains)
     return Figures({"": ratio.median} if ratio else {}, tenure_failed=_tenure_failed(chains))
-
-
-def _dump_figures(dump: Dump) -> tuple[Figures, Figures]:
-    return (Figures({"": dump.size / MB / median(run.seconds for run in dump.runs)}),
-            Figures({"": max(run.peak_private_bytes for run in dump.runs) / dump.size}))
 
 
 def _tenure_failed(results: Sequence[Result]) -> bool:

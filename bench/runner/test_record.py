@@ -3,7 +3,7 @@ import unittest
 from pathlib import Path
 
 from . import parts
-from .dump import Dump, Run
+from .dump import Run, Timing
 from .errors import BenchmarkError
 from .examples import result_of
 from .memory import Comparison, Use
@@ -19,11 +19,12 @@ class RecordTest(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.file = Path(folder.name, "samples.json")
-        dump = Dump(Path("1.hprof"), 100, 10, [Run(1.5, 1, 50)])
+        commands = [Timing(command, 100, [Run(1.5, 1, 50)], [Run(0.5, 1, 5)])
+                    for command in ("leaks TENTH", "leaks DUMP")]
         self.record = Record(["A fact."], [
             result_of(TREES, parts.SWEEP, 1.5, tenure=[Sample(2, 3, Stalls(4, 5, 6), Stalls(7, 8, 9), 1, 2)],
                       g1=[Failure.OUT_OF_MEMORY]),
-            result_of(LONG_CHAIN, parts.FEATURES, tenure=[1.25, 2])], (dump, dump),
+            result_of(LONG_CHAIN, parts.FEATURES, tenure=[1.25, 2])], commands,
             [Comparison("churn", Use(1, 2, 3), Use(4, 5, 6))])
         self.record.save(self.file)
 
@@ -52,6 +53,6 @@ class RecordTest(unittest.TestCase):
         merged = Record.merge([self.record, replaced, earlier, interrupted])
         self.assertEqual(merged.results_of(parts.CORE), [interrupted.results[0], earlier.results[1]])
         self.assertEqual(merged.results_of(parts.SWEEP), self.record.results[:1])
-        self.assertEqual(merged.dumps, self.record.dumps)
+        self.assertEqual(merged.commands, self.record.commands)
         self.assertEqual(merged.memory, self.record.memory)
         self.assertEqual(merged.setup, ["A fact.", "Both.", "Older."])

@@ -1,9 +1,8 @@
 import unittest
-from pathlib import Path
 
 from . import parts, targets
 from .collectors import BEST_PEER_CANDIDATES, TIMED_HOTSPOT
-from .dump import MB, Dump, Run
+from .dump import MB, Run, Timing
 from .examples import result_of
 from .record import Record
 from .results import MIB
@@ -11,9 +10,9 @@ from .sample import Failure, Sample, Stalls
 from .workloads import CORE, FULL, SHAPES
 
 
-def verdict(title, results=(), dumps=None):
+def verdict(title, results=(), commands=()):
     """The figure and the verdict in the first row whose title has these words."""
-    lines = targets.render(Record([], list(results), dumps)).splitlines()
+    lines = targets.render(Record([], list(results), list(commands))).splitlines()
     return [cell.strip() for cell in next(line for line in lines if title in line).split("|")[3:5]]
 
 
@@ -75,6 +74,8 @@ class TargetsTest(unittest.TestCase):
         self.assertEqual(verdict("tenfold", results), ["14.00 (splay)", "**missed**"])
 
     def test_the_larger_dump_is_judged(self):
-        dumps = (Dump(Path(), MB, 1, [Run(1, 1, 0)]), Dump(Path(), 1000 * MB, 1, [Run(5, 5, 1200 * MB)]))
-        self.assertEqual(verdict("MB/s", dumps=dumps), ["200.00", "met"])
-        self.assertEqual(verdict("private memory", dumps=dumps), ["1.20", "**missed**"])
+        commands = [Timing("leaks TENTH", MB, [Run(1, 1, 0)], [Run(2, 2, 0)]),
+                    Timing("leaks DUMP", 1000 * MB, [Run(2, 2, 600 * MB)], [Run(0.5, 1, 0)])]
+        self.assertEqual(verdict("MB/s", commands=commands), ["500.00", "met"])
+        self.assertEqual(verdict("private memory", commands=commands), ["0.60", "**missed**"])
+        self.assertEqual(verdict("second question", commands=commands), ["0.50", "met"])
