@@ -13,7 +13,7 @@ JOBS := $(shell nproc)
 
 build_packages := g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev
 test_packages := $(build_packages) libgtest-dev libgmock-dev pkgconf git file dpkg-dev python3 default-jdk-headless \
-                 visualvm spin libjemalloc2 libmimalloc-dev
+                 visualvm gdb spin libjemalloc2 libmimalloc-dev
 peer_packages := libgc-dev libmimalloc-dev default-jdk-headless python3
 lint_packages := clang-19 clang-format-19 clang-tidy-19 flake8 mypy shellcheck eslint
 

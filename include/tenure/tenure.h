@@ -177,22 +177,26 @@ void* tenure_type_context(const tenure_type* type);
 
 /* ---- Objects ---- */
 
-void* tenure_allocate_slowly(tenure_type* type, size_t length); /* private */
+void* tenure_allocate_slowly(tenure_type* type, size_t length, struct tenure_site* site); /* private */
 
 /* A zeroed object with `length` elements of trailing storage, or NULL if the heap is exhausted. */
 TENURE_INLINE void* tenure_new_sized(tenure_type* type, size_t length) {
-  void* const object = type->element_size == 0 && length != 0
-                           ? NULL
-                           : tenure_bump_with_elements(&type->inline_header, type->size, type->element_size,
-                                                       type->length_offset, length, type->alignment, true);
-  return __builtin_expect(object != NULL, 1) ? object : tenure_allocate_slowly(type, length);
+  struct tenure_site* const site = tenure_this_site();
+  void* const object =
+      type->element_size == 0 && length != 0
+          ? NULL
+          : tenure_bump_with_elements(site, tenure_header_of(&type->inline_header), type->size,
+                                      type->element_size, type->length_offset, length, type->alignment, true);
+  return __builtin_expect(object != NULL, 1) ? object : tenure_allocate_slowly(type, length, site);
 }
 
 /* A zeroed object, or NULL if the heap is exhausted. */
 TENURE_INLINE void* tenure_new(tenure_type* type) {
-  void* const object = tenure_bump(&type->inline_header, TENURE_HEADER_SIZE + ((type->size + 7) & ~(size_t)7),
-                                   type->alignment, true);
-  return __builtin_expect(object != NULL, 1) ? object : tenure_allocate_slowly(type, 0);
+  struct tenure_site* const site = tenure_this_site();
+  void* const object =
+      tenure_bump(site, tenure_header_of(&type->inline_header),
+                  TENURE_HEADER_SIZE + ((type->size + 7) & ~(size_t)7), type->alignment, true);
+  return __builtin_expect(object != NULL, 1) ? object : tenure_allocate_slowly(type, 0, site);
 }
 
 /* The number of elements in an instance of a type made by tenure_type_new. A trace callback may ask too. */

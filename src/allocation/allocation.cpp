@@ -174,7 +174,7 @@ void finish_large(Space& space, const RuntimeCall& call, Object* object, const R
   const Root<void> owner(object->payload());
   const Type& type = request.header.type();
   Span rest{address_of(object->payload()), object->start() + request.size};
-  if (const Address length = type.has_elements ? address_of(object->length_word(type)) : 0) {
+  if (const Address length = type.has_elements ? address_of(object->length_word(*type.info)) : 0) {
     space.zero_run({rest.begin, length});
     rest.begin = length + word_size;
   }
@@ -199,20 +199,21 @@ Phase starting_phase(const Type& type, bool layout_is_learned) {
   return type.info->finalize != nullptr ? Phase::watched : Phase::unfinished;
 }
 
-// Among scattered survivors this is the way of every few objects.
-void* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) {
-  const Header header(__atomic_load_n(&info.inline_header, __ATOMIC_ACQUIRE));
+// Null if that needs a lock.
+TENURE_INLINE void* try_lasting(const detail::TypeInfo& info, std::size_t length) {
+  const Header header(tenure_header_of(&info.inline_header));
   Mutator* const mutator = Mutator::current_if_attached();
   if (header.bits() == 0 || mutator == nullptr || length >= max_inline_size) return nullptr;
-  const std::size_t size = header.type().size_with(length);
-  if (size >= tenure_heap.inline_array_limit || tenure_this_thread.anchors_left < 0) return nullptr;
-  if (const Mutator::Busy busy(*mutator); !mutator->allocator.step_to_hole(size, info.alignment))
-    return nullptr;
-  return tenure_bump_with_length(&info.inline_header, size, info.alignment, true, info.length_offset,
-                                 info.element_size != 0 ? &length : nullptr);
+  const std::size_t size =
+      tenure_size_with_elements(info.size, info.element_size, info.length_offset, length);
+  if (size >= tenure_heap.inline_array_limit) return nullptr;
+  if (header.is_anchored() && --tenure_this_thread.anchors_left < 0) return nullptr;
+  const Mutator::Busy busy(*mutator);
+  const Object* const object = mutator->allocator.try_lasting({header, length, size}, info);
+  return object != nullptr ? object->payload() : nullptr;
 }
 
-[[gnu::noinline]] void* allocate_or_collect(detail::TypeInfo& info, std::size_t length) {
+[[gnu::noinline]] void* allocate_or_collect(detail::TypeInfo& info, std::size_t length, tenure_site& site) {
   Runtime& runtime = Runtime::current_or_default();
   if (is_too_long(info, length)) fail_allocation(runtime, "Requested array size exceeds VM limit");
   if (info.is_described && info.has_destructor && load_relaxed(info.index) == 0) prepare_for_exit();
@@ -230,7 +231,8 @@ void* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) {
     const Header header = Header::of_new(index, starting_phase(type, is_learned))
                               .with_anchor(type.is_anchored)
                               .for_length(info.has_length_in_header());
-    const Request request{size > max_inline_size ? header.with_anchor(true) : header, length, size};
+    const Request request{size > max_inline_size ? header.with_anchor(true) : header, length, size,
+                          is_lasting(site)};
 
     heed_holders(runtime, call, type);
     Allocation allocation(runtime, call, request);
@@ -241,6 +243,10 @@ void* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) {
                               !allocation.is_pretenured() && runtime.settings.options.stress_interval == 0;
       if (load_relaxed(info.inline_header) == 0 && may_inline)
         __atomic_store_n(&info.inline_header, header.bits(), __ATOMIC_RELEASE);
+      if (may_inline && size <= max_inline_size) {
+        const std::lock_guard lock(runtime.space.mutex);
+        runtime.space.samples.add(site, object);
+      }
       return object->payload();
     }
     failure = allocation.failure();
@@ -251,9 +257,18 @@ void* allocate_in_next_hole(const detail::TypeInfo& info, std::size_t length) {
 }  // namespace
 }  // namespace internal
 
-void* detail::allocate_slowly(TypeInfo& info, std::size_t length) {
-  void* const object = internal::allocate_in_next_hole(info, length);
-  return object != nullptr ? object : internal::allocate_or_collect(info, length);
+void* detail::allocate_slowly(TypeInfo& info, std::size_t length, tenure_site* site) {
+  void* const object = internal::is_lasting(*site) ? internal::try_lasting(info, length) : nullptr;
+  return object != nullptr ? object : internal::allocate_or_collect(info, length, *site);
 }
 
 }  // namespace tenure
+
+// Among scattered survivors this is the way of every few objects.
+uintptr_t tenure_next_hole(size_t size) {
+  using tenure::internal::Mutator;
+  Mutator* const mutator = Mutator::current_if_attached();
+  if (mutator == nullptr) return 0;
+  const Mutator::Busy busy(*mutator);
+  return mutator->allocator.step_to_hole(size);
+}

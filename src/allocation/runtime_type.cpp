@@ -49,12 +49,12 @@ std::vector<Root<void>> find_instances(const detail::TypeInfo* type) {
   return instances;
 }
 
-void* allocate_described(detail::TypeInfo& type, std::size_t length) {
+void* allocate_described(detail::TypeInfo& type, std::size_t length, tenure_site* site) {
   if (type.element_size == 0 && length != 0) {
     throw std::invalid_argument("the type '" + std::string(type.name) +
                                 "' has no trailing storage, so its length must be 0");
   }
-  void* const object = detail::allocate_slowly(type, length);
+  void* const object = detail::allocate_slowly(type, length, site);
   if (type.finalize != nullptr) detail::finish_construction(object);
   return object;
 }
@@ -66,12 +66,13 @@ RuntimeType::RuntimeType(TypeDescription description) : info_(internal::load_typ
 RuntimeType::~RuntimeType() { internal::release_type(static_cast<internal::DescribedType*>(info_)); }
 
 Root<void> RuntimeType::allocate(std::size_t length) const {
-  void* const object =
-      info_->element_size != 0 || length == 0
-          ? tenure_bump_with_elements(&info_->inline_header, info_->size, info_->element_size,
-                                      info_->length_offset, length, info_->alignment, true)
-          : nullptr;
-  return object != nullptr ? object : internal::allocate_described(*info_, length);
+  tenure_site* const site = tenure_this_site();
+  void* const object = info_->element_size != 0 || length == 0
+                           ? tenure_bump_with_elements(site, tenure_header_of(&info_->inline_header),
+                                                       info_->size, info_->element_size, info_->length_offset,
+                                                       length, info_->alignment, true)
+                           : nullptr;
+  return object != nullptr ? object : internal::allocate_described(*info_, length, site);
 }
 
 std::vector<Root<void>> RuntimeType::instances() const { return internal::find_instances(info_); }

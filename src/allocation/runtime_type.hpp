@@ -16,6 +16,6 @@ void release_type(DescribedType* type);
 std::vector<Root<void>> find_instances(const detail::TypeInfo* type);
 
 // Nothing owns the result yet.
-void* allocate_described(detail::TypeInfo& type, std::size_t length);
+void* allocate_described(detail::TypeInfo& type, std::size_t length, tenure_site* site);
 
 }  // namespace tenure::internal

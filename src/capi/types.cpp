@@ -116,8 +116,8 @@ const char* tenure_type_name(const tenure_type* type) { return described(type)->
 
 void* tenure_type_context(const tenure_type* type) { return described(type)->context; }
 
-void* tenure_allocate_slowly(tenure_type* type, size_t length) {
-  return guarded_with_heap([&] { return internal::allocate_described(*described(type), length); });
+void* tenure_allocate_slowly(tenure_type* type, size_t length, tenure_site* site) {
+  return guarded_with_heap([&] { return internal::allocate_described(*described(type), length, site); });
 }
 
 void tenure_note_changed(const void* object) { note_changed(object); }

@@ -85,6 +85,7 @@ std::optional<TraceResult> Collector::run(const Plan& plan, os::Deadline pause_s
   trace_.for_each_worker([&](Marker& worker) { worker.finish(result); });
   clock.end(phases.references);
 
+  kind == CollectionKind::young ? judge_sites(has_traced, result) : space_.samples.forget();
   if (!has_traced) promote_wholesale(space_, finder_, swept_, !plan.skips_trace);
   space_.audit.expire_notes(pins_.unfinished());
   remember_hidden_fields();
@@ -103,7 +104,10 @@ std::optional<TraceResult> Collector::run(const Plan& plan, os::Deadline pause_s
   }
 
   space_.take_claimed(swept_);
+  const std::size_t regions_before = space_.regions.in_use();
   sweeper_.sweep(swept_);
+  space_.spare_whole_regions((regions_before - space_.regions.in_use()) * region_size +
+                             result.promoted_bytes);
   pins_.remember_stores_to_come();
   pins_.remember_stacks();
   has_traced ? RootSet::get().forget_old_cells([&](const void* word) { return space_.names_survivor(word); })
@@ -200,6 +204,13 @@ void Collector::process_references(CollectionKind kind) {
     }
   }
   references_.finish(trace_, kind);
+}
+
+void Collector::judge_sites(bool has_traced, const TraceResult& result) const {
+  const bool is_minority = has_traced && result.young_survived() < space_.usage.eden.used / 3;
+  space_.samples.judge(is_minority, [&](const Object* object) {
+    return space_.marks.has(object->start()) || object->header().is_forwarded();
+  });
 }
 
 // With a new note, so that the next collection looks again. Most are mere leftovers, and may hold any bits.

@@ -66,6 +66,7 @@ class Collector {
   bool trace_from_stirred_threads();
   bool trace_from_wrong_claims();
   void process_references(CollectionKind kind);
+  void judge_sites(bool has_traced, const TraceResult& result) const;
   void remember_hidden_fields() const;
   bool account_for_young(const TraceResult& result, CollectionEvent& event);
   void account_for_full(const TraceResult& result, const Plan& plan, CollectionCause cause);

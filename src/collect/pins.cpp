@@ -33,7 +33,7 @@ class VariableParts final : public Tracer {
 Span element_being_built(const Object* object) {
   const Type& type = object->type();
   if (!type.info->counts_built || object->header().phase() != Phase::whole) return {};
-  const std::size_t built = load_relaxed(object->length_word(type)[1]);
+  const std::size_t built = load_relaxed(object->length_word(*type.info)[1]);
   if (built == object->length(type)) return {};
   const Address element = object->start() + type.fixed_size + built * type.info->element_size;
   return {align_down(element, word_size), align_up(element + type.info->element_size, word_size)};

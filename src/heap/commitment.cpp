@@ -1,5 +1,7 @@
 #include "heap/commitment.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <bit>
 #include <new>
@@ -11,7 +13,9 @@
 namespace tenure::internal {
 namespace {
 
-constexpr std::size_t largest_page = 64 * kib;  // but for huge ones
+// The first touch of a huge page can take longer than allocating the prefaulter's lead does. So a dense table
+// that is about to get to its huge pages is touched this far ahead.
+constexpr std::size_t table_lead = os::huge_page_size / 2;
 
 // Steps grow with the heap, since each takes a lock that page faults need too.
 std::size_t with_room_to_grow(std::size_t bytes) {
@@ -33,9 +37,15 @@ Commitment::Table::Table(std::size_t heap_bytes, std::size_t size_of_entry, unsi
   if (use == Use::dense) memory.prefer_huge_pages();
 }
 
-// With the entry for the end itself. A huge page must be committed whole before its first use.
-bool Commitment::Table::cover(std::size_t heap_bytes) {
+// With the entry for the end itself.
+std::size_t Commitment::Table::size_for(std::size_t heap_bytes) const {
   const std::size_t size = ((heap_bytes >> shift) + 1) * entry_size;
+  return use == Use::dense && size > table_lead ? size + table_lead : size;
+}
+
+// A huge page must be committed whole before its first use.
+bool Commitment::Table::cover(std::size_t heap_bytes) {
+  const std::size_t size = size_for(heap_bytes);
   return memory.commit_at_least(
       size <= os::huge_page_size ? std::bit_ceil(size)
                                  : align_up(memory.address() + size, os::huge_page_size) - memory.address());
@@ -54,10 +64,11 @@ const os::Reservation& Commitment::add_table(std::size_t entry_size, unsigned sh
 
 // The tables first: a pause would otherwise have to wait for several of their huge pages.
 void Commitment::populate(Span span) const {
-  const std::size_t offset = span.end - heap_.address() - 1;
   for (const Table& table : tables_) {
-    const std::size_t entry = (offset >> table.shift) * table.entry_size;
-    if (table.use == Use::dense) os::populate(table.memory.address() + align_down(entry, largest_page), 1);
+    if (table.use == Use::sparse) continue;
+    const std::size_t begin =
+        align_down(table.size_for(span.begin - heap_.address()), static_cast<std::size_t>(::getpagesize()));
+    os::populate(table.memory.address() + begin, table.size_for(span.end - heap_.address()) - begin);
   }
   os::populate(span.begin, span.size());
 }

@@ -45,6 +45,7 @@ class Commitment {
  private:
   struct Table {
     Table(std::size_t heap_bytes, std::size_t size_of_entry, unsigned granule_shift, Use how_used);
+    [[nodiscard]] std::size_t size_for(std::size_t heap_bytes) const;
     [[nodiscard]] bool cover(std::size_t heap_bytes);
 
     std::size_t entry_size;

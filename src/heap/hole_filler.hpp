@@ -14,8 +14,7 @@ namespace tenure::internal {
 class HoleFiller {
  public:
   // `top` is kept elsewhere, so that inline code can advance it. Only new objects need zeroed memory.
-  HoleFiller(Address& top, Space::Purpose purpose)
-      : top_(top), zeroes_(purpose == Space::Purpose::new_objects) {}
+  HoleFiller(Address& top, Space::Purpose purpose) : top_(top), zeroes_(purpose != Space::Purpose::copies) {}
 
   // What is left of the current hole.
   [[nodiscard]] Span room() const { return {top_, hole_end_}; }

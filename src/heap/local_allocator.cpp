@@ -19,14 +19,7 @@ std::size_t fair_share_of_regions(const SpaceUsage& eden) {
 }
 
 void initialize(const Space& space, Object* object, const Request& request) {
-  const Type& type = request.header.type();
-  if (request.header.has_length()) {
-    object->set_header(request.header.with_upper_half(static_cast<std::uint32_t>(request.length)));
-  } else {
-    if (type.has_elements) *object->length_word(type) = request.length;
-    object->set_header(request.header);
-  }
-  if (request.header.is_anchored()) space.anchor(object->start(), mapped_size_of(request.size));
+  request.initialize(space, object, *request.header.type().info);
 }
 
 // Its thread may store in it without dirtying a card, as in any new object.
@@ -75,17 +68,20 @@ void LocalAllocator::enter(Space& space) {
 
 Object* LocalAllocator::allocate_shared(const Request& request) {
   const std::size_t alignment = request.header.type().info->alignment;
-  HoleFiller* const filler = find_room(request.size, alignment);
+  HoleFiller* const filler = find_room(request, alignment);
   if (filler == nullptr) return nullptr;
   Object* const object = filler->bump(*space_, request.size, alignment);
   initialize(*space_, object, request);
   return object;
 }
 
-HoleFiller* LocalAllocator::find_room(std::size_t size, std::size_t alignment) {
+HoleFiller* LocalAllocator::find_room(const Request& request, std::size_t alignment) {
+  const std::size_t size = request.size;
+  if (request.is_lasting && advance(lasting_, Space::Purpose::lasting_objects, size, alignment))
+    return &lasting_;
   if (main_.fits(size, alignment)) return &main_;
   const bool would_skip_holes = size > largest_small_object && !main_.is_at_last_hole();
-  if (would_skip_holes && advance_overflow(size, alignment)) return &overflow_;
+  if (would_skip_holes && advance(overflow_, Space::Purpose::new_objects, size, alignment)) return &overflow_;
   if (advance_main(size, alignment)) return &main_;
   return overflow_.find_room(*space_, size, alignment) ? &overflow_ : nullptr;
 }
@@ -106,12 +102,13 @@ void LocalAllocator::unwatch(Span span) {
   context_.unwatched_size = span.end - context_.unwatched_low;
 }
 
-bool LocalAllocator::advance_overflow(std::size_t size, std::size_t alignment) {
-  while (!overflow_.find_room(*space_, size, alignment)) {
+bool LocalAllocator::advance(HoleFiller& filler, Space::Purpose purpose, std::size_t size,
+                             std::size_t alignment) {
+  while (!filler.find_room(*space_, size, alignment)) {
     const std::lock_guard lock(space_->mutex);
-    const Address from = space_->claim(size + alignment - word_size, Space::Purpose::new_objects);
+    const Address from = space_->claim(size + alignment - word_size, purpose);
     if (from == 0) return false;
-    overflow_.enter(*space_, from);
+    filler.enter(*space_, from);
   }
   return true;
 }
@@ -214,6 +211,7 @@ void LocalAllocator::drop_other_claims(Refund refund) {
   if (refund == Refund::yes) space_->usage.eden.used -= credit_;
   store_relaxed(credit_, 0);
   overflow_.leave(*space_);
+  lasting_.leave(*space_);
   next_claimed_ = claimed_count_ = 0;
 }
 

@@ -12,9 +12,18 @@
 namespace tenure::internal {
 
 struct Request {
+  // The header comes after the length, since a walk may meet the object at any step.
+  TENURE_INLINE void initialize(const Space& space, Object* object, const detail::TypeInfo& info) const {
+    if (info.element_size != 0 && !header.has_length()) *object->length_word(info) = length;
+    object->set_header(header.has_length() ? header.with_upper_half(static_cast<std::uint32_t>(length))
+                                           : header);
+    if (header.is_anchored()) space.anchor(object->start(), mapped_size_of(size));
+  }
+
   Header header;
   std::size_t length;  // of the elements, if the type has any
   std::size_t size;    // with the header
+  bool is_lasting = false;
 };
 
 // Zeroing an object of this size or more would hold up a pause. It comes inert, and the caller does that.
@@ -35,17 +44,32 @@ class LocalAllocator {
   Object* allocate_young(Space& space, const Request& request);
   Object* allocate_old(Space& space, const Request& request);
 
-  // Moves the buffer to a later hole of its region, where the object fits. It takes no lock. False if there
-  // is more to do than that.
-  TENURE_INLINE bool step_to_hole(std::size_t size, std::size_t alignment) {
-    if (load_relaxed(context_.limit) == 0 || size > credit_) return false;
+  // These two take no lock, and give nothing if there is more to do than they can.
+
+  // Moves the buffer to a later hole of its region, where the object fits, and returns its top.
+  TENURE_INLINE Address step_to_hole(std::size_t size) {
+    if (load_relaxed(context_.limit) == 0 || size > credit_) return 0;
     const std::size_t unused = credit_ + (buffer_end_ - context_.top);
     // A larger object may give up a little, which keeps it beside those that are made with it. With more, the
     // small ones between would each spoil a hole of its size.
     const std::size_t most_skipped = size <= largest_small_object ? region_size : largest_small_object;
-    if (!main_.find_room(*space_, size, alignment, most_skipped)) return false;
-    open_buffer(unused);
-    return true;
+    if (!main_.find_room(*space_, size, word_size, most_skipped)) return 0;
+    return open_buffer(unused);
+  }
+
+  // Allocates an object of a lasting site.
+  TENURE_INLINE Object* try_lasting(const Request& request, const detail::TypeInfo& info) {
+    if (load_relaxed(context_.limit) == 0) return nullptr;
+    const std::size_t unused = credit_ + (buffer_end_ - context_.top);
+    if (request.size > unused || !lasting_.find_room(*space_, request.size, info.alignment)) return nullptr;
+    if (request.size <= credit_) {
+      store_relaxed(credit_, credit_ - request.size);
+    } else {
+      open_buffer(unused - request.size);
+    }
+    Object* const object = lasting_.bump(*space_, request.size, info.alignment);
+    request.initialize(*space_, object, info);
+    return object;
   }
 
   // Makes the next inline allocation take the slow path, which reopens the buffer. Any thread may call it.
@@ -91,9 +115,9 @@ class LocalAllocator {
   void enter(Space& space);
   Object* allocate_shared(const Request& request);
   Object* allocate_run(const Request& request, bool is_old);
-  HoleFiller* find_room(std::size_t size, std::size_t alignment);
+  HoleFiller* find_room(const Request& request, std::size_t alignment);
   bool advance_main(std::size_t size, std::size_t alignment);
-  bool advance_overflow(std::size_t size, std::size_t alignment);
+  bool advance(HoleFiller& filler, Space::Purpose purpose, std::size_t size, std::size_t alignment);
   void unwatch(Span span);
   Address next_region(std::size_t size);
   bool draw_credit(std::size_t size);
@@ -101,12 +125,13 @@ class LocalAllocator {
   void take_back_buffer();
   void drop_other_claims(Refund refund);
 
-  TENURE_INLINE void open_buffer(std::size_t credit) {
+  TENURE_INLINE Address open_buffer(std::size_t credit) {
     const Span room = main_.room();
     const std::size_t size = std::min(credit, room.size());
     store_relaxed(credit_, credit - size);
     store_relaxed(buffer_end_, room.begin + size);
     store_relaxed(context_.limit, room.begin + size);
+    return room.begin;
   }
 
   tenure_thread_context& context_;
@@ -119,6 +144,9 @@ class LocalAllocator {
   // For a medium object that misses the current hole, so that the small holes after it are not given up.
   Address overflow_top_ = 0;
   HoleFiller overflow_{overflow_top_, Space::Purpose::new_objects};
+
+  Address lasting_top_ = 0;
+  HoleFiller lasting_{lasting_top_, Space::Purpose::lasting_objects};
 
   std::array<Address, max_regions_per_claim> claimed_{};
   std::size_t next_claimed_ = 0;

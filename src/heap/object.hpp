@@ -60,12 +60,12 @@ class Object {
   [[nodiscard]] Type& type() const { return header().type(); }
 
   // For a type with elements. Null if the length is in the header.
-  [[nodiscard]] std::size_t* length_word(const Type& type) const {
-    if (type.info->has_length_in_header()) return nullptr;
-    return reinterpret_cast<std::size_t*>(address_of(payload()) + type.info->length_offset);
+  [[nodiscard]] std::size_t* length_word(const detail::TypeInfo& info) const {
+    if (info.has_length_in_header()) return nullptr;
+    return reinterpret_cast<std::size_t*>(address_of(payload()) + info.length_offset);
   }
   [[nodiscard]] std::size_t length(const Type& type) const {
-    return type.info->has_length_in_header() ? header().upper_half() : *length_word(type);
+    return type.info->has_length_in_header() ? header().upper_half() : *length_word(*type.info);
   }
 
   // With the header.

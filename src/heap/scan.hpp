@@ -65,7 +65,7 @@ void for_each_possible_slot(const Object* object, Span range, Visit visit) {
   const bool may_have_narrow = has_narrow_fields && !type.has_wide_slots;
   if (may_have_narrow) type.for_each_masked(object->payload(), visit);
 
-  const Address length = type.has_elements ? address_of(object->length_word(type)) : 0;
+  const Address length = type.has_elements ? address_of(object->length_word(*type.info)) : 0;
   const Address end = std::min(range.end, object->extent().end);
   for (Address word = std::max(range.begin, address_of(object->payload())); word < end; word += word_size) {
     if (word == length) continue;

@@ -74,8 +74,13 @@ bool Space::is_in_abandoned(Address address) {
 
 // Roomy regions come first, which keeps whole ones free. Crowded ones are slow to fill and to sweep, so they
 // wait until the heap nears its capacity.
-RegionIndex Space::choose_region(std::size_t size) {
-  RegionIndex region = roomy_.tightest_fit(size);
+RegionIndex Space::choose_region(std::size_t size, Purpose purpose) {
+  RegionIndex region = RegionIndex::none;
+  if (purpose == Purpose::new_objects && spare_whole_bytes_ >= region_size && !is_near_capacity()) {
+    spare_whole_bytes_ -= region_size;
+    if (make_room(region_size)) region = regions.take(1);
+  }
+  if (region == RegionIndex::none) region = roomy_.tightest_fit(size);
   if (region == RegionIndex::none && is_near_capacity()) region = crowded_.loosest_fit(size);
   if (region == RegionIndex::none && make_room(region_size)) region = regions.take(1);
   return region != RegionIndex::none ? region : crowded_.loosest_fit(size);
@@ -123,7 +128,7 @@ Address Space::claim(std::size_t size, Purpose purpose) {
   if (window_rest_) return from;
   if (poison.enabled()) {
     from = claim_next_in_turn(size);
-  } else if (const RegionIndex region = choose_region(size); region != RegionIndex::none) {
+  } else if (const RegionIndex region = choose_region(size, purpose); region != RegionIndex::none) {
     from = regions.span_of(region).begin;
   }
   has_refused_ |= from == 0;
@@ -136,7 +141,7 @@ Address Space::claim(std::size_t size, Purpose purpose) {
   make_room(0);
   // A region of copies is not young before the sweep: a trace must not take them for originals.
   if (!regions.flags(region).has(RegionFlags::young)) young_.push_back(region);
-  if (purpose == Purpose::new_objects) regions.flag_map().add(from, RegionFlags::young);
+  if (purpose != Purpose::copies) regions.flag_map().add(from, RegionFlags::young);
   if (!regions.state(region).was_touched && regions.resident_bytes() + Commitment::lead < usage.capacity())
     prefaulter.note_frontier(regions.span_of(region).end);
   os::fence();  // a concurrent marking must see the flag before any pointer into the region

@@ -32,6 +32,7 @@
 #include "heap/poison.hpp"
 #include "heap/prefaulter.hpp"
 #include "heap/regions.hpp"
+#include "heap/sites.hpp"
 #include "options/settings.hpp"
 #include "os/checked_mutex.hpp"
 #include "os/mapped_vector.hpp"
@@ -169,7 +170,7 @@ class Space {
 
   // ---- Handing out memory. With the mutex, except in the serial parts of a pause. ----
 
-  enum class Purpose : bool { new_objects, copies };
+  enum class Purpose : std::uint8_t { new_objects, lasting_objects, copies };
 
   // A region with a hole of `size` bytes, which is the caller's until the next sweep. Gives the address from
   // which to fill it, or zero.
@@ -224,6 +225,13 @@ class Space {
   // Frees or offers a region, by what the sweep has left in its state.
   void take_back(RegionIndex region);
 
+  // Lets new objects take this many more bytes of free regions although there are holes, which are slower to
+  // fill and not in the cache. Eden earns what it gives back whole and what it promotes. So it stays where it
+  // is while that comes back, and cannot spread a few survivors over the heap.
+  void spare_whole_regions(std::size_t bytes) {
+    spare_whole_bytes_ = std::min(spare_whole_bytes_ + bytes, 2 * usage.eden.capacity);
+  }
+
   // Once a collection of Old has marked.
   [[nodiscard]] std::size_t mean_old_size() const;
 
@@ -248,6 +256,7 @@ class Space {
   std::atomic<std::size_t> unaligned_entries_since_full{0};
   FieldAudit audit;
   Prefaulter prefaulter;
+  SiteSamples samples;
 
   // Generations are budgets of bytes, not ranges of addresses.
   HeapUsage usage;
@@ -286,7 +295,7 @@ class Space {
   void withdraw(RegionIndex region);
   void take_cards_of_run(const RegionCards& found, os::MappedVector<RegionCards>& dirty) const;
   void map_slowly(RegionIndex region);
-  RegionIndex choose_region(std::size_t size);
+  RegionIndex choose_region(std::size_t size, Purpose purpose);
   Address claim_next_in_turn(std::size_t size);
   bool make_room(std::size_t bytes);
   void note_empty_pages(RegionIndex region) {
@@ -305,6 +314,7 @@ class Space {
   HoleIndex roomy_{regions};
   HoleIndex crowded_{regions};
   std::size_t bytes_in_dense_ = 0;
+  std::size_t spare_whole_bytes_ = 0;
   os::MappedVector<RegionIndex> young_;  // claimed, or with survivors; of a run, the head
   std::array<std::mutex, 16> mapping_mutexes_;
   bool has_refused_ = false;

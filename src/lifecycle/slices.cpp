@@ -84,6 +84,8 @@ void give_slice(Runtime& runtime, const RuntimeCall& call, os::Deadline deadline
     const bool waits = if_taken == IfTaken::wait && !has_run_out() &&
                        (!has_helped || os::Clock::now() + sleep_step < deadline);
     if (!has_helped && !waits) return;
+    if (work == Slice::Work::marking && runtime.cycle_thread.is_at_work())
+      runtime.policy.pacer().note_hold_up();
     if (waits) sleep_until(deadline, has_run_out);
   }
   record_slice(runtime, call, work, start);

@@ -56,7 +56,7 @@ std::size_t Pacer::begin_marking() {
 
 // Until it is done, threads fill fresh memory though there are holes.
 void Pacer::begin_sweeping() {
-  last_need_ = taken_;
+  last_need_ = has_held_up_.exchange(false) ? std::max(taken_, runway_) : taken_;
   const std::size_t unused = subtract_or_zero(sizing_.total(), space_.regions.held_bytes());
   is_sweeping_ = true;
   start_ = position();

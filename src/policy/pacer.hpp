@@ -38,6 +38,10 @@ class Pacer {
   void begin_sweeping();
   void end();
 
+  // A marking that had a core to itself has held up a thread, and so used less of its runway than it needed.
+  // It needs no lock.
+  void note_hold_up() { has_held_up_.store(true, std::memory_order_relaxed); }
+
   // After Old has grown, or before it does by `request`.
   void update(std::size_t request = 0);
 
@@ -61,6 +65,7 @@ class Pacer {
   std::size_t runway_ = 0;  // zero between collections
   std::size_t taken_ = 0;   // of the runway
   std::optional<std::size_t> last_need_;
+  std::atomic<bool> has_held_up_{false};
   std::atomic<float> due_{0};
 };
 

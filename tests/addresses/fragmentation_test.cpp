@@ -56,12 +56,15 @@ TEST_F(Fragmentation, MediumObjectsFillThemToo) {
 
 TEST_F(Fragmentation, AnObjectInAHoleStartsZeroedAndYoung) {
   start_heap("-Xms16m -Xmx16m");
-  scatter_survivors(4 * mib, 8 * kib);
+  scatter_survivors(14 * mib, 8 * kib);
   make_garbage(8 * mib);
   collect_young();
-  const Root bytes = make_array<char>(100);
+  // Eden may take some whole regions first.
+  Root<Array<char>> bytes;
   const auto is_below = [&](const Root<Node>& node) { return ~hide(node.get()) < ~hide(bytes.get()); };
-  ASSERT_TRUE(std::ranges::any_of(survivors, is_below) && !std::ranges::all_of(survivors, is_below));
+  const auto is_in_hole = [&] { return is_below(survivors.front()) && !is_below(survivors.back()); };
+  for (int tries = 0; tries < 100'000 && !is_in_hole(); ++tries) bytes = make_array<char>(100);
+  ASSERT_TRUE(is_in_hole());
   EXPECT_EQ(std::ranges::count(*bytes, 0), 100);
   EXPECT_EQ(generation_of(bytes.get()), Generation::eden);
 }

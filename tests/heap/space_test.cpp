@@ -29,6 +29,16 @@ TEST_F(SpaceTest, RoomyHolesComeFirstAndSmallOnesOnlyWhenTheHeapNearsItsCapacity
   for (const std::size_t region : {1, 2, 0, 3}) EXPECT_EQ(claim(16), base + region * region_size);
 }
 
+TEST_F(SpaceTest, EdenTakesAsManyWholeRegionsAsItHasEarnedAndLeavesTheHolesToWhatLasts) {
+  space.usage.eden.capacity = 10 * region_size;
+  take(2);
+  take_back_with_hole(0, 4 * kib);
+  take_back_with_hole(1, 8 * kib);
+  space.spare_whole_regions(2 * region_size + 100);
+  EXPECT_EQ(space.claim(16, Space::Purpose::lasting_objects), base);
+  for (const std::size_t region : {2, 3, 1}) EXPECT_EQ(claim(16), base + region * region_size);
+}
+
 TEST_F(SpaceTest, RefusesOnceItHoldsAsMuchAsItMay) {
   take(most_regions);
   EXPECT_EQ(claim(16), 0U);

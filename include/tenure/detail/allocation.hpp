@@ -21,7 +21,7 @@ inline namespace with_wide_fields {
 inline namespace with_narrow_fields {
 #endif
 // Returns zeroed storage with its header and length in place, or throws OutOfMemory.
-void* allocate_slowly(TypeInfo& info, std::size_t length);
+void* allocate_slowly(TypeInfo& info, std::size_t length, tenure_site* site);
 }
 
 void finish_construction(void* payload);
@@ -33,26 +33,34 @@ bool request_checks() noexcept;
 [[gnu::visibility("hidden")]] inline const bool checks_requested = request_checks();
 #endif
 
+struct Storage {
+  void* address;
+  bool may_be_unfinished;  // if not, the end of its constructor need not wait to read its header
+};
+
 template <class T>
-TENURE_INLINE void* allocate() {
+TENURE_INLINE Storage allocate() {
   constexpr std::size_t size = header_size + align_up(sizeof(T), word_size);
   constexpr bool may_be_anchored = describe_class<T>().may_be_anchored();
+  tenure_site* const site = tenure_this_site();
   if constexpr (size <= max_inline_size) {
-    if (void* object = tenure_bump(&class_info<T>.inline_header, size, alignof(T), may_be_anchored))
-        [[likely]]
-      return object;
+    const std::uint64_t header = tenure_header_of(&class_info<T>.inline_header);
+    if (void* object = tenure_bump(site, header, size, alignof(T), may_be_anchored)) [[likely]]
+      return {object, (header & under_construction_bit) != 0};
   }
-  return allocate_slowly(class_info<T>, 0);
+  return {allocate_slowly(class_info<T>, 0, site), true};
 }
 
 // For a type whose first word is its length.
 template <std::size_t fixed_size, std::size_t element_size, std::size_t alignment = word_size,
           bool may_be_anchored = false>
 TENURE_INLINE void* allocate_with_elements(TypeInfo& type, std::size_t length) {
-  if (void* object = tenure_bump_with_elements(&type.inline_header, fixed_size, element_size, 0, length,
-                                               alignment, may_be_anchored)) [[likely]]
+  tenure_site* const site = tenure_this_site();
+  if (void* object = tenure_bump_with_elements(site, tenure_header_of(&type.inline_header), fixed_size,
+                                               element_size, 0, length, alignment, may_be_anchored))
+      [[likely]]
     return object;
-  return allocate_slowly(type, length);
+  return allocate_slowly(type, length, site);
 }
 
 // Spans a constructor. An object whose constructor throws is neither traced nor destroyed afterwards.
@@ -66,8 +74,10 @@ class Construction {
     if (object_ != nullptr) abandon_construction(object_);
   }
 
-  TENURE_INLINE void finish() {
+  TENURE_INLINE void finish(bool may_be_unfinished = true) {
     void* const object = std::exchange(object_, nullptr);
+    if (!may_be_unfinished) [[likely]]
+      return;
     using Half [[gnu::may_alias]] = std::uint32_t;
     Half* const half = reinterpret_cast<Half*>(address_of(object) - header_size);
     const std::uint32_t state = __atomic_load_n(half, __ATOMIC_RELAXED);

@@ -87,9 +87,17 @@ struct tenure_heap_layout {
   bool has_dead_to_clear;    /* some weak pointers name objects that are known to be dead */
 };
 
+/* A place in the program's code that allocates. It is only a hint: see src/heap/sites.hpp. */
+struct tenure_site {
+  uint64_t bar; /* all ones sends its objects to the slow path, which puts them with others that last */
+  int64_t score;
+};
+
 extern __thread struct tenure_thread_context tenure_this_thread __attribute__((tls_model("initial-exec")));
 extern struct tenure_heap_layout tenure_heap;
 
+/* Moves the buffer to a later hole of its region. Returns its new top, or zero if there is more to do. */
+uintptr_t tenure_next_hole(size_t size);
 void tenure_anchor_slowly(uintptr_t start, size_t size);
 
 /* The result is in a register or on the stack, in this very form, up to its last tenure_keep. */
@@ -130,25 +138,47 @@ TENURE_INLINE void tenure_anchor(uintptr_t start, size_t size) {
   }
 }
 
+/* Another for each copy of this function that is inlined, which no static variable can be. */
+TENURE_INLINE struct tenure_site* tenure_this_site(void) {
+  struct tenure_site* site;
+  __asm__ volatile __inline__(
+      ".pushsection .bss.tenure_sites, \"aw\", %%nobits; .balign 16; .Ltenure_site%=: .zero 16; .popsection;"
+#ifdef __x86_64__
+      "lea {.Ltenure_site%=(%%rip), %0|%0, [rip + .Ltenure_site%=]}"
+#else
+      "adrp %0, .Ltenure_site%=; add %0, %0, :lo12:.Ltenure_site%="
+#endif
+      : "=r"(site));
+  return site;
+}
+
 /* Where the header goes, if the payload is to be aligned. What that skips reads as fillers. */
 TENURE_INLINE uintptr_t tenure_aligned_start(uintptr_t top, size_t alignment) {
   return ((top + TENURE_HEADER_SIZE + alignment - 1) & ~(alignment - 1)) - TENURE_HEADER_SIZE;
+}
+
+/* What a type's new objects start with. Zero while they must take the slow path. */
+TENURE_INLINE uint64_t tenure_header_of(const uint64_t* inline_header) {
+  return __atomic_load_n(inline_header, __ATOMIC_ACQUIRE);
 }
 
 /* Null if the slow path has to decide. `size` includes the header. A type that is aligned to more than a word
  * is anchored. A caller that knows that its type is not passes false, and so compiles those steps away.
  *
  * Until the header is written, the memory reads as fillers, and so does a `length` that is small enough. */
-TENURE_INLINE void* tenure_bump_with_length(const uint64_t* inline_header, size_t size, size_t alignment,
-                                            bool may_be_anchored, size_t length_offset,
+TENURE_INLINE void* tenure_bump_with_length(const struct tenure_site* site, uint64_t header, size_t size,
+                                            size_t alignment, bool may_be_anchored, size_t length_offset,
                                             const size_t* length) {
-  uint64_t header = __atomic_load_n(inline_header, __ATOMIC_ACQUIRE);
+  if (__builtin_expect(header <= site->bar, 0)) return NULL;
   const bool is_anchored = may_be_anchored && (header & TENURE_ANCHORED_HEADER) != 0;
+  const size_t most_padding =
+      is_anchored && alignment > TENURE_HEADER_SIZE ? alignment - TENURE_HEADER_SIZE : 0;
   uintptr_t start = __atomic_load_n(&tenure_this_thread.top, __ATOMIC_RELAXED);
-  if (is_anchored && alignment > TENURE_HEADER_SIZE) start = tenure_aligned_start(start, alignment);
-  if (__builtin_expect(
-          header == 0 || start + size > __atomic_load_n(&tenure_this_thread.limit, __ATOMIC_RELAXED), 0)) {
-    return NULL;
+  if (most_padding != 0) start = tenure_aligned_start(start, alignment);
+  if (__builtin_expect(start + size > __atomic_load_n(&tenure_this_thread.limit, __ATOMIC_RELAXED), 0)) {
+    start = tenure_next_hole(size + most_padding);
+    if (start == 0) return NULL;
+    if (most_padding != 0) start = tenure_aligned_start(start, alignment);
   }
   if (is_anchored && __builtin_expect(--tenure_this_thread.anchors_left < 0, 0)) return NULL;
   __atomic_store_n(&tenure_this_thread.top, start + size, __ATOMIC_RELAXED);
@@ -168,9 +198,9 @@ TENURE_INLINE void* tenure_bump_with_length(const uint64_t* inline_header, size_
   return object;
 }
 
-TENURE_INLINE void* tenure_bump(const uint64_t* inline_header, size_t size, size_t alignment,
-                                bool may_be_anchored) {
-  return tenure_bump_with_length(inline_header, size, alignment, may_be_anchored, 0, NULL);
+TENURE_INLINE void* tenure_bump(const struct tenure_site* site, uint64_t header, size_t size,
+                                size_t alignment, bool may_be_anchored) {
+  return tenure_bump_with_length(site, header, size, alignment, may_be_anchored, 0, NULL);
 }
 
 /* With the header, and in whole words. */
@@ -181,12 +211,12 @@ TENURE_INLINE size_t tenure_size_with_elements(size_t fixed_size, size_t element
 }
 
 /* For an object that ends in `length` elements, and keeps that number at `length_offset`. */
-TENURE_INLINE void* tenure_bump_with_elements(const uint64_t* inline_header, size_t fixed_size,
-                                              size_t element_size, size_t length_offset, size_t length,
-                                              size_t alignment, bool may_be_anchored) {
+TENURE_INLINE void* tenure_bump_with_elements(const struct tenure_site* site, uint64_t header,
+                                              size_t fixed_size, size_t element_size, size_t length_offset,
+                                              size_t length, size_t alignment, bool may_be_anchored) {
   const size_t size = tenure_size_with_elements(fixed_size, element_size, length_offset, length);
   if (length >= TENURE_MAX_INLINE_SIZE || size >= tenure_heap.inline_array_limit) return NULL;
-  return tenure_bump_with_length(inline_header, size, alignment, may_be_anchored, length_offset,
+  return tenure_bump_with_length(site, header, size, alignment, may_be_anchored, length_offset,
                                  element_size != 0 ? &length : NULL);
 }
 
