@@ -6,9 +6,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from runner import chart, collectors, dump, jdk, memory, options, parts, report, setup_report
-from runner.errors import BenchmarkError
+from runner import chart, collectors, jdk, options, parts, report, setup_report
+from runner.errors import BenchmarkError, Unavailable
 from runner.record import Record
+from runner.side_part import Tools
 from runner.suite import Suite
 
 
@@ -19,7 +20,7 @@ def measure(chosen: options.Options, java_classes: Path, file: Path) -> Record:
     java = jdk.prepare(chosen.java, java_classes)
     peers, skipped = collectors.find_peers(peer_names, programs, java)
     sizer = collectors.find_sizer(programs, java)
-    if not sizer:
+    if chosen.parts and not sizer:
         skipped.append("Without a JDK, Tenure's live size alone decides each heap.")
 
     record = Record(setup_report.describe([tenure, *peers], chosen.threads) + skipped)
@@ -28,15 +29,11 @@ def measure(chosen: options.Options, java_classes: Path, file: Path) -> Record:
     suite = Suite(tenure, peers, chosen.threads, record, file, sizer)
     for part in chosen.parts:
         suite.run(part)
-    if chosen.memory_rounds:
-        record.memory = memory.measure(programs, chosen.memory_rounds)
-        record.save(file)
-    if chosen.dump_rounds:
-        command = chosen.build / "tool" / "tenure"
-        if java and command.exists():
-            record.commands = dump.measure(command, java, chosen.dump_rounds)
-        else:
-            record.setup.append(f"Skipped dump: it needs JDK {jdk.OLDEST_RELEASE} or later and {command}.")
+    for side_part in chosen.side_parts:
+        try:
+            record.rows[side_part.name] = side_part.measure(Tools(chosen.build, java), side_part.rounds)
+        except Unavailable as need:
+            record.setup.append(f"Skipped {side_part.name}: it needs {need}.")
         record.save(file)
     return record
 

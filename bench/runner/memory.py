@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 from . import markdown, process
 from .results import MIB
+from .saved import positive, printable
+from .side_part import SidePart, Tools
 
-NAME = "memory"
-ROUNDS = 3
 CHURN, LONG_CHURN = "churn", "churn, ten times as long"
 COMMANDS = {"script": ("script", "1"), "strings": ("strings", "1"), "phases": ("phases", "1"),
             CHURN: ("churn", "1"), LONG_CHURN: ("churn", "10")}
@@ -35,11 +36,12 @@ class Comparison:
         return self.tenure.peak_bytes / (2 * self.shared_ptr.peak_bytes + 16 * MIB)
 
 
-def measure(programs: Path, rounds: int) -> list[Comparison]:
+def _measure(tools: Tools, rounds: int) -> list[Comparison]:
+    programs = [tools.built(f"bench/memory-{kind}") for kind in ("tenure", "shared_ptr")]
+
     def compare(name: str, words: Sequence[str]) -> Comparison:
         print(f"memory: {name}", file=sys.stderr)
-        runs = [[_run(programs / f"memory-{kind}", words) for kind in ("tenure", "shared_ptr")]
-                for _ in range(rounds)]
+        runs = [[_run(program, words) for program in programs] for _ in range(rounds)]
         return Comparison(name, *map(_median_of, zip(*runs)))
 
     return [compare(name, words) for name, words in COMMANDS.items()]
@@ -51,20 +53,30 @@ def creep(comparisons: Sequence[Comparison]) -> float | None:
     return peaks[LONG_CHURN] / peaks[CHURN] if {CHURN, LONG_CHURN} <= peaks.keys() else None
 
 
-def render(comparisons: Sequence[Comparison]) -> str:
+def _render(comparisons: Sequence[Comparison]) -> str:
     def cells(use: Use) -> list[str]:
         return [f"{use.peak_bytes / MIB:.0f}", f"{use.settled_bytes / MIB:.0f}", f"{use.seconds:.2f}"]
 
     header = ["program", "Tenure: peak", "settled", "time (s)", "`shared_ptr`: peak", "settled", "time (s)"]
     rows = [[each.name, *cells(each.tenure), *cells(each.shared_ptr)] for each in comparisons]
-    return markdown.table(header, rows) if rows else ""
+    return markdown.table(header, rows)
 
 
 def _run(program: Path, words: Sequence[str]) -> Use:
-    printed = process.output_of([str(program), *words]).split()
-    return Use(**{name: float(value) for name, value in zip(printed[::2], printed[1::2], strict=True)})
+    return Use(*process.figures_of([str(program), *words], "seconds", "peak_bytes", "settled_bytes"))
 
 
 def _median_of(uses: Sequence[Use]) -> Use:
     return Use(median(use.seconds for use in uses), median(use.peak_bytes for use in uses),
                median(use.settled_bytes for use in uses))
+
+
+def _from_json(data: Any) -> list[Comparison]:
+    def use(saved: Any) -> Use:
+        return Use(**{name: positive(value) for name, value in saved.items()})
+
+    return [Comparison(printable(row["name"]), use(row["tenure"]), use(row["shared_ptr"])) for row in data]
+
+
+PART = SidePart("memory", "Resident size (MiB) with default options: the peak, and after four idle seconds",
+                3, _measure, _render, _from_json)

@@ -6,23 +6,23 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from . import dump, memory, parts, workloads
+from . import parts, side_parts, workloads
 from .collectors import PEER_NAMES
 from .parts import Part
+from .side_part import SidePart
 
-PART_NAMES = [*parts.BY_NAME, memory.NAME, dump.NAME]
+PART_NAMES = [*parts.BY_NAME, *side_parts.BY_NAME]
 # Each workload is in one of these.
-HOME_PARTS = [parts.CORE.name, parts.FEATURES.name, parts.SHAPES.name, parts.SERVICE.name, dump.NAME]
-DUMP_ROUNDS = 5
+HOME_PARTS = [parts.CORE.name, parts.FEATURES.name, parts.SHAPES.name, parts.SERVICE.name]
 
 
 @dataclass(frozen=True)
 class Options:
     build: Path
     parts: list[Part]
-    dump_rounds: int  # 0 leaves the dump out
-    memory_rounds: int  # the same
+    side_parts: list[SidePart[Any]]
     threads: int
     java: Path | None
 
@@ -37,12 +37,11 @@ def parse(words: Sequence[str]) -> Options:
     names = given.parts or (HOME_PARTS if given.workloads else PART_NAMES)
     adjusted = [_adjust(part, given) for name, part in parts.BY_NAME.items() if name in names]
     chosen = [part for part in adjusted if part.workloads]
-    wants_dump = dump.NAME in names and (not given.workloads or dump.NAME in given.workloads)
-    memory_rounds = (given.repeats or memory.ROUNDS) if memory.NAME in names else 0
-    if not chosen and not wants_dump and not memory_rounds:
+    sides = [replace(part, rounds=given.repeats or part.rounds)
+             for part in side_parts.ALL if part.name in names]
+    if not chosen and not sides:
         parser.error("none of these --workloads is in these --parts")
-    dump_rounds = (given.repeats or DUMP_ROUNDS) if wants_dump else 0
-    return Options(given.build, chosen, dump_rounds, memory_rounds, given.threads, given.java)
+    return Options(given.build, chosen, sides, given.threads, given.java)
 
 
 def _adjust(part: Part, given: argparse.Namespace) -> Part:
@@ -65,8 +64,8 @@ def _parser() -> argparse.ArgumentParser:
                         help="a CMake build directory configured with TENURE_BUILD_BENCH")
     parser.add_argument("--parts", nargs="+", choices=PART_NAMES, metavar="NAME",
                         help="any of %(choices)s (default: all; "
-                             "with --workloads, all but sweep, tenfold and memory)")
-    parser.add_argument("--workloads", nargs="+", choices=[*workloads.NAMES, dump.NAME], metavar="NAME",
+                             "with --workloads, core, features, shapes and service)")
+    parser.add_argument("--workloads", nargs="+", choices=workloads.NAMES, metavar="NAME",
                         help="any of %(choices)s (default: each part's own)")
     parser.add_argument("--peers", nargs="*", choices=PEER_NAMES, metavar="NAME",
                         help="any of %(choices)s (default: each part's own; tenfold never has any)")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from statistics import geometric_mean
 
-from . import dump, markdown, memory, parts, service_report, targets
+from . import markdown, parts, service_report, side_parts, targets
 from .collectors import FOR_STALLS, TENURE
 from .markdown import ABSENT
 from .record import Record
@@ -29,10 +29,8 @@ def render(record: Record) -> str:
         "The same for other shapes of heap": _ratio_table(shapes, with_means=False),
         "`service`: time, and stalls above 0.1 ms (in ms), each the median of the rounds":
             service_report.render(service),
-        "Resident size (MiB) with default options: the peak, and after four idle seconds":
-            memory.render(record.memory),
+        **{part.title: part.render(rows) for part in side_parts.ALL if (rows := record.rows_of(part))},
         "Ephemerons": _ephemeron_growth(chains),
-        "The `tenure` command": dump.render(record.commands) if record.commands else "",
         "Tenfold workloads in tenfold heaps": _tenfold_table(tenfold),
         "Median time (s) by heap size over live size": _sweep_table(sweep),
         "Median time (s)": _figure_tables((core, features, shapes), _seconds, omit=FOR_STALLS),

@@ -18,13 +18,17 @@ class Ratio:
     high: float
 
     @staticmethod
+    def of(ratios: Sequence[float]) -> "Ratio":
+        return Ratio(median(ratios), min(ratios), max(ratios))
+
+    @staticmethod
     def of_times(numerators: Sequence[Sample], denominators: Sequence[Sample]) -> "Ratio | None":
         """Divides round by round, so that a slow spell of the machine weighs on both sides.
 
         A round that was interrupted between the two runs is left out.
         """
         ratios = [a.seconds / b.seconds for a, b in zip(numerators, denominators)]
-        return Ratio(median(ratios), min(ratios), max(ratios)) if ratios else None
+        return Ratio.of(ratios) if ratios else None
 
     def __str__(self) -> str:
         return f"{self.median:.2f} ({self.low:.2f}-{self.high:.2f})"

@@ -4,13 +4,15 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from statistics import geometric_mean, median
 
-from . import markdown, memory, parts, workloads
+from . import dump_part, everyday, markdown, memory, parts, workloads
 from .collectors import BEST_PEER_CANDIDATES, BOEHM, SERVICE_HOTSPOT, SHARED_PTR, TENURE, TIMED_HOTSPOT
 from .dump import SMALL_COMMAND
 from .record import Record
 from .results import Result, by_workload, growth
 from .sample import Sample, median_peak_rss
 from .workloads import Workload
+
+MOST_SHOWN = 6  # misses in one cell, which sets the width of the whole table
 
 
 @dataclass(frozen=True)
@@ -32,18 +34,23 @@ def render(record: Record) -> str:
     service = [result for result in record.results_of(parts.SERVICE) if not result.workload.variant]
     sizes, others = _service_sizes(service), (*workloads.CORE, *workloads.SHAPES)
     best = _speedups(core, workloads.CORE, BEST_PEER_CANDIDATES)
-    creep = memory.creep(record.memory)
-    commands = [timing for timing in record.commands if timing.command != SMALL_COMMAND]
+    programs = record.rows_of(memory.PART)
+    creep = memory.creep(programs)
+    commands = [timing for timing in record.rows_of(dump_part.PART) if timing.command != SMALL_COMMAND]
     on_dumps = [timing for timing in commands if timing.later_runs]
+    operations = everyday.at_run_time(record.rows_of(everyday.PART))
+    compiling = [each for each in record.rows_of(everyday.PART) if each.name == everyday.COMPILING]
     rows = [
-        _at_least(1.25, "Best peer's time / Tenure's, geometric mean", best.mean()),
-        _at_least(0.9, "The same on each workload", best),
+        _at_least(1.5, "Best peer's time / Tenure's, geometric mean", best.mean()),
+        _at_least(1, "The same on each workload", best),
         _at_least(2, "Boehm's time / Tenure's, geometric mean",
                   _speedups(core, workloads.CORE, [BOEHM]).mean()),
         _at_least(3, "`shared_ptr`'s time / Tenure's, geometric mean",
                   _speedups(core, workloads.CORE, [SHARED_PTR]).mean()),
         *(_at_most(1, f"Tenure's peak RSS / {peer}'s, on each workload", _shares(core, peer, median_peak_rss))
           for peer in ("serial", "serial-compact")),
+        _at_least(1, "Best peer's time / Tenure's, on each other shape of heap",
+                  _speedups(shapes, workloads.SHAPES, BEST_PEER_CANDIDATES)),
         _at_most(2, "99th-percentile stall in ms, on each workload",
                  _stall_millis(core + shapes, others, _p99_stall)),
         _at_most(1, "`service`: p99 stall in ms, at each size", _stall_millis(service, sizes, _p99_stall)),
@@ -53,11 +60,17 @@ def render(record: Record) -> str:
                   _speedups(service, sizes, SERVICE_HOTSPOT)),
         _at_most(13, "Time of a tenfold workload in a tenfold heap / base time, on each workload",
                  _growths(record.results_of(parts.TENFOLD))),
-        _at_least(1.5, "`full`: best HotSpot collector's pause / Tenure's",
+        _at_least(2, "`full`: best HotSpot collector's pause / Tenure's",
                   _speedups(features, [workloads.FULL], TIMED_HOTSPOT)),
         _at_least(2, "`references`: best HotSpot collector's time / Tenure's",
                   _speedups(features, [workloads.REFERENCES], TIMED_HOTSPOT)),
         _at_most(15, "`ephemerons`: time of the long chain / the short one's", _chain_growth(features)),
+        _at_least(1.5, "`everyday`: twin's time / Tenure's, geometric mean",
+                  Figures({each.name: each.speedup().median for each in operations}).mean()),
+        _at_most(1, "`everyday`: Tenure's time / the longer of twice the twin's and the twin's + 2 ns",
+                 Figures({each.name: each.share_of_bound() for each in operations})),
+        _at_most(2, "Time to compile a ten-line program / its twin's",
+                 Figures({each.name: 1 / each.speedup().median for each in compiling})),
         _at_least(400, "`dump`: MB/s of each command",
                   Figures({each.command: each.speed() for each in commands})),
         _at_most(0.5, "`dump`: peak private memory / size of the dumps",
@@ -65,7 +78,7 @@ def render(record: Record) -> str:
         _at_most(1, "`dump`: seconds for a second question",
                  Figures({each.command: each.later_seconds() for each in on_dumps})),
         _at_most(1, "`memory`: Tenure's peak / (twice `shared_ptr`'s + 16 MiB), on each program",
-                 Figures({each.name: each.share_of_bound() for each in record.memory})),
+                 Figures({each.name: each.share_of_bound() for each in programs})),
         _at_most(1.1, "`memory`: peak of the long churn / the short one's",
                  Figures({"": creep} if creep else {})),
         _at_least(5, "Bytes allocated while timed / heap, on each workload",
@@ -83,7 +96,7 @@ def _at_most(bound: float, title: str, figures: Figures) -> list[str]:
 
 
 def _judge(figures: Figures, shortfall: Callable[[float], float]) -> tuple[str, str]:
-    """Shows every figure that misses, or else the one that comes closest."""
+    """Shows the figures that miss, or else the one that comes closest."""
     if figures.tenure_failed:
         return "Tenure failed", "**missed**"
     if not figures.by_name:
@@ -91,7 +104,9 @@ def _judge(figures: Figures, shortfall: Callable[[float], float]) -> tuple[str, 
     worst_first = sorted(figures.by_name.items(), key=lambda figure: shortfall(figure[1]), reverse=True)
     misses = [figure for figure in worst_first if shortfall(figure[1]) > 0]
     shown = ", ".join(_format(value, shortfall) + (f" ({name})" if len(worst_first) > 1 else "")
-                      for name, value in misses or worst_first[:1])
+                      for name, value in misses[:MOST_SHOWN] or worst_first[:1])
+    if len(misses) > MOST_SHOWN:
+        shown += f" and {len(misses) - MOST_SHOWN} more"
     return shown, ("**missed**" if misses else "met") + (", partly measured" if figures.is_partial else "")
 
 

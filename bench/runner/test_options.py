@@ -17,12 +17,18 @@ def plan(line):
 class OptionsTest(unittest.TestCase):
     def test_everything_runs_by_default(self):
         self.assertEqual(list(plan("")), ["core", "features", "shapes", "sweep", "tenfold", "service"])
-        self.assertGreater(parse("").dump_rounds, 0)
+        self.assertEqual([part.name for part in parse("").side_parts], ["everyday", "lox", "memory", "dump"])
+
+    def test_a_side_part_runs_alone_for_its_own_rounds_or_those_given(self):
+        for line, rounds in (("--parts everyday", 5), ("--parts everyday --repeats 2", 2)):
+            self.assertEqual([(part.name, part.rounds) for part in parse(line).side_parts],
+                             [("everyday", rounds)])
+            self.assertEqual(plan(line), {})
 
     def test_named_workloads_are_swept_only_on_request(self):
         self.assertEqual(plan("--workloads trees queue"), {"core": ["trees"], "shapes": ["queue"]})
         self.assertEqual(plan("--workloads graph --parts sweep"), {"sweep": ["graph"]})
-        self.assertEqual(parse("--workloads trees").dump_rounds, 0)
+        self.assertEqual(parse("--workloads trees").side_parts, [])
 
     def test_the_sweep_takes_compact_headers_where_the_jdk_has_them(self):
         [sweep] = parse("--parts sweep").parts

@@ -10,9 +10,9 @@ from .sample import Failure, Sample, Stalls
 from .workloads import CORE, FULL, SHAPES
 
 
-def verdict(title, results=(), commands=()):
+def verdict(title, results=(), **rows):
     """The figure and the verdict in the first row whose title has these words."""
-    lines = targets.render(Record([], list(results), list(commands))).splitlines()
+    lines = targets.render(Record([], list(results), rows)).splitlines()
     return [cell.strip() for cell in next(line for line in lines if title in line).split("|")[3:5]]
 
 
@@ -32,9 +32,9 @@ class TargetsTest(unittest.TestCase):
         self.assertEqual(verdict("The same", results), ["0.50 (graph), 0.80 (splay)", "**missed**"])
 
     def test_a_figure_on_the_bound_meets_it_and_a_near_miss_is_not_rounded_up(self):
-        self.assertEqual(verdict("The same", core_with_peers_taking(2, 0.9, 2, 2, 2, 2)),
-                         ["0.90 (gcbench)", "met"])
-        self.assertEqual(verdict("Best peer", core_with_peers_taking(*[1.249] * 6)), ["1.2490", "**missed**"])
+        self.assertEqual(verdict("The same", core_with_peers_taking(2, 1, 2, 2, 2, 2)),
+                         ["1.00 (gcbench)", "met"])
+        self.assertEqual(verdict("Best peer", core_with_peers_taking(*[1.499] * 6)), ["1.4990", "**missed**"])
 
     def test_a_missing_workload_or_peer_is_admitted(self):
         for results in (core_with_peers_taking(2, 2), [result_of(each, tenure=[1], g1=[2]) for each in CORE]):
@@ -48,6 +48,11 @@ class TargetsTest(unittest.TestCase):
     def test_full_is_set_against_hotspot_alone(self):
         full = result_of(FULL, parts.FEATURES, tenure=[1], boehm=[0.5], **dict.fromkeys(TIMED_HOTSPOT, [2]))
         self.assertEqual(verdict("`full`", [full]), ["2.00", "met"])
+
+    def test_no_shape_may_be_slower_than_its_best_peer(self):
+        results = [result_of(shape, parts.SHAPES, tenure=[1], **dict.fromkeys(BEST_PEER_CANDIDATES, [time]))
+                   for shape, time in zip(SHAPES, (3, 0.95, 3, 3, 3))]
+        self.assertEqual(verdict("other shape", results), ["0.95 (scatter)", "**missed**"])
 
     def test_memory_is_set_against_serial(self):
         results = [result_of(each, tenure=[Sample(1, 110)], serial=[Sample(1, 100)]) for each in CORE]
@@ -76,6 +81,6 @@ class TargetsTest(unittest.TestCase):
     def test_the_larger_dump_is_judged(self):
         commands = [Timing("leaks TENTH", MB, [Run(1, 1, 0)], [Run(2, 2, 0)]),
                     Timing("leaks DUMP", 1000 * MB, [Run(2, 2, 600 * MB)], [Run(0.5, 1, 0)])]
-        self.assertEqual(verdict("MB/s", commands=commands), ["500.00", "met"])
-        self.assertEqual(verdict("private memory", commands=commands), ["0.60", "**missed**"])
-        self.assertEqual(verdict("second question", commands=commands), ["0.50", "met"])
+        self.assertEqual(verdict("MB/s", dump=commands), ["500.00", "met"])
+        self.assertEqual(verdict("private memory", dump=commands), ["0.60", "**missed**"])
+        self.assertEqual(verdict("second question", dump=commands), ["0.50", "met"])
