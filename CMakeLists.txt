@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(
   tenure
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "The JVM's memory manager as a C++20 library"
   LANGUAGES C CXX)
 

@@ -47,7 +47,7 @@ void tenure_stop(void);
 /* Why this thread's last failed call failed. */
 const char* tenure_error(void);
 
-/* The library's version, such as "0.1.0". */
+/* The library's version, such as "0.2.0". */
 const char* tenure_version(void);
 
 bool tenure_collect(void);

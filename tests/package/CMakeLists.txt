@@ -7,7 +7,7 @@ if(TENURE_GIT_URL)
   FetchContent_Declare(tenure GIT_REPOSITORY ${TENURE_GIT_URL} GIT_TAG main)
   FetchContent_MakeAvailable(tenure)
 else()
-  find_package(tenure 0.1 REQUIRED)
+  find_package(tenure 0.2 REQUIRED)
 endif()
 
 add_executable(consumer-c consumer.c)
