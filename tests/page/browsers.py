@@ -53,6 +53,7 @@ class Marionette:
         Command.NEW_SESSION: "WebDriver:NewSession",
         Command.SET_WINDOW_RECT: "WebDriver:SetWindowRect",
         Command.GET: "WebDriver:Navigate",
+        Command.GET_PAGE_SOURCE: "WebDriver:GetPageSource",
         Command.GO_BACK: "WebDriver:Back",
         Command.FIND_ELEMENTS: "WebDriver:FindElements",
         Command.W3C_GET_ACTIVE_ELEMENT: "WebDriver:GetActiveElement",

@@ -16,8 +16,10 @@ namespace {
 // "rows[12].label" becomes "rows[].label", and "lambda$main$3" becomes "lambda$main".
 std::string without_positions(std::string text) {
   constexpr std::string_view digits = "0123456789";
-  for (std::size_t open = text.find('['); open != std::string::npos; open = text.find('[', open + 1))
-    text.erase(open + 1, text.find_first_not_of(digits, open + 1) - open - 1);
+  for (std::size_t open = text.find('['); open != std::string::npos; open = text.find('[', open + 1)) {
+    const std::size_t close = text.find_first_not_of(digits, open + 1);
+    if (close != std::string::npos && text[close] == ']') text.erase(open + 1, close - open - 1);
+  }
   if (text.find(".lambda$") != std::string::npos) text.erase(text.find_last_not_of("$0123456789") + 1);
   return text;
 }

@@ -68,8 +68,9 @@ function lookAt(ids) {
       ? `retaining ${readableSize(view.retained_size)} in ${counted(view.retained_count, "object")}.`
       : "not strongly reachable."),
     view.text !== null && [element("h3", {}, "Text"), element("p", {}, element("code", {}, view.text))],
-    tableOf(`Entries: ${shownOf(view.entries, view.entry_count)}`, view.entries.map((entry, index) =>
-      valueRow("key" in entry ? valueCell(entry.key) : nameCell(`[${index}]`), entry.value))),
+    view.entry_count !== null &&
+      tableOf(`Entries: ${shownOf(view.entries, view.entry_count)}`, view.entries.map((entry, index) =>
+        valueRow("key" in entry ? valueCell(entry.key) : nameCell(`[${index}]`), entry.value))),
     tableOf(view.is_class ? "Statics" : "Fields",
       view.fields.map((field) => valueRow(nameCell(field.name), field.value))),
     tableOf(`Referrers: ${shownOf(view.referrers, view.referrer_count)}`,
