@@ -87,7 +87,8 @@ class LeakPage(PageCase):
         self.assertEqual(self.texts(".verdict"), ["No leak suspect found."])
         self.assertEqual(self.texts(".sizes h2"), ["Not grown"])
         self.assertEqual(self.texts(".sizes td"),
-                         [f"accumulation java.lang.Object[] in static app.Bus.{SHOWN_FIELD}", "7.9 MiB"])
+                         [f"accumulation java.lang.Object[] in static app.Bus.{SHOWN_FIELD}",
+                          "7.9 MiB, 7.9 MiB before"])
 
     def test_names_the_thread_that_ran_out_of_memory_and_what_seems_unreachable(self):
         self.show("leaks", leaking_dump(base_name="java/lang/OutOfMemoryError", has_crashed=True))

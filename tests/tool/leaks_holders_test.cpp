@@ -52,6 +52,20 @@ TEST_F(HiddenHolders, WhatAClassValueHoldsForADeadClassIsNoSuspect) {
   EXPECT_THAT(summary_of(report), IsEmpty());
 }
 
+TEST_F(HiddenHolders, AQueueWithAnEmptyHeadIsNamedByItsTasks) {
+  const auto report = report_on("QueuedJobs");
+  ASSERT_EQ(report["suspects"].size(), 1);
+  EXPECT_EQ(report["suspects"][0]["title"],
+            "java.util.concurrent.LinkedBlockingQueue accumulates QueuedJobs$Job");
+}
+
+TEST_F(HiddenHolders, ACleaningActionThatAloneHoldsItsObject) {
+  const auto report = report_on("Cleaned");
+  ASSERT_THAT(summary_of(report),
+              ElementsAre("cleaner_pin: 15 Cleaned$Connection$Closer, cut Cleaned$Connection$Closer.this$0"));
+  EXPECT_EQ(report["suspects"][0]["title"], "Cleaned$Connection pinned by its cleaning action");
+}
+
 TEST_F(HiddenHolders, AHeapThatNoSuspectExplainsShowsItsLargestParts) {
   const auto report = report_on("Scattered");
   EXPECT_THAT(summary_of(report), IsEmpty());
@@ -90,6 +104,12 @@ TEST_F(ThreadLeaks, ExecutorsThatAreNeverShutDown) {
               ElementsAre("leaked_executors: 110 java.util.concurrent.ThreadPoolExecutor, cut nothing"));
 }
 
+TEST_F(ThreadLeaks, ExecutorsThatEachHaveANameOfTheirOwn) {
+  const auto report = report_on("PoolPerClient");
+  ASSERT_THAT(signatures_of(report), ElementsAre("leaked_executors java.util.concurrent.ThreadPoolExecutor"));
+  EXPECT_EQ(report["suspects"][0]["count"], 310);
+}
+
 TEST_F(ThreadLeaks, ALeakingThreadLocalIsNamedHoweverManyThreadsShareIt) {
   for (const auto& [scenario, threads] : {std::pair("Traces", "1"), {"SharedTraces", "40"}}) {
     std::filesystem::remove(dump);
@@ -113,6 +133,13 @@ TEST_F(ThreadLeaks, TheThreadThatRanOutOfMemoryAndTheApplicationsLocal) {
   EXPECT_EQ(failure["locals"][0]["object"]["class"], "java.lang.StringBuilder");
   EXPECT_THAT(signatures_of(report), ElementsAre("accumulation byte[] in a local variable of Export.render"));
   EXPECT_THAT(run_tenure({"leaks", dump}).out, HasSubstr("\"exporter\" ran out of memory in Export.render("));
+}
+
+TEST_F(ThreadLeaks, AThreadWithoutANameIsKnownByItsNumber) {
+  const CommandResult java = run_scenario(
+      "NamelessExport", {"-Xmx32m", "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=" + dump});
+  const std::string name = leaks_report(dump)["out_of_memory"]["thread"];
+  EXPECT_THAT(java.out, StartsWith("thread " + name + "\n"));
 }
 
 TEST_F(ThreadLeaks, ParkedVirtualThreadsAreASuspectOrAWarning) {
@@ -148,6 +175,21 @@ TEST_F(TwoDumps, WhatGrewIsSuspectAndALargerCacheIsNot) {
   EXPECT_EQ(run_tenure({"leaks", earlier, "--since", dump, "--fail-on-leak"}).status, 0);
   EXPECT_THAT(run_tenure({"leaks", dump, "--since", dump}).out,
               AllOf(HasSubstr("No leak suspects"), HasSubstr("Not grown since"), HasSubstr(cache)));
+}
+
+TEST_F(TwoDumps, FewThreadsAndExecutorsAreSuspectIfTheyMultiply) {
+  const std::string earlier = folder.path("earlier.hprof");
+  ASSERT_EQ(run_scenario("Reconnects", {}, {earlier}).status, 0);
+  EXPECT_THAT(signatures_of(leaks_report(dump)), IsEmpty());
+  EXPECT_THAT(signatures_of(leaks_report(dump, {"--since", dump})), IsEmpty());
+
+  const auto report = leaks_report(dump, {"--since", earlier});
+  EXPECT_THAT(
+      signatures_of(report),
+      UnorderedElementsAre("leaked_threads reader",
+                           "leaked_executors java.util.concurrent.ThreadPoolExecutor pool-N-thread-N"));
+  for (const auto& suspect : report["suspects"])
+    EXPECT_EQ(suspect["count"], 2 * suspect["before"]["count"].get<int>());
 }
 
 }  // namespace

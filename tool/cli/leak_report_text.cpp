@@ -20,6 +20,12 @@ std::string size_text(const leaks::Suspect& suspect) {
   return size_text({suspect.count, suspect.retained_size, suspect.native_size});
 }
 
+// ", 2.0 MiB before", if there is an earlier dump.
+std::string earlier_size_text(const leaks::Suspect& suspect) {
+  if (!suspect.before) return "";
+  return suspect.before->count > 0 ? ", " + size_text(*suspect.before) + " before" : ", new";
+}
+
 void print_failed_thread(const hprof::Dump& dump, const leaks::FailedThread& failed) {
   fmt::print("\nThe thread \"{}\" ran out of memory", io::printable(failed.name));
   if (failed.application_depth) fmt::print(" in {}", io::printable(failed.stack[*failed.application_depth]));
@@ -44,9 +50,7 @@ void print_other_objects(const hprof::Dump& dump, const leaks::Suspect& suspect)
 void print_suspect(const LeakReport& report, std::size_t rank, const leaks::Suspect& suspect) {
   fmt::print("\n{}. {}: {} retained", rank, io::printable(suspect.wording.title), size_text(suspect));
   if (suspect.count > 1) fmt::print(" by {} objects", io::readable_count(suspect.count));
-  if (suspect.before)
-    fmt::print(", {}", suspect.before->count > 0 ? size_text(*suspect.before) + " before" : "new");
-  fmt::print("\n   {}\n", io::printable(suspect.wording.reason));
+  fmt::print("{}\n   {}\n", earlier_size_text(suspect), io::printable(suspect.wording.reason));
   if (suspect.cut) fmt::print("   Likely reference to cut: {}\n", io::printable(suspect.cut->reference));
   fmt::print("{}", chain_text(report.chain_of(suspect), "   ", "  <== cut"));
   if (suspect.count > 1) print_other_objects(report.input.dump, suspect);
@@ -77,7 +81,7 @@ void print_suspects(const LeakReport& report, std::size_t top) {
 void print_set_aside(std::string_view heading, std::span<const leaks::Suspect> suspects, std::size_t top) {
   if (!suspects.empty()) fmt::print("\n{}:\n", heading);
   for (const leaks::Suspect& suspect : suspects.first(std::min(top, suspects.size())))
-    fmt::print("  {} ({})\n", suspect.signature, size_text(suspect));
+    fmt::print("  {} ({}{})\n", suspect.signature, size_text(suspect), earlier_size_text(suspect));
   print_remainder(suspects.size(), top, "of these");
 }
 

@@ -13,9 +13,9 @@ bool starts_with_any(std::string_view name, std::initializer_list<std::string_vi
 bool is_java_container(std::string_view name) {
   return starts_with_any(
       name, {"java.util.", "java.lang.StringBuilder", "java.lang.StringBuffer", "java.lang.ThreadLocal$",
-             "java.lang.ClassValue$", "java.io.ByteArrayOutputStream", "android.util.",
-             "android.support.v4.util.", "androidx.collection.", "kotlin.collections.", "scala.collection.",
-             "com.google.common.collect.", "com.google.common.cache."});
+             "java.lang.ClassValue$", "jdk.internal.ref.CleanerImpl$", "java.io.ByteArrayOutputStream",
+             "android.util.", "android.support.v4.util.", "androidx.collection.", "kotlin.collections.",
+             "scala.collection.", "com.google.common.collect.", "com.google.common.cache."});
 }
 
 // These live among the collections, but are what owns a queue of tasks.

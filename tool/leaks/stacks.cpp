@@ -29,6 +29,13 @@ std::vector<Local> heavy_locals(const Heap& heap, Node thread) {
   return locals;
 }
 
+// A virtual thread has no name unless it is given one. The JDK then prints its number.
+std::string name_or_number(const Heap& heap, Node thread) {
+  const std::string name = hprof::thread_name(heap.dump, thread);
+  const std::optional<std::int64_t> number = heap.dump.number_field(thread, "tid", "java.lang.Thread");
+  return name.empty() && number ? "#" + std::to_string(*number) : name;
+}
+
 }  // namespace
 
 // HotSpot puts a made-up frame on top of that thread's stack.
@@ -38,7 +45,7 @@ std::optional<FailedThread> thread_out_of_memory(const Heap& heap) {
     const std::vector<std::string> top = heap.dump.stack_of(root.node, 1);
     if (top.empty() || !top.front().starts_with("java.lang.OutOfMemoryError.<init>(")) continue;
 
-    FailedThread failed{root.node, hprof::thread_name(heap.dump, root.node), heap.dump.stack_of(root.node),
+    FailedThread failed{root.node, name_or_number(heap, root.node), heap.dump.stack_of(root.node),
                         std::nullopt, heavy_locals(heap, root.node)};
     const auto frame = std::ranges::find_if(failed.stack, hprof::is_application_frame);
     if (frame != failed.stack.end()) failed.application_depth = frame - failed.stack.begin();

@@ -35,13 +35,25 @@ std::optional<Node> heaviest_held(const Heap& heap, Node container, Node structu
   return best;
 }
 
+// The head of a linked queue holds no element, only the node that does.
+std::optional<Node> next_full_node(const Heap& heap, Node head, Node structure) {
+  if (heap.dump.shape_of(head) != hprof::Shape::instance) return std::nullopt;
+  for (const Node next : heap.dump.graph().successors(head)) {
+    if (heap.type_of(next) == heap.type_of(head) && heap.retention.dominates(structure, next) &&
+        heaviest_held(heap, next, structure))
+      return next;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Node sample_of(const Heap& heap, Node structure) {
   constexpr int deepest_container = 8;
   Node sample = structure;
   for (int depth = 0; depth < deepest_container && heap.is_container(sample); ++depth) {
-    const std::optional<Node> held = heaviest_held(heap, sample, structure);
+    std::optional<Node> held = heaviest_held(heap, sample, structure);
+    if (!held) held = next_full_node(heap, sample, structure);
     if (!held) break;
     sample = *held;
   }

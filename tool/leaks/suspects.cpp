@@ -21,19 +21,23 @@ struct Rule {
 
 // An object that several rules find belongs to the first.
 constexpr std::array specific_rules{
-    Rule{class_loaders, false},          Rule{android_activities, false}, Rule{android_services, true},
-    Rule{android_fragments, true},       Rule{android_views, true},       Rule{watched_objects, false},
-    Rule{android_message_queues, false}, Rule{thread_locals, true},       Rule{weak_hash_map_pins, true},
-    Rule{finalizer_backlog, false},      Rule{native_buffers, false},     Rule{leaked_threads, false},
+    Rule{class_loaders, false},          Rule{android_activities, false},
+    Rule{android_services, true},        Rule{android_fragments, true},
+    Rule{android_views, true},           Rule{watched_objects, false},
+    Rule{android_message_queues, false}, Rule{thread_locals, true},
+    Rule{weak_hash_map_pins, true},      Rule{cleaner_pins, true},
+    Rule{finalizer_backlog, false},      Rule{native_buffers, false},
 };
 
-Findings run_specific_rules(const Heap& heap) {
+Findings run_specific_rules(const Heap& heap, const Baseline* baseline) {
   Findings findings;
   for (const Rule& rule : specific_rules) {
     if (rule.argues_from_absence && heap.dump.is_partial()) continue;
     for (Finding& finding : rule.find(heap))
       if (!finding.leaks.empty()) findings.push_back(std::move(finding));
   }
+  std::ranges::move(leaked_threads(heap, baseline ? &baseline->threads : nullptr),
+                    std::back_inserter(findings));
   return findings;
 }
 
@@ -131,14 +135,15 @@ std::optional<Remainder> unexplained_by(const Heap& heap, const std::vector<Grou
 }  // namespace
 
 Baseline baseline_of(const Heap& heap) {
-  return {census_of(heap),
-          figures_by_signature(heap, groups_of(heap, run_specific_rules(heap), accumulations(heap)))};
+  return {
+      census_of(heap), thread_census_of(heap),
+      figures_by_signature(heap, groups_of(heap, run_specific_rules(heap, nullptr), accumulations(heap)))};
 }
 
 Suspects find_suspects(const Heap& heap, Limits limits, KnownSuspects* known, const Baseline* baseline) {
   const io::Progress progress("Looking for leaks");
   const std::vector<Group> groups =
-      groups_of(heap, run_specific_rules(heap), general_findings(heap, baseline));
+      groups_of(heap, run_specific_rules(heap, baseline), general_findings(heap, baseline));
   const auto now = baseline ? figures_by_signature(heap, groups) : std::map<std::string, Figures>();
 
   Suspects suspects{.unexplained = unexplained_by(heap, groups)};

@@ -11,6 +11,7 @@
 #include "leaks/finding.hpp"
 #include "leaks/growth.hpp"
 #include "leaks/remainder.hpp"
+#include "leaks/rules/leaked_threads.hpp"
 #include "leaks/signature.hpp"
 
 namespace tenure::leaks {
@@ -52,6 +53,7 @@ struct Limits {
 // What is kept of an earlier dump, so that only one is open at a time.
 struct Baseline {
   Census census;
+  ThreadCensus threads;
   std::map<std::string, Figures> suspects;  // by signature
 };
 

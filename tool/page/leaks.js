@@ -33,17 +33,19 @@ function sizeText({retained_size: retained, native_size: native}) {
   return readableSize(retained) + (native > 0 ? ` + ${readableSize(native)} native` : "");
 }
 
+function earlierSize({before}) {
+  return before && element("span", {class: "quiet"},
+    before.count > 0 ? `, ${sizeText(before)} before` : ", new");
+}
+
 function suspectCard(suspect, index) {
-  const {before} = suspect;
   const objects = suspect.objects.map((object) =>
     element("li", {}, element("code", {}, objectLink(object), " ", readableSize(object.retained_size)),
       object.name && ` “${object.name}”`));
   return element("article", {class: "card suspect"},
     element("header", {},
       element("h3", {}, `${index + 1}. ${suspect.title}`),
-      element("strong", {}, sizeText(suspect),
-        before && element("span", {class: "quiet"},
-          before.count > 0 ? `, ${sizeText(before)} before` : ", new"))),
+      element("strong", {}, sizeText(suspect), earlierSize(suspect))),
     element("p", {}, suspect.reason),
     suspect.cut && element("p", {}, "Likely reference to cut: ", element("code", {}, suspect.cut.reference)),
     suspect.chain && chainList(suspect.chain, suspect.cut),
@@ -72,8 +74,8 @@ function sizesSection(heading, note, rows) {
 }
 
 function setAside(heading, note, suspects) {
-  return sizesSection(heading, note,
-    suspects.map((suspect) => [element("code", {}, suspect.signature), sizeText(suspect)]));
+  return sizesSection(heading, note, suspects.map((suspect) =>
+    [element("code", {}, suspect.signature), [sizeText(suspect), earlierSize(suspect)]]));
 }
 
 function remainder(heading, part, whole, note) {
@@ -107,7 +109,7 @@ showPage("Leak report",
   report.suspects.map(suspectCard),
   report.more_suspects > 0 &&
     element("p", {class: "quiet"}, `And ${readableCount(report.more_suspects)} more.`),
-  setAside("Not grown", `These are no larger than in ${report.since}.`, report.steady),
+  setAside("Not grown", `These are at most 5% larger than in ${report.since}.`, report.steady),
   setAside("Ignored", "These are on the list of known suspects.", report.ignored),
   remainder("Explained by no suspect", report.unexplained, report.totals.reachable_size,
     "of what is reachable. The largest parts, by what retains them:"),

@@ -1,4 +1,5 @@
 // Memory that is held in ways which a dump hides, or which a search for large objects passes by.
+import java.lang.ref.Cleaner;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
@@ -59,6 +60,37 @@ class PerClass extends ClassValue<List<Session>> {
 class PerDeadClass {
   static void setUp() throws Exception {
     PerClass.fill(Loaders.loadPlugin().getClass());
+  }
+}
+
+/** A Connection's cleaning action refers to it. A Statement's does not. */
+class Cleaned {
+  static final Cleaner cleaner = Cleaner.create();
+  static final List<Object> open = new ArrayList<>();
+
+  static class Connection {
+    final Session session = new Session();
+
+    class Closer implements Runnable {
+      public void run() {
+        session.data[0] = 0;
+      }
+    }
+  }
+
+  record Statement(Session session) {}
+
+  static void setUp() {
+    for (int i = 0; i < 20; i++) {
+      Connection connection = new Connection();
+      cleaner.register(connection, connection.new Closer());
+      if (i < 5) open.add(connection);
+
+      Session session = new Session();
+      Statement statement = new Statement(session);
+      cleaner.register(statement, () -> session.data[0] = 0);
+      open.add(statement);
+    }
   }
 }
 

@@ -56,6 +56,41 @@ class PoolPerRequest {
   }
 }
 
+class PoolPerClient {
+  static void setUp() throws InterruptedException {
+    for (char letter = 0x100; letter < 0x100 + 310; letter++) {
+      String name = "client-" + letter;
+      Waiting.after(() -> {}, 1, Executors.newFixedThreadPool(1, task -> new Thread(task, name)));
+    }
+  }
+}
+
+/** Too few for one dump to tell, beside threads whose number stays the same. */
+class Reconnects {
+  static void setUp() throws InterruptedException {
+    for (int i = 0; i < 60; i++) new Thread(Waiting::forever).start();
+    goOn();
+  }
+
+  static void goOn() throws InterruptedException {
+    Waiting.after(() -> {}, 55, task -> new Thread(task, "reader").start());
+    for (int i = 0; i < 25; i++) Waiting.after(() -> {}, 1, Executors.newFixedThreadPool(1));
+  }
+}
+
+class QueuedJobs {
+  record Job(Session session) implements Runnable {
+    public void run() {}
+  }
+
+  static final ExecutorService worker = Executors.newFixedThreadPool(1);
+
+  static void setUp() throws InterruptedException {
+    Waiting.after(() -> {}, 1, worker);
+    for (int i = 0; i < 1000; i++) worker.submit(new Job(new Session()));
+  }
+}
+
 class Traces {
   static final ThreadLocal<Session> user = ThreadLocal.withInitial(Session::new);
   static final ThreadLocal<Queue<Session>> spans = ThreadLocal.withInitial(ArrayDeque::new);
@@ -84,6 +119,17 @@ class Export {
 
   static void setUp() throws InterruptedException {
     Thread thread = new Thread(Export::render, "exporter");
+    thread.start();
+    thread.join();
+    Runtime.getRuntime().halt(0);
+  }
+}
+
+/** The same in a thread without a name, as virtual ones are. */
+class NamelessExport {
+  static void setUp() throws InterruptedException {
+    Thread thread = new Thread(Export::render, "");
+    System.out.println("thread #" + thread.getId());
     thread.start();
     thread.join();
     Runtime.getRuntime().halt(0);

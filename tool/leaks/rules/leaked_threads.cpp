@@ -1,5 +1,5 @@
-// Threads and executors that are started again and again, and never stopped. They take little of the heap, so
-// they count by their number. A pool's threads are one executor, however many they are.
+#include "leaks/rules/leaked_threads.hpp"
+
 #include <algorithm>
 #include <cctype>
 #include <map>
@@ -8,15 +8,20 @@
 #include <fmt/core.h>
 
 #include "hprof/chain_description.hpp"
+#include "hprof/stable_name.hpp"
 #include "io/text.hpp"
-#include "leaks/rules/rules.hpp"
 #include "leaks/rules/selection.hpp"
 
 namespace tenure::leaks {
 namespace {
 
-constexpr std::size_t too_many_threads = 300;
-constexpr std::size_t too_many_executors = 100;
+struct TooMany {
+  std::size_t in_all;
+  std::size_t since_earlier;
+};
+
+constexpr TooMany too_many_threads{300, 50};
+constexpr TooMany too_many_executors{100, 20};
 
 constexpr std::string_view thread_class = "java.lang.Thread";
 constexpr std::string_view executor_class = "java.util.concurrent.ThreadPoolExecutor";
@@ -65,25 +70,66 @@ class ThreadSurvey {
       if (root.kind == hprof::RootKind::thread && !heap.dump.is_a(root.node, "java.lang.BaseVirtualThread"))
         add(root.node);
     }
+    group_executors();
   }
 
-  [[nodiscard]] Findings findings() const {
-    Findings findings;
-    for (const auto& [alike, threads] : loose_threads_) {
-      if (threads.size() >= too_many_threads) findings.push_back(threads_finding(threads));
+  [[nodiscard]] ThreadCensus census() const {
+    ThreadCensus census;
+    for (const auto* groups : {&loose_threads_, &executors_}) {
+      for (const auto& [alike, members] : *groups)
+        census[key_of(alike)] += {members.size(), total_size(members)};
     }
-    std::map<Alike, std::vector<Leak>> executors;
-    for (const auto& [executor, pool] : pools_)
-      executors[{heap_.type_of(executor), name_pattern(heap_, pool.chain_end)}].push_back(pool);
-    for (auto& [alike, pools] : executors) {
-      if (pools.size() >= too_many_executors)
-        findings.push_back(executors_finding(std::move(pools), alike.second));
+    return census;
+  }
+
+  [[nodiscard]] Findings findings(const ThreadCensus* earlier) const {
+    Findings findings;
+    const auto consider = [&](const Alike& alike, std::size_t count, TooMany limit, auto make_finding) {
+      const std::optional<Figures> before =
+          earlier ? std::optional(figures_in(*earlier, alike)) : std::nullopt;
+      const bool has_multiplied = before && count >= before->count + limit.since_earlier;
+      if (!has_multiplied && count < limit.in_all) return;
+      findings.push_back(make_finding());
+      if (has_multiplied) findings.back().before = before;
+    };
+    for (const auto& group : loose_threads_)
+      consider(group.first, group.second.size(), too_many_threads,
+               [&] { return threads_finding(group.second); });
+    for (const auto& group : executors_) {
+      const std::string& name = group.first.second;
+      // A large server has dozens of pools for as many purposes.
+      consider(group.first, group.second.size(), name == any_name ? too_many_threads : too_many_executors,
+               [&] { return executors_finding(group.second, name); });
     }
     return findings;
   }
 
  private:
-  using Alike = std::pair<std::uint64_t, std::string>;  // a type, and a name
+  using Alike = std::pair<const hprof::Class*, std::string>;  // a class, and a name
+
+  static constexpr std::string_view any_name = "*";
+
+  static std::string key_of(const Alike& alike) {
+    return hprof::stable_name(alike.first->name) + " " + alike.second;
+  }
+
+  static Figures figures_in(const ThreadCensus& census, const Alike& alike) {
+    const auto entry = census.find(key_of(alike));
+    return entry == census.end() ? Figures{} : entry->second;
+  }
+
+  // Those that are named after what each one serves, such as a client, are alike in that.
+  void group_executors() {
+    std::map<Alike, std::vector<Leak>> by_name;
+    for (auto [executor, pool] : pools_) {
+      if (executor != pool.chain_end) pool.retained_size += heap_.retention.retained_size(executor);
+      by_name[{&heap_.dump.class_of(executor), name_pattern(heap_, pool.chain_end)}].push_back(pool);
+    }
+    for (const auto& [alike, pools] : by_name) {
+      const Alike group = pools.size() > 1 ? alike : Alike(alike.first, any_name);
+      std::ranges::copy(pools, std::back_inserter(executors_[group]));
+    }
+  }
 
   void add(Node thread) {
     const auto worker = workers_.find(thread);
@@ -94,9 +140,10 @@ class ThreadSurvey {
       pool.retained_size += heap_.retention.retained_size(thread);
     }
     if (!executor) {
-      loose_threads_[{heap_.type_of(task), ""}].push_back(leak_of(heap_, thread));
+      loose_threads_[{&heap_.dump.class_of(task), ""}].push_back(leak_of(heap_, thread));
     } else if (is_busy_without_bound(task, *executor)) {
-      loose_threads_[{heap_.type_of(task), name_pattern(heap_, thread)}].push_back(leak_of(heap_, thread));
+      loose_threads_[{&heap_.dump.class_of(task), name_pattern(heap_, thread)}].push_back(
+          leak_of(heap_, thread));
     }
   }
 
@@ -136,33 +183,36 @@ class ThreadSurvey {
 
   [[nodiscard]] Finding executors_finding(std::vector<Leak> pools, const std::string& name) const {
     const Node thread = pools[pools.size() / 2].chain_end;
-    for (Leak& pool : pools) {
-      if (pool.object != pool.chain_end) pool.retained_size += heap_.retention.retained_size(pool.object);
-      pool.chain_end = pool.object;
-    }
+    for (Leak& pool : pools) pool.chain_end = pool.object;
     const Leak example = pools[pools.size() / 2];
     const std::string type = heap_.name_of(example.object);
     const Wording wording{
         fmt::format("{} running executors of {}", io::readable_count(pools.size()), type),
-        fmt::format("Their threads, named {}, keep them alive. Share one, or shut each down after use.",
-                    name)};
+        fmt::format(
+            "Their threads, {}, keep them alive. Share one, or shut each down after use.",
+            name == any_name ? "such as " + hprof::thread_name(heap_.dump, thread) : "named " + name)};
     return {.rule = "leaked_executors",
             .leaks = std::move(pools),
             .describe = always(wording),
             .cut = CutAt::nothing,
             .example = example,
             .stack = heap_.dump.stack_of(thread),
-            .subject = type + " " + name};
+            .subject = name == any_name ? type : type + " " + name};
   }
 
   const Heap& heap_;
   std::unordered_map<Node, Node> workers_;  // by thread, whose own task a factory may have wrapped
   std::map<Alike, std::vector<Leak>> loose_threads_;
   std::map<Node, Leak> pools_;  // by executor; each chain ends at one of its threads
+  std::map<Alike, std::vector<Leak>> executors_;
 };
 
 }  // namespace
 
-Findings leaked_threads(const Heap& heap) { return ThreadSurvey(heap).findings(); }
+ThreadCensus thread_census_of(const Heap& heap) { return ThreadSurvey(heap).census(); }
+
+Findings leaked_threads(const Heap& heap, const ThreadCensus* earlier) {
+  return ThreadSurvey(heap).findings(earlier);
+}
 
 }  // namespace tenure::leaks
