@@ -10,8 +10,8 @@ bool tenure_start(const char* flags) {
   GC_set_stackbottom(NULL, &stack);
   // Recognising interior pointers in the heap pads each object by a byte, which doubles a two-word one.
   GC_set_all_interior_pointers(0);
-  // Lox registers its roots, which spares a scan of the unused part of its value stack.
-  GC_set_no_dls(1);
+  // Static data is left among the roots. Its size spaces the collections out, which gains more than the scan
+  // costs.
   GC_INIT();
   GC_register_displacement(sizeof(size_t));  // past the length
   GC_start_mark_threads();
