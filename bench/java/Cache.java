@@ -2,10 +2,11 @@ import java.util.Arrays;
 
 /** The twin of workloads/cache.cpp. Texts are byte arrays: a String would cost Java one more object each. */
 final class Cache {
-  private static final int KEY_COUNT = 250_000;
-  private static final int KEY_BITS = 18;
-  private static final int BUCKET_COUNT = 1 << KEY_BITS;
-  private static final int OPERATIONS = 21_000_000;
+  private static final int KEY_COUNT = Meter.scale * 250_000;
+  private static final int KEY_BITS = Integer.SIZE - Integer.numberOfLeadingZeros(KEY_COUNT);
+  private static final int SEGMENTS = Meter.scale;
+  private static final int BUCKETS_PER_SEGMENT = 1 << 18;
+  private static final int OPERATIONS = Meter.scale * 21_000_000;
   private static final int OPERATIONS_PER_TICK = 64;
 
   private static final class Entry {
@@ -20,7 +21,7 @@ final class Cache {
   }
 
   private static final class Table {
-    private final Entry[] buckets = new Entry[BUCKET_COUNT];
+    private final Entry[] buckets = new Entry[SEGMENTS * BUCKETS_PER_SEGMENT];
 
     void insert(Entry entry) {
       int bucket = bucketOf(entry.key);
@@ -51,7 +52,8 @@ final class Cache {
     }
 
     private static int bucketOf(int key) {
-      return (int) Random.scramble(key) & (BUCKET_COUNT - 1);
+      long hash = Random.scramble(key);
+      return Random.reduce(hash, SEGMENTS) * BUCKETS_PER_SEGMENT + ((int) hash & (BUCKETS_PER_SEGMENT - 1));
     }
   }
 

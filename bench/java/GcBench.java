@@ -1,10 +1,11 @@
 /** The twin of workloads/gcbench.cpp. */
 final class GcBench {
+  private static final int SCALE = Meter.scale;
   private static final int STRETCH_DEPTH = 21;
   private static final int KEPT_DEPTH = 19;
   private static final int MIN_DEPTH = 4;
   private static final int MAX_DEPTH = 18;
-  private static final int ARRAY_LENGTH = 4_000_000;
+  private static final int ARRAY_LENGTH = SCALE * 4_000_000;
   private static final int ELEMENTS_PER_TICK = 8192;
 
   private static final class Node {
@@ -84,21 +85,18 @@ final class GcBench {
     return node.height + sumWatched(node.left, depth - 1, log) + sumWatched(node.right, depth - 1, log);
   }
 
-  private static long stretch(Meter meter, Stalls.Log log) {
-    Node tree = buildBottomUp(STRETCH_DEPTH, log);
-    meter.atPeak(1);
-    return sumLeftSpine(tree);
+  private static long sumNewForest(boolean topDown, int trees, int depth, Meter meter, Stalls.Log log) {
+    Node tree = topDown ? buildTopDown(depth, log) : buildBottomUp(depth, log);
+    if (trees == 1 && depth == STRETCH_DEPTH) meter.atPeak(1);
+    long inOthers = trees > 1 ? sumNewForest(topDown, trees - 1, depth, meter, log) : 0;
+    return inOthers + sumLeftSpine(tree);
   }
 
-  private static void buildPassingTrees(int depth, Stalls.Log log, Checksum checksum) {
-    int trees = 2 * nodesInTree(STRETCH_DEPTH) / nodesInTree(depth);
-    int period = TreeTicks.treesPerTick(depth);
-    for (int i = 0; i < trees; i++) {
-      checksum.add(sumLeftSpine(buildTopDown(depth, log)));
-      log.tickEvery(period, i);
-    }
-    for (int i = 0; i < trees; i++) {
-      checksum.add(sumLeftSpine(buildBottomUp(depth, log)));
+  private static void buildPassingForests(boolean topDown, int depth, Meter meter, Stalls.Log log, Checksum checksum) {
+    int forests = 2 * nodesInTree(STRETCH_DEPTH) / nodesInTree(depth);
+    int period = TreeTicks.forestsPerTick(SCALE, depth);
+    for (int i = 0; i < forests; i++) {
+      checksum.add(sumNewForest(topDown, SCALE, depth, meter, log));
       log.tickEvery(period, i);
     }
   }
@@ -106,18 +104,22 @@ final class GcBench {
   static Checksum run(Meter meter) throws Exception {
     Checksum checksum = new Checksum();
     Stalls.Log log = meter.startWatched(1).log();
-    checksum.add(stretch(meter, log));
+    checksum.add(sumNewForest(false, SCALE, STRETCH_DEPTH, meter, log));
 
-    Node keptTree = buildTopDown(KEPT_DEPTH, log);
+    Node[] keptTrees = new Node[SCALE];
+    for (int i = 0; i < SCALE; i++) keptTrees[i] = buildTopDown(KEPT_DEPTH, log);
     double[] keptArray = new double[ARRAY_LENGTH];
     for (int i = 0; i < ARRAY_LENGTH; i++) {
       log.tickEvery(ELEMENTS_PER_TICK, i);
       keptArray[i] = 0.5 * i;
     }
 
-    for (int depth = MIN_DEPTH; depth <= MAX_DEPTH; depth += 2) buildPassingTrees(depth, log, checksum);
+    for (int depth = MIN_DEPTH; depth <= MAX_DEPTH; depth += 2) {
+      buildPassingForests(true, depth, meter, log, checksum);
+      buildPassingForests(false, depth, meter, log, checksum);
+    }
 
-    checksum.add(sumWatched(keptTree, KEPT_DEPTH, log));
+    for (Node tree : keptTrees) checksum.add(sumWatched(tree, KEPT_DEPTH, log));
     checksum.add((long) keptArray[ARRAY_LENGTH - 1]);
     meter.stop();
     return checksum;

@@ -1,7 +1,7 @@
 /** The twin of workloads/graph.cpp. */
 final class Graph {
-  private static final int NODE_COUNT = 500_000;
-  private static final int STEPS = 15_000_000;
+  private static final int NODE_COUNT = Meter.scale * 500_000;
+  private static final int STEPS = Meter.scale * 15_000_000;
   private static final int STEPS_PER_SAMPLE = 16;
   private static final int STEPS_PER_TICK = 64;
   private static final int NODES_PER_TICK = 256;

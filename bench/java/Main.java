@@ -1,5 +1,9 @@
+import java.util.Set;
+
 /** Runs one workload and prints the same line as the C++ programs. */
 public final class Main {
+  private static final Set<String> SCALING = Set.of("trees", "gcbench", "splay", "cache", "graph", "threads");
+
   public static void main(String[] args) throws Exception {
     if (args.length == 0) exitWithUsage();
     int threads = Runtime.getRuntime().availableProcessors();
@@ -8,10 +12,15 @@ public final class Main {
     for (int i = 1; i < args.length; i++) {
       switch (args[i]) {
         case "--threads" -> threads = numberAt(++i, args);
+        case "--scale" -> Meter.scale = numberAt(++i, args);
         case "--live-mib" -> liveMib = numberAt(++i, args);
         case "--live-size" -> wantsLiveSize = true;
         default -> exitWithUsage();
       }
+    }
+
+    if (Meter.scale != 1 && !SCALING.contains(args[0])) {
+      throw new IllegalArgumentException(args[0] + " has only one scale");
     }
 
     Meter meter = new Meter(wantsLiveSize);
@@ -42,7 +51,7 @@ public final class Main {
   }
 
   private static void exitWithUsage() {
-    System.err.println("usage: java Main WORKLOAD [--threads N] [--live-mib N] [--live-size]");
+    System.err.println("usage: java Main WORKLOAD [--threads N] [--scale N] [--live-mib N] [--live-size]");
     System.exit(2);
   }
 }

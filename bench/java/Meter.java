@@ -4,6 +4,9 @@ import java.lang.ref.Reference;
 final class Meter {
   private static final long USUAL_NOISE_NANOS = 250_000_000;
 
+  /** Multiplies the live data and the work. Set before a workload's class loads, so its sizes are constants to the JIT. */
+  static int scale = 1;
+
   final boolean wantsLiveSize;
   private long nanos;
   private long cpuNanos;

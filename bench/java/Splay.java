@@ -1,7 +1,7 @@
 /** The twin of workloads/splay.cpp. */
 final class Splay {
-  private static final int KEY_COUNT = 100_000;
-  private static final int STEPS = 1_600_000;
+  private static final int KEY_COUNT = Meter.scale * 100_000;
+  private static final int STEPS = Meter.scale * 1_600_000;
   private static final int STEPS_PER_TICK = 4;
   private static final int PAYLOAD_DEPTH = 3;
 

@@ -7,7 +7,7 @@ final class TreeTicks {
     return depth <= TICK_DEPTH;
   }
 
-  static int treesPerTick(int depth) {
-    return Math.max(1, (1 << TICK_DEPTH) >> depth);
+  static int forestsPerTick(int trees, int depth) {
+    return Integer.highestOneBit(Math.max(1, ((1 << TICK_DEPTH) >> depth) / trees));
   }
 }

@@ -1,5 +1,6 @@
 /** The twin of workloads/trees.cpp. */
 final class Trees {
+  private static final int SCALE = Meter.scale;
   private static final int DEPTH_STEP = 4;
   private static final int MAX_DEPTH = 20;
   private static final int CROWDING = 4;
@@ -30,19 +31,31 @@ final class Trees {
     return 1 + countWatched(node.left, depth - 1, log) + countWatched(node.right, depth - 1, log);
   }
 
+  private static long countNewForest(int trees, int depth, Stalls.Log log) {
+    Node tree = buildWatched(depth, log);
+    long inOthers = trees > 1 ? countNewForest(trees - 1, depth, log) : 0;
+    return inOthers + countWatched(tree, depth, log);
+  }
+
+  private static Node[] buildLargestForest(int trees, Stalls.Log log) {
+    Node[] forest = new Node[trees];
+    for (int i = 0; i < trees; i++) forest[i] = buildWatched(MAX_DEPTH, log);
+    return forest;
+  }
+
   private static int treesOfDepth(int depth) {
     return 1 << (24 - depth);
   }
 
   private static long countShare(int worker, int workers, Meter meter, Stalls.Log log) {
     int holders = Math.min(workers, treesOfDepth(MAX_DEPTH));
-    if (meter.wantsLiveSize && worker < holders) meter.atPeak(holders, build(MAX_DEPTH));
+    if (meter.wantsLiveSize && worker < holders) meter.atPeak(holders, (Object) buildLargestForest(SCALE, log));
     long nodes = 0;
     for (int lap = 0; lap <= holders / HOLDERS_PER_LAP; lap++) {
       for (int depth = DEPTH_STEP; depth <= MAX_DEPTH; depth += DEPTH_STEP) {
-        int period = TreeTicks.treesPerTick(depth);
+        int period = TreeTicks.forestsPerTick(SCALE, depth);
         for (int index = worker, step = 0; index < treesOfDepth(depth); index += workers, step++) {
-          nodes += countWatched(buildWatched(depth, log), depth, log);
+          nodes += countNewForest(SCALE, depth, log);
           log.tickEvery(period, step);
         }
       }
@@ -54,11 +67,11 @@ final class Trees {
     Checksum checksum = new Checksum();
     Stalls.Share share = (worker, log) -> countShare(worker, workers, meter, log); // linked before the clock starts
     Stalls.Watch watch = meter.startWatched(workers);
-    Node kept = buildWatched(MAX_DEPTH, watch.log());
+    Node[] kept = buildLargestForest(SCALE, watch.log());
     long nodes = 0;
     for (long inShare : watch.runShares(share)) nodes += inShare;
     checksum.add(nodes);
-    checksum.add(countWatched(kept, MAX_DEPTH, watch.log()));
+    for (Node tree : kept) checksum.add(countWatched(tree, MAX_DEPTH, watch.log()));
     meter.stop();
     return checksum;
   }

@@ -50,7 +50,7 @@ def _adjust(part: Part, given: argparse.Namespace) -> Part:
     offered = services if part is parts.SERVICE else part.workloads
     keeps_factors = given.heap_factor is None or part is parts.SWEEP
     return replace(part, workloads=[workload for workload in offered if workload.name in names],
-                   peers=part.peers if given.peers is None or part is parts.TENFOLD else given.peers,
+                   peers=part.peers if given.peers is None else given.peers,
                    compact_only=part.compact_only and given.peers is None,
                    rounds=given.repeats or part.rounds,
                    heap_factors=part.heap_factors if keeps_factors else [given.heap_factor])
@@ -68,7 +68,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--workloads", nargs="+", choices=workloads.NAMES, metavar="NAME",
                         help="any of %(choices)s (default: each part's own)")
     parser.add_argument("--peers", nargs="*", choices=PEER_NAMES, metavar="NAME",
-                        help="any of %(choices)s (default: each part's own; tenfold never has any)")
+                        help="any of %(choices)s (default: each part's own)")
     parser.add_argument("--repeats", type=int, metavar="N", help="timed rounds (default: each part's own)")
     parser.add_argument("--heap-factor", type=float, metavar="X",
                         help="heap size over peak live size, except in the sweep (default: 3)")

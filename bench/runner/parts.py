@@ -32,7 +32,7 @@ SHAPES = Part("shapes", workloads.SHAPES, [*BEST_PEER_CANDIDATES, *LOW_PAUSE, TE
 # Compact headers give HotSpot the most room in a small heap. A collector may still thrash there.
 SWEEP = Part("sweep", workloads.CORE, BEST_PEER_CANDIDATES, rounds=2, heap_factors=(1.5, 2, 3, 6),
              time_limit_seconds=30, usual_workloads=("trees", "splay", "cache"), compact_only=True)
-TENFOLD = Part("tenfold", workloads.CORE, peers=(), rounds=2, scales=(1, 10))
+TENFOLD = Part("tenfold", workloads.CORE, BEST_PEER_CANDIDATES, rounds=2, scales=(1, 10), compact_only=True)
 SERVICE = Part("service", workloads.SERVICE, [*SERVICE_HOTSPOT, TENURE_MOVING], rounds=5,
                time_limit_seconds=900)
 

@@ -7,7 +7,7 @@ from . import markdown, parts, service_report, side_parts, targets
 from .collectors import FOR_STALLS, TENURE
 from .markdown import ABSENT
 from .record import Record
-from .results import MIB, Ratio, Result, by_workload, collectors_in, growth
+from .results import MIB, Ratio, Result, best_peer_growth, by_workload, collectors_in, growth
 from .sample import Sample, Stalls, median_cpu_seconds, median_of, median_peak_rss, median_seconds
 from .workloads import CHAINS
 
@@ -99,8 +99,10 @@ def _ephemeron_growth(chains: Sequence[Result]) -> str:
 def _tenfold_table(results: Sequence[Result]) -> str:
     rows = [[workload.label, " / ".join(str(result.heap_mib) for result in pair),
              " / ".join(_figure_cell(result, TENURE, _seconds) for result in pair),
-             str(growth(pair) or ABSENT)] for workload, pair in by_workload(results).items()]
-    header = ["workload", "heaps (MiB)", "median times (s)", "ratio: median (range)"]
+             str(growth(pair) or ABSENT), " / ".join(result.best_peer() or ABSENT for result in pair),
+             str(best_peer_growth(pair) or ABSENT)] for workload, pair in by_workload(results).items()]
+    header = ["workload", "heaps (MiB)", "median times (s)", "ratio: median (range)", "best peers",
+              "their ratio"]
     return markdown.table(header, rows) if rows else ""
 
 

@@ -108,3 +108,9 @@ def growth(results: Sequence[Result]) -> Ratio | None:
         return None
     small, large = results
     return Ratio.of_times(large.samples(TENURE), small.samples(TENURE))
+
+
+def best_peer_growth(results: Sequence[Result]) -> Ratio | None:
+    """The same for the best peer on each of the two, which need not be one collector."""
+    samples = [result.samples(peer) for result in results if (peer := result.best_peer())]
+    return Ratio.of_times(samples[1], samples[0]) if len(samples) == len(results) == 2 else None

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from statistics import geometric_mean, median
 
 from . import dump_part, everyday, markdown, memory, parts, workloads
-from .collectors import BEST_PEER_CANDIDATES, BOEHM, SERVICE_HOTSPOT, SHARED_PTR, TENURE, TIMED_HOTSPOT
+from .collectors import (BEST_PEER_CANDIDATES, BOEHM, PEER_NAMES, SERVICE_HOTSPOT, SHARED_PTR, TENURE,
+                         TIMED_HOTSPOT)
 from .dump import SMALL_COMMAND
 from .record import Record
-from .results import Result, by_workload, growth
+from .results import Result, best_peer_growth, by_workload, growth
 from .sample import Sample, median_peak_rss
 from .workloads import Workload
 
@@ -58,7 +59,7 @@ def render(record: Record) -> str:
                  _stall_millis(service, sizes, _longest_stall_over_noise)),
         _at_least(1, "`service`: fastest peer's time / Tenure's, at each size",
                   _speedups(service, sizes, SERVICE_HOTSPOT)),
-        _at_most(13, "Time of a tenfold workload in a tenfold heap / base time, on each workload",
+        _at_most(1, "Growth of time with tenfold work: Tenure's / the best peer's, on each workload",
                  _growths(record.results_of(parts.TENFOLD))),
         _at_least(2, "`full`: best HotSpot collector's pause / Tenure's",
                   _speedups(features, [workloads.FULL], TIMED_HOTSPOT)),
@@ -164,9 +165,11 @@ def _longest_stall_over_noise(sample: Sample) -> float:
 
 
 def _growths(tenfold: Sequence[Result]) -> Figures:
-    by_name = {workload.label: ratio.median for workload, pair in by_workload(tenfold).items()
-               if (ratio := growth(pair))}
-    return Figures(by_name, len(by_name) < len(workloads.CORE), _tenure_failed(tenfold))
+    by_name = {workload.label: ours.median / theirs.median for workload, pair in by_workload(tenfold).items()
+               if (ours := growth(pair)) and (theirs := best_peer_growth(pair))}
+    peers = parts.TENFOLD.peers_among(PEER_NAMES)
+    lacks_a_peer = any(peer not in result.outcomes for result in tenfold for peer in peers)
+    return Figures(by_name, len(by_name) < len(workloads.CORE) or lacks_a_peer, _tenure_failed(tenfold))
 
 
 def _chain_growth(features: Sequence[Result]) -> Figures:

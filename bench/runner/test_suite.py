@@ -44,11 +44,11 @@ class SuiteTest(unittest.TestCase):
         self.assertEqual([len(result.samples(name)) for name in (TENURE, SHENANDOAH_COMPACT)], [2, 1])
         self.assertIsNone(result.ratio(SHENANDOAH_COMPACT))
 
-    def test_tenfold_runs_tenure_alone_in_ten_times_the_heap(self):
+    def test_tenfold_runs_tenure_and_its_peers_in_ten_times_the_heap(self):
         small, large = self.run_part(parts.TENFOLD, rounds=2).results
         self.assertEqual([sample.seconds for sample in small.samples(TENURE)], [12, 12])
         self.assertEqual([sample.seconds for sample in large.samples(TENURE)], [120, 120])
-        self.assertEqual(list(large.outcomes), [TENURE])
+        self.assertEqual([sample.seconds for sample in large.samples(BOEHM)], [120, 120])
 
     def test_the_sweep_goes_on_after_a_peer_runs_out_of_memory(self):
         record = self.run_part(parts.SWEEP, f'[ "$5" -ge 8 ] || exit 3; {PROGRAM}')

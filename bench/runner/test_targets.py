@@ -72,11 +72,17 @@ class TargetsTest(unittest.TestCase):
                    for workload, mib in zip(CORE, (20, 16))]
         self.assertEqual(verdict("allocated", results), ["4.00 (gcbench)", "**missed**, partly measured"])
 
-    def test_tenfold_names_the_workload_that_grows_too_fast(self):
-        results = [result_of(workload, parts.TENFOLD, scale=scale, tenure=[time])
-                   for workload, large in zip(CORE, (20, 20, 28, 20, 20, 20))
-                   for scale, time in ((1, 2), (10, large))]
-        self.assertEqual(verdict("tenfold", results), ["14.00 (splay)", "**missed**"])
+    def test_tenfold_names_the_workload_that_grows_faster_than_the_best_peer(self):
+        results = [result_of(workload, parts.TENFOLD, scale=scale, tenure=[ours],
+                             **dict.fromkeys(BEST_PEER_CANDIDATES, [theirs]))
+                   for workload, large in zip(CORE, (20, 28, 35, 20, 20, 20))
+                   for scale, ours, theirs in ((1, 2, 1), (10, large, 14))]
+        self.assertEqual(verdict("tenfold", results), ["1.25 (splay)", "**missed**"])
+
+    def test_tenfold_takes_the_best_peer_at_each_scale(self):
+        results = [result_of(CORE[0], parts.TENFOLD, scale=1, tenure=[1], g1=[3], boehm=[2]),
+                   result_of(CORE[0], parts.TENFOLD, scale=10, tenure=[12], g1=[30], boehm=[90])]
+        self.assertEqual(verdict("tenfold", results), ["0.80", "met, partly measured"])
 
     def test_the_larger_dump_is_judged(self):
         commands = [Timing("leaks TENTH", MB, [Run(1, 1, 0)], [Run(2, 2, 0)]),
