@@ -102,9 +102,11 @@ TEST_F(Obfuscated, AFileThatIsNoMappingIsRefusedAndAnotherProgramsIsWarnedOf) {
   EXPECT_EQ(malformed.status, 2);
   EXPECT_THAT(malformed.err, HasSubstr("mapping.txt:3: not a line of a ProGuard or R8 mapping: -keep"));
   EXPECT_THAT(run_tenure({"leaks", dump, "--mapping", dump}).err, HasSubstr("heap.hprof is not text"));
-  folder.write("mapping.txt", "other.Thing -> z.z:\n");
-  EXPECT_THAT(run_tenure({"leaks", dump, "--mapping", mapping}).err,
-              HasSubstr("names none of the dump's classes"));
+  for (const char* text : {"other.Thing -> z.z:\n", ""}) {
+    folder.write("mapping.txt", text);
+    EXPECT_THAT(run_tenure({"leaks", dump, "--mapping", mapping}).err,
+                HasSubstr("names none of the dump's classes"));
+  }
 }
 
 TEST_F(Obfuscated, KnownSuspectsDoNotFailABuildAndNewOnesDo) {

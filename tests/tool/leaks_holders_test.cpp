@@ -83,6 +83,22 @@ TEST_F(HiddenHolders, StoppedLoadersAreSuspectsAndTheRunningOneIsNot) {
                            "the value of the ThreadLocal static Redeployed.context"));
 }
 
+using PageOfADump = JvmDump;
+
+TEST_F(PageOfADump, IsAsPrivateAsTheDumpIfItQuotesIt) {
+  namespace fs = std::filesystem;
+  ASSERT_EQ(run_scenario("Readings").status, 0);
+  fs::permissions(dump, fs::perms::owner_read);
+  const auto permissions_with = [&](const std::string& option) {
+    const std::string page = folder.path("page.html");
+    run_program(
+        {"sh", "-c", R"(umask 022; "$0" leaks "$1" --html "$2" $3)", TENURE_COMMAND, dump, page, option});
+    return fs::status(page).permissions();
+  };
+  EXPECT_EQ(permissions_with(""), fs::perms{0600});
+  EXPECT_EQ(permissions_with("--no-contents"), fs::perms{0644});
+}
+
 using ThreadLeaks = JvmDump;
 
 TEST_F(ThreadLeaks, ThreadsThatNeverEnd) {

@@ -68,7 +68,7 @@ ExitStatus run_leaks(const LeaksArguments& arguments) {
     if (page) {
       io::Json with_contents = json;
       with_contents["contents"] = arguments.omits_contents ? io::Json::array() : contents_json(report);
-      page->write_leaks(with_contents);
+      page->write_leaks(with_contents, !arguments.omits_contents);
     }
     if (arguments.json) io::print_json(json);
   }

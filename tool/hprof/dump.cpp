@@ -59,7 +59,7 @@ struct Dump::Parts {
       contents.warnings.emplace_back("roots are missing from the dump, so every class is taken to be one");
     }
     const auto is_mapped = [&](const Class& type) { return classes.details(type).mapped != nullptr; };
-    if (!source.mapping.text().empty() && std::ranges::none_of(classes.all(), is_mapped))
+    if (source.mapping.is_given() && std::ranges::none_of(classes.all(), is_mapped))
       contents.warnings.emplace_back("the mapping file names none of the dump's classes");
   }
 

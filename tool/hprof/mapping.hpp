@@ -51,6 +51,7 @@ class Mapping {
   // Throws io::InputError, with the line if one is malformed.
   explicit Mapping(const std::string& path);
 
+  [[nodiscard]] bool is_given() const { return text_ != nullptr; }
   [[nodiscard]] std::string_view text() const { return text_ ? *text_ : std::string_view(); }
   [[nodiscard]] const MappedClass* find(std::string_view class_name) const;
   // Also of an array, and of a class that the JVM generated for a lambda.

@@ -1,5 +1,7 @@
 #include "page/page_file.hpp"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -54,17 +56,23 @@ PageFile::PageFile(const std::string& path, const std::string& input_path) {
   if (fs::exists(path_, error) && !fs::is_regular_file(path_, error)) refuse(path, "not a regular file");
   if (holds_something_else(path_)) refuse(path, "that would replace a file that is not a page");
   if (::access(path_.parent_path().c_str(), W_OK) != 0) refuse(path, std::strerror(errno));
+  input_permissions_ = fs::status(input_path, error).permissions();
 }
 
-void PageFile::write_leaks(const io::Json& report) const {
-  replace_with(fill(leaks_template, io::json_text(report, io::JsonLayout::compact)));
+void PageFile::write_leaks(const io::Json& report, bool quotes_contents) const {
+  replace_with(fill(leaks_template, io::json_text(report, io::JsonLayout::compact)),
+               quotes_contents ? input_permissions_ | fs::perms::owner_all : fs::perms::all);
 }
 
-void PageFile::write_gclog(std::string_view json) const { replace_with(fill(gclog_template, json)); }
+void PageFile::write_gclog(std::string_view json) const {
+  replace_with(fill(gclog_template, json), fs::perms::all);
+}
 
-void PageFile::replace_with(std::string_view html) const {
+void PageFile::replace_with(std::string_view html, fs::perms most) const {
   const fs::path draft = path_.parent_path() / fmt::format(".tenure-{}.html", ::getpid());
-  std::FILE* const file = std::fopen(draft.c_str(), "wx");
+  const mode_t mode = static_cast<mode_t>(most) & DEFFILEMODE;
+  const int number = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  std::FILE* const file = number < 0 ? nullptr : ::fdopen(number, "w");
   if (file == nullptr) refuse(path_, std::strerror(errno));
 
   const bool is_written = std::fwrite(html.data(), 1, html.size(), file) == html.size() &&

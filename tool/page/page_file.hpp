@@ -16,13 +16,15 @@ class PageFile {
   // make it before the long work.
   PageFile(const std::string& path, const std::string& input_path);
 
-  void write_leaks(const io::Json& report) const;
+  // A page that quotes the dump's contents is open to nobody whom the dump is closed to.
+  void write_leaks(const io::Json& report, bool quotes_contents) const;
   void write_gclog(std::string_view json) const;
 
  private:
-  void replace_with(std::string_view html) const;
+  void replace_with(std::string_view html, std::filesystem::perms most) const;
 
   std::filesystem::path path_;  // with symbolic links followed
+  std::filesystem::perms input_permissions_;
 };
 
 }  // namespace tenure::page

@@ -138,9 +138,11 @@ class NamelessExport {
 
 /** Needs JDK 21. */
 class ParkedRequests {
+  // A parked virtual thread that nothing refers to is garbage.
+  static final List<Thread> threads = java.util.Collections.synchronizedList(new ArrayList<>());
+
   static void setUp() throws Exception {
     var executor = (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
-    List<Thread> threads = java.util.Collections.synchronizedList(new ArrayList<>());
     CountDownLatch started = new CountDownLatch(2000);
     for (int i = 0; i < 2000; i++) {
       executor.execute(() -> {
