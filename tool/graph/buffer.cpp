@@ -19,6 +19,10 @@ void touch(std::byte* memory, std::size_t size) {
     ::madvise(memory + done, huge_page_size, MADV_POPULATE_WRITE);
 }
 
+std::size_t whole_huge_pages(std::size_t size) {
+  return (size + huge_page_size - 1) / huge_page_size * huge_page_size;
+}
+
 }  // namespace
 
 ZeroedMemory allocate_zeroed(std::size_t size, std::size_t expected) {
@@ -27,7 +31,7 @@ ZeroedMemory allocate_zeroed(std::size_t size, std::size_t expected) {
     if (!memory) throw std::bad_alloc();
     return {memory, {size}};
   }
-  size = (size + huge_page_size - 1) / huge_page_size * huge_page_size;  // so that the kernel aligns it
+  size = whole_huge_pages(size);  // so that the kernel aligns it
   void* memory =
       ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED) throw std::bad_alloc();
@@ -36,6 +40,12 @@ ZeroedMemory allocate_zeroed(std::size_t size, std::size_t expected) {
   ::madvise(memory, size, MADV_HUGEPAGE);
   owner.get_deleter().touching = std::async(touch, static_cast<std::byte*>(memory), std::min(size, expected));
   return owner;
+}
+
+void give_back_after(const ZeroedMemory& memory, std::size_t size) {
+  const std::size_t kept = whole_huge_pages(size);
+  if (const std::size_t all = memory.get_deleter().size; all >= huge_page_size && kept < all)
+    ::madvise(static_cast<std::byte*>(memory.get()) + kept, all - kept, MADV_DONTNEED);
 }
 
 void ReleaseZeroed::operator()(void* memory) {

@@ -24,6 +24,9 @@ using ZeroedMemory = std::unique_ptr<void, ReleaseZeroed>;
 // memory only where it is written: in huge pages, unless none is expected.
 ZeroedMemory allocate_zeroed(std::size_t size, std::size_t expected);
 
+// Returns to the system the whole huge pages after the first `size` bytes.
+void give_back_after(const ZeroedMemory& memory, std::size_t size);
+
 // A zeroed array of fixed capacity.
 template <class T>
   requires std::is_trivial_v<T>
@@ -46,6 +49,11 @@ class Buffer {
   void resize(std::size_t size) {
     assert(size * sizeof(T) <= memory_.get_deleter().size);
     size_ = size;
+  }
+  // Also frees what lies past the new end.
+  void shrink(std::size_t size) {
+    resize(size);
+    give_back_after(memory_, size * sizeof(T));
   }
   void push_back(T value) {
     resize(size_ + 1);

@@ -9,6 +9,8 @@
 // climbs by jump pointers, since the usual step-by-step climb is quadratic on comb-shaped graphs.
 #include "graph/dominators.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <deque>
 #include <utility>
@@ -127,6 +129,7 @@ class SemiNca {
     for_each_edge_outside_tree(starts, [](Rank, Edge& count) { ++count; });
     Edge total = 0;
     for (Edge& start : starts) start = total += start;
+    ::malloc_trim(0);  // or what earlier stages have freed would add to the peak
     Buffer<Rank> sources(total);
     for_each_edge_outside_tree(starts, [&](Rank from, Edge& start) { sources[--start] = from; });
     return sources;
@@ -134,8 +137,9 @@ class SemiNca {
 
   // For a finished node, `lowest` is the lowest semidominator from it up to, but without, its `ancestor`.
   // Until then that word holds where the node's sources start.
-  std::deque<Shortcut> find_semidominators(Buffer<Rank>& ancestor, Buffer<Rank>& lowest) const {
-    const Buffer<Rank> sources = reverse_edges(lowest);
+  std::deque<Shortcut> find_semidominators(Buffer<Rank>& ancestor, Buffer<Rank>& lowest) {
+    Buffer<Rank> sources = reverse_edges(lowest);
+    outside_tree_ = Bits();
     std::deque<Shortcut> shortcuts;
     std::size_t unread = sources.size();
     for (Rank node = rank_count_ - 1; node > 0; --node) {
@@ -161,6 +165,8 @@ class SemiNca {
       ancestor[node] = parent_[node];
       lowest[node] = semidominator;
       if (semidominator != parent_[node]) shortcuts.push_front({node, semidominator});
+      // This is the peak of memory, so the shortcuts take the place of the sources that have been read.
+      if (sources.size() - unread > huge_page_size / sizeof(Rank)) sources.shrink(unread);
     }
     return shortcuts;
   }

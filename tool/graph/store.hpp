@@ -22,7 +22,7 @@
 
 namespace tenure::graph {
 
-inline std::uint64_t digest_of(std::string_view bytes) { return std::hash<std::string_view>()(bytes); }
+std::uint64_t digest_of(std::string_view bytes);
 
 class Store {
  public:
