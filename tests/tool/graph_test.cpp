@@ -121,6 +121,16 @@ void check_dominators(const Graph& graph, const std::vector<Node>& roots) {
     ASSERT_EQ(sorted(tree.children(node)), children[node]);
 }
 
+TEST(Buffer, KeepsWhatIsBeforeItsNewEndWhenItShrinks) {
+  constexpr std::size_t page = huge_page_size;
+  Buffer<char> buffer(3 * page, 0);
+  std::ranges::fill(buffer, 'x');
+  buffer.shrink(page + 1);
+  EXPECT_EQ(std::ranges::count(buffer, 'x'), page + 1);
+  buffer.resize(3 * page);
+  EXPECT_EQ(buffer[2 * page], '\0') << "the last page was not given back";
+}
+
 TEST(Dominators, AgreeWithRemovingEachNodeOfRandomGraphs) {
   for (unsigned seed = 0; seed < 300; ++seed) {
     const RandomGraph sample(seed);

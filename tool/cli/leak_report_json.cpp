@@ -87,6 +87,7 @@ io::Json tree_json(const leaks::RetainedTree& tree) {
 std::vector<hprof::Node> objects_named_in(const LeakReport& report) {
   constexpr std::size_t chain_end = 12;
   std::vector<hprof::Node> nodes;
+  nodes.reserve(report.suspects.ranked.size());
   for (const leaks::Suspect& suspect : report.suspects.ranked)
     nodes.push_back(suspect.largest.front().object);
   if (report.out_of_memory) {

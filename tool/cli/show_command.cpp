@@ -74,7 +74,7 @@ class Showing {
   [[nodiscard]] std::string datum_text(const hprof::Datum& datum, bool is_key = false) const {
     const auto* node = std::get_if<hprof::Node>(&datum);
     if (!node) return io::printable(viewer::literal_of(datum));
-    const std::string summary = io::printable(viewer::summary_of(dump_, input_.retention, *node));
+    std::string summary = io::printable(viewer::summary_of(dump_, input_.retention, *node));
     if (is_key && viewer::is_plain_value(dump_, *node)) return summary;
     std::string text = object_text(hprof::describe_object(dump_, *node));
     if (!summary.empty()) text += " " + summary;

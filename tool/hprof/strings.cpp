@@ -30,7 +30,7 @@ Coding native_utf16(const ClassTable& classes) {
 }
 
 bool is_builder(const Class& type) {
-  return type.super && type.super->name == "java.lang.AbstractStringBuilder";
+  return type.super != nullptr && type.super->name == "java.lang.AbstractStringBuilder";
 }
 
 std::optional<EncodedText> text_in_string(const Contents& contents, const ClassTable& classes,

@@ -171,8 +171,8 @@ bool holds(const Heap& heap, const Change& outer, const Change& inner) {
 // An outer collection gains what its members' own collections gain.
 bool is_a_cause(const Heap& heap, const Change& change, const std::vector<Change>& all) {
   double gain = change.gain;
-  for (const Change& other : all) {
-    if (other.is_certain() && holds(heap, change, other)) gain -= other.gain;
+  for (const Change& inner : all) {
+    if (inner.is_certain() && holds(heap, change, inner)) gain -= inner.gain;
   }
   return gain >= least_gain;
 }

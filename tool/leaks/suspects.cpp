@@ -41,13 +41,13 @@ Findings run_specific_rules(const Heap& heap, const Baseline* baseline) {
   return findings;
 }
 
-bool overlap(const Heap& heap, const Finding& one, const Finding& other) {
+bool overlap(const Heap& heap, const Finding& large, const Finding& grown) {
   const auto holds = [&](const Finding& outer, const Finding& inner) {
     return std::ranges::any_of(outer.leaks, [&](const Leak& leak) {
       return heap.retention.dominates(leak.object, inner.leaks.front().object);
     });
   };
-  return holds(one, other) || holds(other, one);
+  return holds(large, grown) || holds(grown, large);
 }
 
 // What grew says more than what is large.

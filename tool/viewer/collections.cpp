@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <utility>
 
 #include "viewer/collection_layouts.hpp"
 
@@ -125,9 +126,9 @@ std::optional<Collection> collection_in(const Dump& dump, Node node, int wrapper
 // Stops at the end of the window if the count is known.
 class Walk {
  public:
-  Walk(const Dump& dump, const Collection& collection, Window window)
+  Walk(const Dump& dump, Collection collection, Window window)
       : dump_(dump),
-        collection_(collection),
+        collection_(std::move(collection)),
         window_(window),
         steps_left_(static_cast<std::int64_t>(dump.graph().node_count())) {}
 
