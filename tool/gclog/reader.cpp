@@ -6,7 +6,6 @@
 
 #include <fmt/core.h>
 
-#include "gclog/unified_line.hpp"
 #include "io/input_error.hpp"
 #include "io/text.hpp"
 
@@ -19,21 +18,41 @@ Reader::Reader(std::string file_name)
 void Reader::read(std::string_view bytes) {
   if (lines_.bytes_taken() == 0 && bytes.starts_with("JAVA PROFILE"))
     refuse("this is a heap dump, not a GC log; use `tenure leaks`");
+  const std::shared_future<void>& latest = turns_[pieces_ % pieces_at_once];
+  const std::size_t slot = ++pieces_ % pieces_at_once;
+  if (turns_[slot].valid()) turns_[slot].get();
+  LineBatch& batch = batches_[slot];
   lines_.feed(bytes);
-  while (const std::optional<std::string_view> line = lines_.next()) read_line(*line);
+  batch.take_from(lines_);
+
+  constexpr std::size_t worth_a_thread = 1 << 16;
+  const auto parse_and_add = [this, &batch](std::shared_future<void> previous) {
+    batch.parse();
+    if (previous.valid()) std::exchange(previous, {}).get();
+    add_lines(batch);
+  };
+  turns_[slot] = bytes.size() < worth_a_thread ? std::async(std::launch::deferred, parse_and_add, latest)
+                                               : std::async(parse_and_add, latest);
+}
+
+void Reader::add_lines(const LineBatch& batch) {
+  batch.for_each([this](std::string_view line, Position position, const LineBatch::Meaning& meaning) {
+    position_ = position;
+    add_line(line, meaning);
+  });
+  position_ = batch.end();
   check_distance_from_event();
 }
 
-void Reader::read_line(std::string_view line) {
-  const std::optional<NumberedLine> numbered = as_numbered_line(line);
-  const Message message = numbered ? parse_numbered_line(*numbered) : parse_unnumbered_line(line);
+void Reader::add_line(std::string_view line, const LineBatch::Meaning& meaning) {
+  const Message& message = meaning.message;
   if (std::holds_alternative<Event>(message) || std::holds_alternative<Banner>(message)) {
     if (!std::exchange(is_unified_, true)) java_8_.flush();
-  } else if (!numbered) {
+  } else if (!meaning.is_numbered) {
     is_unified_ = is_unified_ && !Java8Parser::is_header(line);
-    if (!is_unified_) java_8_.read(line, lines_.line_number());
+    if (!is_unified_) java_8_.read(line, position_.line_number);
   }
-  handle(message, lines_.line_number());
+  handle(message, position_.line_number);
 }
 
 void Reader::handle(const Message& message, std::uint64_t line_number) {
@@ -63,13 +82,13 @@ void Reader::add(const Event& event, std::uint64_t line_number) {
   }
   run_.add(event);
   if (run_.count_pause_kinds() > max_pause_kinds) refuse_more_than(max_pause_kinds, "kinds of pause");
-  bytes_at_event_ = lines_.bytes_taken();
+  bytes_at_event_ = position_.bytes;
 }
 
 void Reader::check_distance_from_event() const {
-  if (lines_.bytes_taken() - bytes_at_event_ <= max_bytes_between_events) return;
+  if (position_.bytes - bytes_at_event_ <= max_bytes_between_events) return;
   refuse(fmt::format("{} up to line {} tell of no collection; if this is a GC log, filter it with grep GC",
-                     io::readable_size(max_bytes_between_events), lines_.line_number()));
+                     io::readable_size(max_bytes_between_events), position_.line_number));
 }
 
 void Reader::start_run(const std::optional<Banner>& banner, std::uint64_t line_number) {
@@ -96,11 +115,12 @@ void Reader::refuse(std::string_view cause) const {
 
 void Reader::refuse_more_than(std::size_t limit, std::string_view things) const {
   refuse(fmt::format("more than {} {} by line {}; split the file", io::readable_count(limit), things,
-                     lines_.line_number()));
+                     position_.line_number));
 }
 
 Log Reader::finish() && {
   read("\n");
+  turns_[pieces_ % pieces_at_once].get();
   java_8_.flush();
   end_run();
   if (log_.runs.empty()) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <numeric>
 #include <utility>
 
@@ -38,6 +39,9 @@ void add_pauses(const Run& run, Summary& summary) {
   if (summary.pauses && run.has_times && run.seconds > 0)
     summary.paused_share = std::min(1.0, summary.pauses->total / 1e3 / run.seconds);
   std::vector<std::vector<double>> by_kind(run.pause_kinds.size());
+  std::vector<std::size_t> counts(by_kind.size());
+  for (const Pause& pause : run.pauses) ++counts[pause.kind];
+  for (std::size_t kind = 0; kind < by_kind.size(); ++kind) by_kind[kind].reserve(counts[kind]);
   for (const Pause& pause : run.pauses) by_kind[pause.kind].push_back(pause.milliseconds);
   for (std::size_t kind = 0; kind < by_kind.size(); ++kind)
     summary.pauses_by_kind.push_back({kind, statistics_of(std::move(by_kind[kind]))});
@@ -58,12 +62,16 @@ void add_allocation(const Run& run, Summary& summary) {
 }  // namespace
 
 Summary summarize(const Run& run) {
+  constexpr std::size_t worth_a_thread = 1 << 14;
+  const auto judge = [&run] { return judge_growth(run); };
+  std::future<Growth> growth =
+      run.collections.size() < worth_a_thread ? std::async(std::launch::deferred, judge) : std::async(judge);
   Summary summary;
   add_pauses(run, summary);
   summary.allocation_stalls = statistics_of_all(run.allocation_stalls);
   summary.time_to_safepoint = statistics_of_all(run.times_to_safepoint);
   if (!run.collections.empty()) add_allocation(run, summary);
-  summary.growth = judge_growth(run);
+  summary.growth = growth.get();
   return summary;
 }
 
