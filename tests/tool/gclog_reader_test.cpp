@@ -337,6 +337,30 @@ TEST(GclogReader, TwoFutileFullCollectionsMeanThatMemoryRanOut) {
   EXPECT_EQ(only_run_in(clean_log() + "[10.2s] Out Of Memory (main)\n")["growth"]["verdict"], "growing");
 }
 
+TEST(GclogReader, KeepsTheOrderOfPiecesThatAreParsedAtOnce) {
+  constexpr std::uint32_t count = 40'000;
+  std::string text;
+  for (std::uint32_t id = 0; id < count; ++id)
+    text += fmt::format("GC({}) Pause Young 9M->2M(29M) 1ms\n", id);
+  const auto read = [](std::string_view rest) {
+    gclog::Reader reader("gc.log");
+    for (std::string_view piece; !(piece = rest.substr(0, 100'001)).empty(); rest.remove_prefix(piece.size()))
+      reader.read(piece);
+    return std::move(reader).finish();
+  };
+
+  const gclog::Log log = read(text + "GC(7) Pause Young 9M->");
+  ASSERT_EQ(log.runs.size(), 1);
+  ASSERT_EQ(log.runs[0].pauses.size(), count);
+  for (std::uint32_t id = 0; id < count; ++id) ASSERT_EQ(log.runs[0].pauses[id].moment.gc_id, id);
+  EXPECT_THAT(log.warnings, testing::ElementsAre(HasSubstr("Line 40001:")));
+
+  std::string kinds;
+  for (std::size_t length = 1; length <= gclog::max_pause_kinds; ++length)
+    kinds += fmt::format("GC({}) Pause {} 1ms\n", count, std::string(length, 'a'));
+  EXPECT_THAT([&] { read(text + kinds + text); }, is_refused_with("kinds of pause by line 40100"));
+}
+
 TEST(GclogReader, SaysWhatAFileIsInstead) {
   EXPECT_THAT([] { gclog_report(""); }, is_refused_with("-Xlog:gc"));
   EXPECT_THAT([] { gclog_report("JAVA PROFILE 1.0.2"); }, is_refused_with("heap dump"));

@@ -1,10 +1,12 @@
 #include "gclog/line_batch.hpp"
 
-#include <optional>
-
-#include "gclog/unified_line.hpp"
-
 namespace tenure::gclog {
+
+LineBatch::Meaning::Meaning(std::string_view line) : Meaning(line, as_numbered_line(line)) {}
+
+LineBatch::Meaning::Meaning(std::string_view line, const std::optional<NumberedLine>& numbered)
+    : message(numbered ? parse_numbered_line(*numbered) : parse_unnumbered_line(line)),
+      is_numbered(numbered) {}
 
 void LineBatch::take_from(LineSplitter& splitter) {
   const auto position = [&] { return Position{splitter.line_number(), splitter.bytes_taken()}; };
@@ -19,11 +21,7 @@ void LineBatch::take_from(LineSplitter& splitter) {
 
 void LineBatch::parse() {
   meanings_.clear();
-  for (const Line& line : lines_) {
-    const std::optional<NumberedLine> numbered = as_numbered_line(text_of(line));
-    meanings_.push_back({numbered ? parse_numbered_line(*numbered) : parse_unnumbered_line(text_of(line)),
-                         numbered.has_value()});
-  }
+  for (const Line& line : lines_) meanings_.emplace_back(text_of(line));
 }
 
 }  // namespace tenure::gclog

@@ -2,12 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "gclog/event.hpp"
 #include "gclog/line_splitter.hpp"
+#include "gclog/unified_line.hpp"
 
 namespace tenure::gclog {
 
@@ -18,15 +20,19 @@ struct Position {
 };
 
 // The lines that end in one piece of a log. It has its own copy of them, so another thread can parse it while
-// the next piece is read.
-class LineBatch {
+// the next piece is read. It shares no cache line with what other threads write.
+class alignas(128) LineBatch {
  public:
   struct Line {
     std::size_t start;
     std::size_t length;
     Position position;
   };
+  // Built in place, as it is large.
   struct Meaning {
+    explicit Meaning(std::string_view line);
+    Meaning(std::string_view line, const std::optional<NumberedLine>& numbered);
+
     Message message;
     bool is_numbered;
   };

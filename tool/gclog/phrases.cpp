@@ -15,13 +15,14 @@ Scope scope_of_pause(const Title& title, bool mentions_mixed) {
 }
 
 // "(64M)". Takes nothing unless all of it is there.
-std::optional<std::uint64_t> take_capacity(Scanner& scanner) {
+bool take_capacity(Scanner& scanner, std::uint64_t& capacity) {
   Scanner ahead = scanner;
-  if (!ahead.take("(")) return std::nullopt;
-  const std::optional<std::uint64_t> capacity = take_size(ahead);
-  if (!capacity || !ahead.take(")")) return std::nullopt;
+  if (!ahead.take("(")) return false;
+  const std::optional<std::uint64_t> size = take_size(ahead);
+  if (!size || !ahead.take(")")) return false;
+  capacity = *size;
   scanner = ahead;
-  return capacity;
+  return true;
 }
 
 }  // namespace
@@ -59,16 +60,22 @@ std::optional<std::uint64_t> take_size(Scanner& scanner) {
   return static_cast<std::uint64_t>(size);
 }
 
+// It deals in plain numbers, since a copy of an optional that was just written stalls the processor.
 [[gnu::flatten]] std::optional<HeapChange> take_heap_change(Scanner& scanner) {
   Scanner ahead = scanner;
+  std::uint64_t capacity = 0;
   const std::optional<std::uint64_t> before = take_size(ahead);
-  take_capacity(ahead);  // Java 8's G1 gives it on both sides
+  take_capacity(ahead, capacity);  // Java 8's G1 gives it on both sides
   if (!before || !ahead.take("->")) return std::nullopt;
   const std::optional<std::uint64_t> after = take_size(ahead);
-  const std::optional<std::uint64_t> capacity = take_capacity(ahead);
-  if (!after || (!capacity && ahead.take("("))) return std::nullopt;
+  const bool has_capacity = take_capacity(ahead, capacity);
+  if (!after || (!has_capacity && ahead.take("("))) return std::nullopt;
   scanner = ahead;
-  return HeapChange{.before = *before, .after = *after, .capacity = capacity};
+  std::optional<HeapChange> change(std::in_place);
+  change->before = *before;
+  change->after = *after;
+  if (has_capacity) change->capacity = capacity;
+  return change;
 }
 
 Cause cause_in(std::string_view remarks) {

@@ -17,7 +17,7 @@ std::uint64_t increase(std::uint64_t from, std::uint64_t to) { return to > from 
 // Page faults are the largest cost of a long log. So lists move seldom, as room that is never used costs
 // nothing, and ask for huge pages.
 template <class Item>
-void append(std::vector<Item>& items, const Item& item) {
+Item& append(std::vector<Item>& items) {
   constexpr std::size_t longest_step = 1 << 21;
   constexpr std::size_t huge_page = 2 << 20;
   if (items.size() == items.capacity()) {
@@ -27,7 +27,7 @@ void append(std::vector<Item>& items, const Item& item) {
     if (std::align(huge_page, huge_page, start, room) != nullptr)
       ::madvise(start, room - room % huge_page, MADV_HUGEPAGE);
   }
-  items.push_back(item);
+  return items.emplace_back();
 }
 
 }  // namespace
@@ -63,9 +63,8 @@ void RunBuilder::add(const Event& event) {
 
 void RunBuilder::add(const Wait& wait) {
   if (is_empty()) return unplaced_waits_.push_back(wait);
-  append(
-      wait.kind == Wait::Kind::allocation_stall ? run_.allocation_stalls : run_.times_to_safepoint,
-      {.seconds = clock_.seconds_at(wait.stamp).value_or(latest_stamp_), .milliseconds = wait.milliseconds});
+  append(wait.kind == Wait::Kind::allocation_stall ? run_.allocation_stalls : run_.times_to_safepoint) = {
+      .seconds = clock_.seconds_at(wait.stamp).value_or(latest_stamp_), .milliseconds = wait.milliseconds};
 }
 
 void RunBuilder::add(const LiveSize& live) {
@@ -119,7 +118,7 @@ void RunBuilder::add_pause(const Event& event, Moment moment) {
   std::vector<std::string>& kinds = run_.pause_kinds;
   const auto kind = static_cast<std::size_t>(std::ranges::find(kinds, event.pause_kind) - kinds.begin());
   if (kind == kinds.size()) kinds.emplace_back(event.pause_kind);
-  append(run_.pauses, {.moment = moment, .kind = kind, .milliseconds = event.pause_milliseconds});
+  append(run_.pauses) = {.moment = moment, .kind = kind, .milliseconds = event.pause_milliseconds};
   // The slices of several threads overlap, and could add up to more than the run.
   if (event.role != Role::step_of_cycle) paused_seconds_ += event.pause_milliseconds / 1e3;
 }
@@ -144,22 +143,21 @@ void RunBuilder::add_collection(const Event& event, const HeapChange& heap, Mome
   const bool has_live_size = event.is_cycle && live_.gc_id == event.gc_id && live_.old;
   run_.has_live_sizes |= has_live_size;
   const double own_pause = event.is_stamped_at_start ? event.pause_milliseconds / 1e3 : 0;
-  Collection collection = {.moment = moment,
-                           .heap = heap,
-                           .kept = has_live_size ? live_.young + live_.old.value_or(0) : heap.after,
-                           .allocated = allocated_,
-                           .paused_seconds = paused_seconds_ - own_pause,
-                           .scope = event.scope,
-                           .has_failed = event.has_failed || failed_id_ == event.gc_id,
-                           .was_requested = event.cause == Cause::request};
 
   // G1 and Shenandoah give sizes twice in one cycle.
   std::vector<Collection>& collections = run_.collections;
-  if (!collections.empty() && collections.back().moment.gc_id == moment.gc_id) {
-    collection.heap.before = std::max(heap.before, collections.back().heap.before);
-    collections.pop_back();
-  }
-  append(collections, collection);
+  const bool is_second = !collections.empty() && collections.back().moment.gc_id == moment.gc_id;
+  Collection& collection = is_second ? collections.back() : append(collections);
+  const std::uint64_t before = std::max(heap.before, collection.heap.before);
+  collection.moment = moment;
+  collection.heap = heap;
+  collection.heap.before = before;
+  collection.kept = has_live_size ? live_.young + live_.old.value_or(0) : heap.after;
+  collection.allocated = allocated_;
+  collection.paused_seconds = paused_seconds_ - own_pause;
+  collection.scope = event.scope;
+  collection.has_failed = event.has_failed || failed_id_ == event.gc_id;
+  collection.was_requested = event.cause == Cause::request;
 }
 
 std::uint64_t RunBuilder::allocated_before(const Event& event, const HeapChange& heap) const {
