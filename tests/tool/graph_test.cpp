@@ -6,9 +6,12 @@
 #include <limits>
 #include <numeric>
 #include <random>
+#include <set>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include "graph/digest.hpp"
 #include "graph/dominator_tree.hpp"
 #include "graph/running_total.hpp"
 #include "graph/shortest_paths.hpp"
@@ -230,6 +233,20 @@ TEST(RunningTotal, SumsEveryRunAcrossFourGibibytes) {
   for (std::size_t end = 0; end <= sizes.size(); ++end) {
     for (std::size_t begin = 0; begin <= end; ++begin)
       ASSERT_EQ(total.sum(begin, end), std::reduce(sizes.data() + begin, sizes.data() + end));
+  }
+}
+
+TEST(Digest, ChangesWithEveryBitAndWithTheLength) {
+  std::string text(200, '\0');
+  std::set<std::uint64_t> digests;
+  for (std::size_t length = 0; length <= text.size(); ++length)
+    EXPECT_TRUE(digests.insert(digest_of(text.substr(0, length))).second);
+  for (char& byte : text) {
+    for (int bit = 0; bit < 8; ++bit) {
+      byte = static_cast<char>(1 << bit);
+      EXPECT_TRUE(digests.insert(digest_of(text)).second);
+    }
+    byte = '\0';
   }
 }
 

@@ -172,6 +172,25 @@ TEST_F(Hprof, IgnoresIdsThatWereNotDumpedAndRootsThatRepeat) {
   EXPECT_EQ(dump.class_of(node_of(dump, classless)).name, "(unknown class)");
 }
 
+TEST_F(Hprof, FindsIdsHoweverThicklyTheyLie) {
+  constexpr Id first = 0x1000000;
+  constexpr Id stretch = 0x18000;
+  const Id type = file.add_class({.name = "A"});
+  std::vector<bool> is_dumped;
+  for (const Id step : {8, 24, 21, 5000}) {
+    for (Id offset = 0; offset < stretch; ++offset) {
+      if (offset % step == 0) file.add_instance(type, {}, first + is_dumped.size());
+      is_dumped.push_back(offset % step == 0);
+    }
+  }
+  file.add_instance(type, {}, first + 8);  // a repeat, which moves all the later ones
+  const Dump dump = file.dump();
+  for (Id id = first; id < first + is_dumped.size(); ++id) {
+    const std::optional<Node> node = dump.find(id);
+    ASSERT_EQ(node ? dump.id_of(*node) : 0, is_dumped[id - first] ? id : 0);
+  }
+}
+
 TEST_F(Hprof, TellsClassesApartByIdAndCountsEachOnce) {
   const Id one = file.add_class({.name = "Twin", .fields = {{"a", int32}}});
   const Id other = file.add_class({.name = "Twin", .fields = {{"b", int8}, {"a", int8}}});

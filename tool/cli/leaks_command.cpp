@@ -1,6 +1,7 @@
 #include "cli/leaks_command.hpp"
 
 #include <algorithm>
+#include <future>
 #include <limits>
 
 #include <fmt/core.h>
@@ -64,10 +65,13 @@ ExitStatus run_leaks(const LeaksArguments& arguments) {
                           std::move(warnings)};
 
   if (page || arguments.json) {
+    // Each of the two reads a whole array of the index.
+    std::future<io::Json> contents = std::async(
+        [&] { return page && !arguments.omits_contents ? contents_json(report) : io::Json::array(); });
     const io::Json json = leak_report_json(report);
     if (page) {
       io::Json with_contents = json;
-      with_contents["contents"] = arguments.omits_contents ? io::Json::array() : contents_json(report);
+      with_contents["contents"] = contents.get();
       page->write_leaks(with_contents, !arguments.omits_contents);
     }
     if (arguments.json) io::print_json(json);

@@ -30,12 +30,10 @@ class SemiNca {
         outside_tree_(graph.edge_count()) {}
 
   Dominators solve(std::span<const Node> roots) && {
-    // Early, so that their pages are ready in time.
-    Buffer<Rank> first(parent_.size());
-    Buffer<Rank> second(parent_.size());
+    Buffer<Climb> climbs(parent_.size());  // early, so that its pages are ready in time
     rank_nodes(roots);
-    std::deque<Shortcut> shortcuts = find_semidominators(first, second);
-    lift_parents_to_dominators(shortcuts, first, second);
+    std::deque<Shortcut> shortcuts = find_semidominators(climbs);
+    lift_parents_to_dominators(shortcuts, climbs);
     return {std::move(rank_), std::move(parent_), rank_count_};
   }
 
@@ -46,8 +44,14 @@ class SemiNca {
     Rank semidominator;
   };
 
+  // A way from a node to one of its ancestors. The two words are read together, so they share a cache line.
+  struct Climb {
+    Rank ancestor;
+    std::uint32_t value;  // each step of the algorithm has its own use for it
+  };
+
   static constexpr Edge lookahead = 4;
-  static constexpr std::size_t source_lookahead = 32;
+  static constexpr std::size_t source_lookahead = 48;
 
   // An edge into a root changes no dominator, so the search does not follow it.
   void rank_nodes(std::span<const Node> roots) {
@@ -103,14 +107,14 @@ class SemiNca {
     }
   }
 
-  // Calls visit(from, by_target[to]) with their ranks. It works in batches, so that its cache misses overlap.
+  // Gives them to `visit` in batches, as pairs of ranks, so that the cache misses overlap.
   template <class Visitor>
-  void for_each_edge_outside_tree(Buffer<Edge>& by_target, Visitor visit) const {
+  void for_each_edge_outside_tree(const Buffer<Climb>& by_target, Visitor visit) const {
     constexpr std::size_t batch_size = 128;
     std::vector<std::pair<Rank, Node>> batch;
     const auto finish_batch = [&] {
-      for (const auto& [from, to] : batch) by_target.prefetch(rank_[to]);
-      for (const auto& [from, to] : batch) visit(from, by_target[rank_[to]]);
+      for (auto& [from, to] : batch) by_target.prefetch(to = rank_[to]);
+      visit(std::span(batch));
       batch.clear();
     };
     Node from = 0;
@@ -125,45 +129,51 @@ class SemiNca {
   }
 
   // Returns the sources of those edges, grouped by target, and sets `starts` to where each group begins.
-  Buffer<Rank> reverse_edges(Buffer<Edge>& starts) const {
-    for_each_edge_outside_tree(starts, [](Rank, Edge& count) { ++count; });
+  Buffer<Rank> reverse_edges(Buffer<Climb>& starts) const {
+    for_each_edge_outside_tree(starts, [&](auto edges) {
+      for (const auto& [from, to] : edges) ++starts[to].value;
+    });
     Edge total = 0;
-    for (Edge& start : starts) start = total += start;
+    for (Climb& start : starts) start.value = total += start.value;
     ::malloc_trim(0);  // or what earlier stages have freed would add to the peak
     Buffer<Rank> sources(total);
-    for_each_edge_outside_tree(starts, [&](Rank from, Edge& start) { sources[--start] = from; });
+    for_each_edge_outside_tree(starts, [&](auto edges) {
+      for (const auto& [from, to] : edges) sources.prefetch(starts[to].value - 1);
+      for (const auto& [from, to] : edges) sources[--starts[to].value] = from;
+    });
     return sources;
   }
 
-  // For a finished node, `lowest` is the lowest semidominator from it up to, but without, its `ancestor`.
-  // Until then that word holds where the node's sources start.
-  std::deque<Shortcut> find_semidominators(Buffer<Rank>& ancestor, Buffer<Rank>& lowest) {
-    Buffer<Rank> sources = reverse_edges(lowest);
+  // For a finished node, the value is the lowest semidominator from it up to, but without, its ancestor.
+  // Until then it is where the node's sources start.
+  std::deque<Shortcut> find_semidominators(Buffer<Climb>& climbs) {
+    Buffer<Rank> sources = reverse_edges(climbs);
     outside_tree_ = Bits();
     std::deque<Shortcut> shortcuts;
     std::size_t unread = sources.size();
     for (Rank node = rank_count_ - 1; node > 0; --node) {
       Rank semidominator = parent_[node];
-      while (unread > lowest[node]) {
+      while (unread > climbs[node].value) {
         Rank step = sources[--unread];
         if (unread >= source_lookahead) {
-          ancestor.prefetch(sources[unread - source_lookahead]);
-          lowest.prefetch(sources[unread - source_lookahead]);
-          const Rank above = ancestor[sources[unread - (source_lookahead / 2)]];
-          ancestor.prefetch(above);
-          lowest.prefetch(above);
+          const auto ahead = [&](std::size_t steps) {
+            return sources[unread - (steps * source_lookahead / 3)];
+          };
+          climbs.prefetch(ahead(3));
+          climbs.prefetch(climbs[ahead(2)].ancestor);
+          climbs.prefetch(climbs[climbs[ahead(1)].ancestor].ancestor);
         }
         semidominator = std::min(semidominator, step);
-        for (; step > node; step = ancestor[step]) {
-          if (const Rank above = ancestor[step]; above > node) {  // halve the path
-            lowest[step] = std::min(lowest[step], lowest[above]);
-            ancestor[step] = ancestor[above];
+        for (; step > node; step = climbs[step].ancestor) {
+          Climb& climb = climbs[step];
+          if (climb.ancestor > node) {  // halve the path
+            const Climb& above = climbs[climb.ancestor];
+            climb = {above.ancestor, std::min(climb.value, above.value)};
           }
-          semidominator = std::min(semidominator, lowest[step]);
+          semidominator = std::min(semidominator, climb.value);
         }
       }
-      ancestor[node] = parent_[node];
-      lowest[node] = semidominator;
+      climbs[node] = {parent_[node], semidominator};
       if (semidominator != parent_[node]) shortcuts.push_front({node, semidominator});
       // This is the peak of memory, so the shortcuts take the place of the sources that have been read.
       if (sources.size() - unread > huge_page_size / sizeof(Rank)) sources.shrink(unread);
@@ -172,19 +182,21 @@ class SemiNca {
   }
 
   // The jumps' lengths follow the skew-binary numbers, which bounds a climb by the logarithm of the depth.
-  void lift_parents_to_dominators(std::deque<Shortcut>& shortcuts, Buffer<Rank>& jump, Buffer<Rank>& depth) {
-    jump[0] = depth[0] = 0;
+  // The value is the node's depth.
+  void lift_parents_to_dominators(std::deque<Shortcut>& shortcuts, Buffer<Climb>& jumps) {
+    jumps[0] = {0, 0};
     for (Rank node = 1; node < rank_count_; ++node) {
       Rank up = parent_[node];
       if (!shortcuts.empty() && shortcuts.front().node == node) {
         const Rank limit = shortcuts.front().semidominator;
         shortcuts.pop_front();
-        while (up > limit) up = jump[up] > limit ? jump[up] : parent_[up];
+        while (up > limit) up = jumps[up].ancestor > limit ? jumps[up].ancestor : parent_[up];
         parent_[node] = up;
       }
-      const Rank far = jump[up];
-      depth[node] = depth[up] + 1;
-      jump[node] = depth[up] - depth[far] == depth[far] - depth[jump[far]] ? jump[far] : up;
+      const Climb& near = jumps[up];
+      const Climb& far = jumps[near.ancestor];
+      const bool are_equally_long = near.value - far.value == far.value - jumps[far.ancestor].value;
+      jumps[node] = {are_equally_long ? far.ancestor : up, near.value + 1};
     }
   }
 

@@ -1,5 +1,7 @@
 #include "graph/running_total.hpp"
 
+#include <algorithm>
+
 namespace tenure::graph {
 
 RunningTotal::RunningTotal(std::size_t count, const std::function<void(Sizes&)>& set_all, Store& store) {
@@ -24,6 +26,10 @@ void RunningTotal::accumulate(Sizes& sizes) {
   std::uint64_t high_total = 0;
   for (const auto& [index, high_half] : sizes.high_halves_)
     high_halves_.push_back({index, high_total += high_half});
+}
+
+std::uint64_t RunningTotal::high_half_at(std::size_t index) const {
+  return std::ranges::upper_bound(high_halves_, index, {}, &HighHalf::from)[-1].value;
 }
 
 }  // namespace tenure::graph

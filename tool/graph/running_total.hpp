@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -53,9 +52,10 @@ class RunningTotal {
   void accumulate(Sizes& sizes);
 
   [[nodiscard]] std::uint64_t total_before(std::size_t index) const {
-    const HighHalf* const later = std::ranges::upper_bound(high_halves_, index, {}, &HighHalf::from);
-    return (later[-1].value << 32) | low_halves_[index];
+    const HighHalf& last = high_halves_.end()[-1];  // the only one, if the total is under 4 GiB
+    return ((index >= last.from ? last.value : high_half_at(index)) << 32) | low_halves_[index];
   }
+  [[nodiscard]] std::uint64_t high_half_at(std::size_t index) const;
 
   Buffer<std::uint32_t> low_halves_;
   Buffer<HighHalf> high_halves_;

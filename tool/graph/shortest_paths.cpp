@@ -25,7 +25,11 @@ class Search : search::TieredSearch<Search, Step, std::queue> {
         shared(graph.node_count()),
         graph_(graph),
         last_resorts_(last_resorts),
-        reached_(graph.node_count()) {}
+        stretches_with_last_resorts_(last_resorts.words.size() * 64 / stretch_length),
+        reached_(graph.node_count()) {
+    last_resorts.for_each(
+        [&](std::size_t edge) { stretches_with_last_resorts_.insert(edge / stretch_length); });
+  }
 
   void run(std::span<const std::vector<Node>> tiers) {
     for (const std::vector<Node>& roots : tiers) {
@@ -55,15 +59,23 @@ class Search : search::TieredSearch<Search, Step, std::queue> {
   [[nodiscard]] bool is_leaf(Node node) const { return graph_.successors(node).empty(); }
   void prefetch_edges(Node node) const { graph_.prefetch_edges(node); }
 
+  // They are rare, so a summary that stays in the cache answers for most edges.
+  [[nodiscard]] bool is_last_resort(Edge edge) const {
+    return stretches_with_last_resorts_.contains(edge / stretch_length) && last_resorts_.contains(edge);
+  }
+
   void expand(Node from) {
     for (Edge edge = graph_.first_edge(from), end = graph_.end_edge(from); edge < end; ++edge) {
       const Step step{edge, graph_.target(edge)};
-      last_resorts_.contains(edge) ? put_aside_.push(step) : take(step);
+      is_last_resort(edge) ? put_aside_.push(step) : take(step);
     }
   }
 
+  static constexpr Edge stretch_length = 512;  // a cache line of bits
+
   const Graph& graph_;
   const Bits& last_resorts_;
+  Bits stretches_with_last_resorts_;
   Bits reached_;
   std::queue<Step> put_aside_;
 };

@@ -9,7 +9,6 @@
 
 #include <fmt/core.h>
 
-#include "graph/parallel.hpp"
 #include "io/input_file.hpp"
 
 namespace tenure::graph {
@@ -34,17 +33,6 @@ std::uint64_t take_last_word(std::string_view& bytes) {
 }
 
 }  // namespace
-
-// In parallel, since checking a dump and its index is most of the time that a second question takes.
-std::uint64_t digest_of(std::string_view bytes) {
-  constexpr std::size_t part_size = 16 << 20;
-  const std::hash<std::string_view> hash;
-  if (bytes.size() <= part_size) return hash(bytes);
-  std::vector<std::uint64_t> parts((bytes.size() + part_size - 1) / part_size);
-  in_parallel(parts.size(),
-              [&](std::size_t part) { parts[part] = hash(bytes.substr(part * part_size, part_size)); });
-  return hash({reinterpret_cast<const char*>(parts.data()), parts.size() * sizeof(std::uint64_t)});
-}
 
 Store& Store::none() {
   static Store store;

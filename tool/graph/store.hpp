@@ -18,11 +18,10 @@
 #include <vector>
 
 #include "graph/buffer.hpp"
+#include "graph/digest.hpp"
 #include "io/cache_folder.hpp"
 
 namespace tenure::graph {
-
-std::uint64_t digest_of(std::string_view bytes);
 
 class Store {
  public:

@@ -42,4 +42,10 @@ ClassRole role_of(std::string_view class_name, Producer producer) {
   return starts_with_any(class_name, {"tenure::", "std::"}) ? ClassRole::container : ClassRole::application;
 }
 
+[[gnu::noinline]] ClassRole ClassRoles::work_out(const Class& type) const {
+  const ClassRole role = role_of(type.name, dump_.producer());
+  roles_[type.index].store(static_cast<Known>(role) + 1, std::memory_order_relaxed);
+  return role;
+}
+
 }  // namespace tenure::hprof

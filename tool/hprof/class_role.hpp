@@ -1,8 +1,8 @@
 // Whose code a class is, as far as its name tells.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -19,20 +19,24 @@ enum class ClassRole : std::uint8_t {
 
 ClassRole role_of(std::string_view class_name, Producer producer);
 
-// The same for a dump's objects, worked out once for each class.
+// The same for a dump's objects, worked out once for each class. Threads may ask at once.
 class ClassRoles {
  public:
   explicit ClassRoles(const Dump& dump) : dump_(dump), roles_(dump.class_count()) {}
 
   [[nodiscard]] ClassRole of(Node node) const {
-    std::optional<ClassRole>& role = roles_[dump_.kind_of(node).class_index()];
-    if (!role) role = role_of(dump_.class_of(node).name, dump_.producer());
-    return *role;
+    const Known known = roles_[dump_.kind_of(node).class_index()].load(std::memory_order_relaxed);
+    return known == unknown ? work_out(dump_.class_of(node)) : static_cast<ClassRole>(known - 1);
   }
 
  private:
+  using Known = std::uint8_t;  // a role, counted from 1
+  static constexpr Known unknown = 0;
+
+  ClassRole work_out(const Class& type) const;
+
   const Dump& dump_;
-  mutable std::vector<std::optional<ClassRole>> roles_;
+  mutable std::vector<std::atomic<Known>> roles_;
 };
 
 // Whether a class, or a frame that starts with its name, is the platform's or a well-known library's.

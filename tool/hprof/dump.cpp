@@ -100,7 +100,7 @@ struct Dump::Parts {
   ClassTable classes{contents, source.mapping};
   InstanceIndex instances{contents.objects, classes, store};
   RootSet roots{contents, classes, instances};
-  References references{contents, classes, roots.all(), store};
+  References references{contents, classes, instances.kinds(), roots.all(), store};
   ObjectSizes sizes{contents, classes, instances};
 };
 

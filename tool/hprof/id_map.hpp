@@ -6,7 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "graph/prefetch.hpp"
 #include "hprof/format.hpp"
 
 namespace tenure::hprof {
@@ -19,8 +18,6 @@ class IdMap {
     const Slot& slot = slots_[slot_for(id)];
     return slot.value ? &*slot.value : nullptr;
   }
-
-  void prefetch(Id id) const { graph::prefetch(&slots_[home_of(id)]); }
 
   // Only a new id moves the values.
   Value& operator[](Id id) {

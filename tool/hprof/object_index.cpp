@@ -2,60 +2,125 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
+
+#include "graph/parallel.hpp"
 
 namespace tenure::hprof {
+namespace {
+
+constexpr std::size_t groups_in_a_run = 128;
+
+}  // namespace
 
 std::uint64_t ObjectIndex::fill(const File& file, graph::Store& store,
                                 const std::function<void()>& place_all) {
   file_ = file;
-  std::vector<Id> numbers = pages_.ids();
+  std::vector<Id> numbers = groups_.ids();
   std::ranges::sort(numbers);
-  graph::Buffer<Node> ends;
+  std::vector<Group*> groups(numbers.size());
+  std::ranges::transform(numbers, groups.begin(), [&](Id number) { return &groups_[number]; });
+  graph::Buffer<Group> saved;
   const auto build = [&] {
-    make_room(numbers);
+    make_room(groups);
     place_all();
-    ends = sort_pages(numbers);
+    sort_pages(groups);
+    make_slices(groups);
+    saved = graph::Buffer<Group>(groups.size());
+    std::ranges::transform(groups, saved.begin(), [](const Group* group) { return *group; });
   };
-  store.provide("objects", build, entries_, ends);
-  for (std::size_t i = 0; i < numbers.size(); ++i) pages_[numbers[i]] = {i == 0 ? 0 : ends[i - 1], ends[i]};
+  store.provide("objects", build, entries_, slices_, saved);
+  for (std::size_t i = 0; i < groups.size(); ++i) *groups[i] = saved[i];
   return std::exchange(size_, entries_.size()) - entries_.size();
+}
+
+Node ObjectIndex::find_in(Page page, Id id) const {
+  if (page.begin == page.end) return graph::no_node;
+  const std::uint64_t wanted = within_page(id);
+  const auto id_at = [&](Node node) { return entries_[node] >> offset_bits; };
+  Node node = page.guess(id);
+  while (node > page.begin && id_at(node) > wanted) --node;
+  while (node + 1 < page.end && id_at(node) < wanted) ++node;
+  return id_at(node) == wanted ? node : graph::no_node;
 }
 
 void ObjectIndex::Placer::finish() {
   if (run_.empty()) return;
-  const Node first =
-      std::atomic_ref(index_.pages_[page_number_].end).fetch_add(static_cast<Node>(run_.size()));
+  Node& end = index_.groups_[page_number_ / pages_in_a_group].end_of(page_number_);
+  const Node first = std::atomic_ref(end).fetch_add(static_cast<Node>(run_.size()));
   std::ranges::copy(run_, &index_.entries_[first]);
   run_.clear();
 }
 
-void ObjectIndex::make_room(std::span<const Id> page_numbers) {
+// Turns each page's count into its start, which placing its objects then moves to its end.
+void ObjectIndex::make_room(std::span<Group* const> groups) {
   entries_ = graph::Buffer<std::uint64_t>(size_);
   Node next = 0;
-  for (const Id number : page_numbers) {
-    Page& page = pages_[number];
-    const Node count = page.end;
-    page = {next, next};
-    next += count;
+  for (Group* group : groups) {
+    for (Node& bound : group->bounds) next += std::exchange(bound, next);
   }
 }
 
-// Returns where each page ends once its repeats are dropped.
-graph::Buffer<Node> ObjectIndex::sort_pages(std::span<const Id> page_numbers) {
-  graph::Buffer<Node> ends(page_numbers.size());
-  Node kept = 0;
-  for (std::size_t i = 0; i < page_numbers.size(); ++i) {
-    const Page page = pages_[page_numbers[i]];
-    const std::span entries(entries_.begin() + page.begin, entries_.begin() + page.end);
-    if (!std::ranges::is_sorted(entries)) std::ranges::sort(entries);
-    const Node begin = kept;
-    for (const std::uint64_t entry : entries) {
-      if (kept == begin || (entry ^ entries_[kept - 1]) >> offset_bits != 0) entries_[kept++] = entry;
+void ObjectIndex::sort_pages(std::span<Group* const> groups) {
+  std::atomic<bool> has_repeats = false;
+  const auto sort_run = [&](std::size_t begin, std::size_t end) {
+    for (const Group* group : groups.subspan(begin, end - begin)) {
+      for (std::size_t page = 0; page < pages_in_a_group; ++page) {
+        const std::span entries(entries_.begin() + group->bounds[page],
+                                entries_.begin() + group->bounds[page + 1]);
+        if (!std::ranges::is_sorted(entries)) std::ranges::sort(entries);
+        if (std::ranges::adjacent_find(entries, have_one_id) != entries.end()) has_repeats = true;
+      }
     }
-    ends[i] = kept;
+  };
+  graph::in_parallel_runs(groups.size(), sort_run, groups_in_a_run);
+  if (has_repeats) drop_repeats(groups);
+}
+
+void ObjectIndex::drop_repeats(std::span<Group* const> groups) {
+  Node read = 0;
+  Node kept = 0;
+  for (Group* group : groups) {
+    for (Node& bound : group->bounds) {
+      for (const Node begin = kept; read < bound; ++read) {
+        if (kept == begin || !have_one_id(entries_[read], entries_[kept - 1]))
+          entries_[kept++] = entries_[read];
+      }
+      bound = kept;
+    }
   }
   entries_.resize(kept);
-  return ends;
+}
+
+// Only for a group with as many objects as slices, so that they cost at most a word an object.
+void ObjectIndex::make_slices(std::span<Group* const> groups) {
+  std::uint32_t count = 0;
+  for (Group* group : groups) {
+    const bool is_thick = group->bounds.back() - group->bounds.front() >= slices_in_a_group;
+    group->first_slice = is_thick ? std::exchange(count, count + slices_in_a_group) : Group::no_slices;
+  }
+  slices_ = graph::Buffer<Slice>(count);
+  const auto fill_run = [&](std::size_t begin, std::size_t end) {
+    for (Group* group : groups.subspan(begin, end - begin)) {
+      if (group->has_slices() && !fill_slices(*group)) group->first_slice = Group::no_slices;
+    }
+  };
+  graph::in_parallel_runs(groups.size(), fill_run, groups_in_a_run);
+}
+
+// False if an id is not aligned. It goes backwards, so that each slice is left with its first node.
+bool ObjectIndex::fill_slices(const Group& group) {
+  for (std::size_t index = 0; index < pages_in_a_group; ++index) {
+    const Page page = group.page(index);
+    for (Node node = page.end; node-- > page.begin;) {
+      const Id id = (index << page_bits) | (entries_[node] >> offset_bits);
+      if (id % Slice::alignment != 0) return false;
+      Slice& slice = slices_[group.slice_of(id)];
+      slice.present |= Slice::bit_of(id);
+      slice.first = node;
+    }
+  }
+  return true;
 }
 
 }  // namespace tenure::hprof

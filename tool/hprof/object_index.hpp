@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -19,10 +21,14 @@ namespace tenure::hprof {
 //
 // A page is the ids that differ only in their low 12 bits. The index is built by a counting sort on pages,
 // in two passes over the file: `count` every object, then `fill`.
+//
+// Where objects lie thick, a bit for each possible id finds one with a single cache miss and no search.
 class ObjectIndex {
+  struct Group;
+
  public:
   void count(Id id) {
-    ++page_of(id).end;
+    ++group_of(id).end_of(id >> page_bits);
     ++size_;
   }
   // `place_all` gives every object to a Placer, unless the store has the result. Keeps the first record of
@@ -55,17 +61,30 @@ class ObjectIndex {
     return read_object(static_cast<Tag>(cursor.u1()), cursor);
   }
 
-  // graph::no_node for null, and for an id that was not dumped.
-  [[nodiscard]] Node find(Id id) const {
-    const Page* page = id == 0 ? nullptr : pages_.find(id >> page_bits);
-    if (!page) return graph::no_node;
-    const std::uint64_t wanted = within_page(id);
-    const auto id_at = [&](Node node) { return entries_[node] >> offset_bits; };
-    Node node = page->guess(id);
-    while (node > page->begin && id_at(node) > wanted) --node;
-    while (node + 1 < page->end && id_at(node) < wanted) ++node;
-    return id_at(node) == wanted ? node : graph::no_node;
+  // Start a batch of searches before finishing any, so that their cache misses overlap.
+  struct Search {
+    Id id;
+    const Group* group;
+  };
+
+  [[nodiscard]] Search start_search(Id id) const {
+    const Group* group = id == 0 ? nullptr : groups_.find(id >> group_bits);
+    if (group && group->has_slices()) {
+      slices_.prefetch(group->slice_of(id));
+    } else if (group) {
+      entries_.prefetch(group->page_of(id).guess(id));
+    }
+    return {id, group};
   }
+
+  // graph::no_node for null, and for an id that was not dumped.
+  [[nodiscard]] Node finish(Search search) const {
+    const auto [id, group] = search;
+    if (!group) return graph::no_node;
+    return group->has_slices() ? slices_[group->slice_of(id)].find(id) : find_in(group->page_of(id), id);
+  }
+
+  [[nodiscard]] Node find(Id id) const { return finish(start_search(id)); }
 
   // Call these two in turn for a node whose record will soon be read.
   void prefetch_offset(Node node) const { entries_.prefetch(node); }
@@ -77,15 +96,12 @@ class ObjectIndex {
     if (node + lookahead < size_) prefetch_record(static_cast<Node>(node + lookahead));
   }
 
-  // Call these two in turn for a batch of ids before finding them, so that the cache misses overlap.
-  void prefetch_page(Id id) const { pages_.prefetch(id >> page_bits); }
-  void prefetch_entry(Id id) const {
-    if (const Page* page = pages_.find(id >> page_bits)) entries_.prefetch(page->guess(id));
-  }
-
  private:
   static constexpr unsigned page_bits = 12;
   static constexpr unsigned offset_bits = 64 - page_bits;
+
+  static constexpr unsigned group_bits = page_bits + 4;
+  static constexpr std::size_t pages_in_a_group = 1 << (group_bits - page_bits);
 
   static constexpr Id within_page(Id id) { return id % (Id{1} << page_bits); }
 
@@ -99,20 +115,60 @@ class ObjectIndex {
     }
   };
 
-  // Most objects follow one of the same page.
-  Page& page_of(Id id) {
-    if (id >> page_bits != latest_number_) latest_page_ = &pages_[latest_number_ = id >> page_bits];
-    return *latest_page_;
+  // Which of 32 consecutive aligned ids are objects'.
+  struct Slice {
+    static constexpr Id alignment = 8;
+    static constexpr Id span = 32 * alignment;
+
+    static std::uint32_t bit_of(Id id) { return std::uint32_t{1} << (id % span / alignment); }
+    [[nodiscard]] Node find(Id id) const {
+      if (id % alignment != 0 || (present & bit_of(id)) == 0) return graph::no_node;
+      return first + static_cast<Node>(std::popcount(present & (bit_of(id) - 1)));
+    }
+
+    std::uint32_t present;
+    Node first;
+  };
+  static constexpr std::uint32_t slices_in_a_group = (Id{1} << group_bits) / Slice::span;
+
+  // Neighbouring pages share a slot of the table, which is then small enough to stay in the cache.
+  struct Group {
+    static constexpr std::uint32_t no_slices = ~std::uint32_t{0};
+
+    Node& end_of(Id page_number) { return bounds[(page_number % pages_in_a_group) + 1]; }
+    [[nodiscard]] Page page(std::size_t index) const { return {bounds[index], bounds[index + 1]}; }
+    [[nodiscard]] Page page_of(Id id) const { return page((id >> page_bits) % pages_in_a_group); }
+    [[nodiscard]] bool has_slices() const { return first_slice != no_slices; }
+    [[nodiscard]] std::size_t slice_of(Id id) const {
+      return first_slice + (id / Slice::span % slices_in_a_group);
+    }
+
+    std::array<Node, pages_in_a_group + 1> bounds;  // each page ends where the next begins
+    std::uint32_t first_slice;
+  };
+
+  // Most objects follow one of the same group.
+  Group& group_of(Id id) {
+    if (id >> group_bits != latest_number_) latest_group_ = &groups_[latest_number_ = id >> group_bits];
+    return *latest_group_;
   }
 
-  void make_room(std::span<const Id> page_numbers);
-  [[nodiscard]] graph::Buffer<Node> sort_pages(std::span<const Id> page_numbers);
+  [[nodiscard]] Node find_in(Page page, Id id) const;
+  void make_room(std::span<Group* const> groups);
+  void sort_pages(std::span<Group* const> groups);
+  void drop_repeats(std::span<Group* const> groups);
+  void make_slices(std::span<Group* const> groups);
+  [[nodiscard]] bool fill_slices(const Group& group);
+  [[nodiscard]] static bool have_one_id(std::uint64_t a, std::uint64_t b) {
+    return (a ^ b) >> offset_bits == 0;
+  }
 
   File file_;
-  IdMap<Page> pages_;
+  IdMap<Group> groups_;
   Id latest_number_ = ~Id{0};
-  Page* latest_page_ = nullptr;
+  Group* latest_group_ = nullptr;
   graph::Buffer<std::uint64_t> entries_;
+  graph::Buffer<Slice> slices_;
   std::uint64_t size_ = 0;
 };
 

@@ -131,10 +131,10 @@ std::uint64_t ObjectSizes::of(Node node) const {
     const auto entry = std::ranges::lower_bound(listed, std::pair(id, std::uint64_t{0}));
     if (entry != listed.end() && entry->first == id) return entry->second;
   }
+  contents_.objects.prefetch_ahead_of(node);  // objects are mostly sized in a walk over all the nodes
   const Kind kind = instances_.kinds()[node];
   if (kind.shape() == Shape::instance) return instance_sizes_[kind.class_index()];
   if (kind.shape() == Shape::class_object) return class_object_sizes_[kind.class_index()];
-  contents_.objects.prefetch_ahead_of(node);  // arrays are mostly sized in a walk over all the nodes
   const Object object = contents_.objects[node];
   const std::uint64_t element = value_size(object.element, layout_.reference);
   const std::uint64_t header = is_inside_string(node, object) ? 0 : round_up(layout_.array_header, element);

@@ -26,8 +26,11 @@ void References::for_each_field(const Object& object, const Class& type, Visitor
 // batches.
 class alignas(128) References::Run {
  public:
-  Run(const References& references, const std::vector<bool>& is_sticky)
-      : references_(references), objects_(references.contents_.objects), is_sticky_(is_sticky) {}
+  Run(const References& references, std::span<const Kind> kinds, const std::vector<bool>& is_sticky)
+      : references_(references),
+        objects_(references.contents_.objects),
+        kinds_(kinds),
+        is_sticky_(is_sticky) {}
 
   [[gnu::flatten]] void read(Node begin, Node end) {
     targets.clear();
@@ -36,7 +39,8 @@ class alignas(128) References::Run {
     first_ = begin;
     for (Node node = begin; node < end; ++node) {
       objects_.prefetch_ahead_of(node);
-      if (const Object object = objects_[node]; object.element == Type::object) add_edges(node, object);
+      if (const Kind kind = kinds_[node]; kind.shape() != Shape::primitive_array)
+        add_edges(node, objects_[node], references_.classes_.all()[kind.class_index()]);
     }
     resolve_pending();
     std::inclusive_scan(ends.begin(), ends.end(), ends.begin());
@@ -48,13 +52,12 @@ class alignas(128) References::Run {
 
  private:
   struct Pending {
-    Id target;
+    ObjectIndex::Search search;
     Node from;
     Strength strength;
   };
 
-  void add_edges(Node node, const Object& object) {
-    const Class& type = references_.classes_.of(object);
+  void add_edges(Node node, const Object& object, const Class& type) {
     const ClassDetails& details = references_.classes_.details(type);
     if (object.tag == Tag::instance && object.length < details.all_bytes) {
       throw FormatError{fmt::format("an instance of {} has {} bytes of values, but its fields need {}",
@@ -74,16 +77,14 @@ class alignas(128) References::Run {
 
   void add_edge(Node from, Id target, Strength strength = Strength::strong) {
     if (target == 0) return;
-    objects_.prefetch_page(target);
-    pending_[pending_count_++] = {target, from, strength};
+    pending_[pending_count_++] = {objects_.start_search(target), from, strength};
     if (pending_count_ == pending_.size()) resolve_pending();
   }
 
   [[gnu::noinline, gnu::flatten]] void resolve_pending() {
     const auto batch = std::span(pending_).first(std::exchange(pending_count_, 0));
-    for (const Pending& reference : batch) objects_.prefetch_entry(reference.target);
-    for (const auto& [target, from, strength] : batch) {
-      const Node to = objects_.find(target);
+    for (const auto& [search, from, strength] : batch) {
+      const Node to = objects_.finish(search);
       if (to == graph::no_node || to == from) continue;
       if (strength == Strength::bookkeeping) bookkeeping.push_back(targets.size());
       targets.push_back(to);
@@ -93,21 +94,22 @@ class alignas(128) References::Run {
 
   const References& references_;
   const ObjectIndex& objects_;
+  std::span<const Kind> kinds_;
   const std::vector<bool>& is_sticky_;  // by class
   Node first_ = 0;
   std::array<Pending, 128> pending_{};
   std::size_t pending_count_ = 0;
 };
 
-References::References(const Contents& contents, const ClassTable& classes, std::span<const Root> roots,
-                       graph::Store& store)
+References::References(const Contents& contents, const ClassTable& classes, std::span<const Kind> kinds,
+                       std::span<const Root> roots, graph::Store& store)
     : contents_(contents), classes_(classes) {
   const auto [first_edges, targets] = graph_.buffers();
-  store.provide("references", [&] { build(roots); }, first_edges, targets, bookkeeping_edges_.words);
+  store.provide("references", [&] { build(kinds, roots); }, first_edges, targets, bookkeeping_edges_.words);
 }
 
 // Threads read a wave of runs, which then join the graph in order.
-void References::build(std::span<const Root> roots) {
+void References::build(std::span<const Kind> kinds, std::span<const Root> roots) {
   constexpr std::size_t run_length = 1 << 14;
   constexpr std::size_t runs_in_a_wave = 64;
   const ObjectIndex& objects = contents_.objects;
@@ -126,7 +128,7 @@ void References::build(std::span<const Root> roots) {
   const auto runs_from = [&](std::size_t node) {
     return std::min(runs_in_a_wave, (objects.size() - node + run_length - 1) / run_length);
   };
-  std::vector<Run> runs(runs_from(0), Run(*this, is_sticky));
+  std::vector<Run> runs(runs_from(0), Run(*this, kinds, is_sticky));
   for (std::size_t first = 0; first < objects.size(); first = graph_.node_count()) {
     graph::in_parallel(runs_from(first), [&](std::size_t index) {
       const std::size_t begin = first + (index * run_length);
@@ -173,6 +175,8 @@ std::uint32_t References::index_in(const Object& array, Id element) const {
   constexpr std::uint32_t long_array = 256;
   constexpr unsigned scans_worth_a_sort = 64;
   const auto at = [&](std::uint32_t index) { return id_at(array.values + (index * contents_.file.id_size)); };
+  std::unique_lock lock(searching_, std::defer_lock);
+  if (array.length >= long_array) lock.lock();
   if (array.length < long_array || searches_[array.id].scanned / array.length < scans_worth_a_sort) {
     std::uint32_t index = 0;
     while (index < array.length && at(index) != element) ++index;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -17,8 +18,8 @@ namespace tenure::hprof {
 class References {
  public:
   // Throws FormatError if an instance has fewer values than its class has fields.
-  References(const Contents& contents, const ClassTable& classes, std::span<const Root> roots,
-             graph::Store& store);
+  References(const Contents& contents, const ClassTable& classes, std::span<const Kind> kinds,
+             std::span<const Root> roots, graph::Store& store);
 
   [[nodiscard]] const graph::Graph& graph() const { return graph_; }
   [[nodiscard]] const graph::Bits& bookkeeping_edges() const { return bookkeeping_edges_; }
@@ -35,7 +36,7 @@ class References {
 
   template <class Visitor>
   void for_each_field(const Object& object, const Class& type, Visitor visit) const;
-  void build(std::span<const Root> roots);
+  void build(std::span<const Kind> kinds, std::span<const Root> roots);
   [[nodiscard]] Id id_at(std::uint64_t offset) const { return Cursor(contents_.file, offset).id(); }
   [[nodiscard]] std::uint32_t index_in(const Object& array, Id element) const;
 
@@ -43,6 +44,7 @@ class References {
   const ClassTable& classes_;
   graph::Graph graph_;
   graph::Bits bookkeeping_edges_;
+  mutable std::mutex searching_;
   mutable std::map<Id, Searches> searches_;
 };
 

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "graph/parallel.hpp"
 #include "hprof/holdings.hpp"
 #include "hprof/reference_name.hpp"
 #include "io/progress.hpp"
@@ -26,36 +27,54 @@ struct Place {
   std::size_t counted_until = 0;  // in dominator order
 };
 
-// One walk down the dominator tree.
+// What one stretch of the dominator order has of a place.
+struct Sighting {
+  bool is_of_shared_objects;
+  std::uint64_t own_size = 0;
+  std::vector<std::uint32_t> heads{};  // their positions; some may repeat, or lie inside others
+};
+
+// A walk down the dominator tree, over the positions from `begin` to `end`.
 class CensusWalk {
  public:
-  explicit CensusWalk(const Heap& heap) : heap_(heap), names_(heap.dump) {
-    const io::Progress progress("Taking a census");
+  CensusWalk(const Heap& heap, std::size_t begin, std::size_t end) : heap_(heap), names_(heap.dump) {
     for (const hprof::Class* type : heap.dump.classes_named(thread_local_entry))
       entry_type_ = hprof::Kind::of(type->index, hprof::Shape::instance).number;
     constexpr std::size_t lookahead = 24;
     const std::span<const Node> order = heap.retention.in_dominator_order();
     std::vector<Open> path{{graph::no_node, 0, order.size(), nullptr, false}};
-    heap.retention.for_each_reachable([&](std::size_t position, Node node) {
-      if (position + (2 * lookahead) < order.size())
-        heap.dump.prefetch_fields(order[position + (2 * lookahead)], order[position + lookahead]);
+    const auto step = [&](std::size_t position) {
       while (path.back().end <= position) path.pop_back();
-      const Open open = visit(position, node, path.back());
-      if (open.end == position + 1) return;
+      const Open open = visit(position, heap.retention.node_at(position), path.back());
+      if (open.end == position + 1) return open.place;
       if (open.end == path.back().end && path.size() > 1) path.pop_back();  // so that a list takes no room
       path.push_back(open);
-    });
+      return open.place;
+    };
+    // What dominates the first object decides what that is a part of.
+    for (std::size_t position = 0; position < begin;) {
+      if (const std::size_t after = heap.retention.end_at(position); after <= begin) {
+        position = after;
+      } else {
+        step(position++);
+      }
+    }
+    for (std::size_t position = begin; position < end; ++position) {
+      if (position + (2 * lookahead) < end)
+        heap.dump.prefetch_fields(order[position + (2 * lookahead)], order[position + lookahead]);
+      if (Sighting* place = step(position)) place->own_size += heap.retention.size_at(position);
+    }
   }
 
-  std::map<std::string, Place> places;
+  std::map<std::string, Sighting> places;
 
  private:
   struct Open {
     Node node;
     std::size_t position;
     std::size_t end;
-    Place* place;  // that it is a part or a member of
-    bool is_part;  // and so what it holds is a member
+    Sighting* place;  // that it is a part or a member of
+    bool is_part;     // and so what it holds is a member
   };
 
   // A thread's map is not what gathers: each ThreadLocal is like a field.
@@ -65,15 +84,14 @@ class CensusWalk {
 
   Open visit(std::size_t position, Node node, Open& holder) {
     const bool is_link = holder.node != graph::no_node && heap_.type_of(holder.node) == heap_.type_of(node);
-    Place* place = holder.is_part || is_link ? holder.place : nullptr;
+    Sighting* place = holder.is_part || is_link ? holder.place : nullptr;
     if (!place && is_link)
-      place = holder.place = &enter(holder.position, holder.node, field_of(holder.node, graph::no_node));
+      place = holder.place = &enter(holder.position, field_of(holder.node, graph::no_node));
     if (!place && is_shared_member(node)) {
-      place = &enter(position, node, place_for(shared_objects, node));
+      place = &enter(position, place_for(shared_objects, node));
     } else if (!place && gathers(node) && !is_plain_data(position, node, holder.node)) {
-      place = &enter(position, node, field_of(node, holder.node));
+      place = &enter(position, field_of(node, holder.node));
     }
-    if (place) place->figures.own_size += heap_.retention.size_at(position);
     return {node, position, heap_.retention.end_at(position), place, place != nullptr && gathers(node)};
   }
 
@@ -91,20 +109,13 @@ class CensusWalk {
             (holder != graph::no_node && heap_.dump.class_of(holder).name == "java.lang.String"));
   }
 
-  Place& enter(std::size_t position, Node head, Place& place) const {
-    if (position < place.counted_until) return place;
-    place.counted_until = heap_.retention.end_at(position);
-    const std::uint64_t size = heap_.retention.retained_size_at(position);
-    ++place.figures.count;
-    place.figures.retained_size += size;
-    place.heads.push_back(head);
-    if (size > place.largest_size) std::swap(place.heads.front(), place.heads.back());
-    place.largest_size = std::max(place.largest_size, size);
+  static Sighting& enter(std::size_t position, Sighting& place) {
+    place.heads.push_back(static_cast<std::uint32_t>(position));
     return place;
   }
 
   // Its dominator, if that is known, spares a search for the holder.
-  Place& field_of(Node head, Node dominator) {
+  Sighting& field_of(Node head, Node dominator) {
     const bool is_held_by_it = dominator != graph::no_node && !heap_.retention.is_shared(head);
     return place_for(holder_number(head, is_held_by_it ? dominator : heap_.retention.previous_on_chain(head)),
                      head);
@@ -120,12 +131,12 @@ class CensusWalk {
     return entry->second;
   }
 
-  Place& place_for(std::uint32_t holder, Node head) {
-    Place*& place = known_[(std::uint64_t{holder} << 32) | heap_.type_of(head)];
+  Sighting& place_for(std::uint32_t holder, Node head) {
+    Sighting*& place = known_[(std::uint64_t{holder} << 32) | heap_.type_of(head)];
     if (!place) {
       const bool is_shared = holder == shared_objects;
       const std::string key = signature_of("", heap_.name_of(head), is_shared ? "" : names_[holder]);
-      place = &places.try_emplace(key, Place{is_shared}).first->second;
+      place = &places.try_emplace(key, Sighting{is_shared}).first->second;
     }
     return *place;
   }
@@ -136,8 +147,40 @@ class CensusWalk {
   hprof::ReferenceNames names_;
   std::optional<std::uint64_t> entry_type_;
   std::unordered_map<Node, std::uint32_t> thread_locals_;
-  std::unordered_map<std::uint64_t, Place*> known_;  // by holder and type
+  std::unordered_map<std::uint64_t, Sighting*> known_;  // by holder and type
 };
+
+void add_head(const Heap& heap, std::size_t position, Place& place) {
+  if (position < place.counted_until) return;
+  place.counted_until = heap.retention.end_at(position);
+  const std::uint64_t size = heap.retention.retained_size_at(position);
+  ++place.figures.count;
+  place.figures.retained_size += size;
+  place.heads.push_back(heap.retention.in_dominator_order()[position]);
+  if (size > place.largest_size) std::swap(place.heads.front(), place.heads.back());
+  place.largest_size = std::max(place.largest_size, size);
+}
+
+// One stretch for each thread and no more, since a walk that starts inside a long list first goes down it.
+std::map<std::string, Place> places_in(const Heap& heap) {
+  const io::Progress progress("Taking a census");
+  std::vector<std::map<std::string, Sighting>> stretches(graph::thread_count());
+  const auto start_of = [&](std::size_t stretch) {
+    return heap.retention.in_dominator_order().size() * stretch / stretches.size();
+  };
+  graph::in_parallel(stretches.size(), [&](std::size_t stretch) {
+    stretches[stretch] = CensusWalk(heap, start_of(stretch), start_of(stretch + 1)).places;
+  });
+  std::map<std::string, Place> places;
+  for (const auto& sightings : stretches) {
+    for (const auto& [key, sighting] : sightings) {
+      Place& place = places.try_emplace(key, Place{sighting.is_of_shared_objects}).first->second;
+      place.figures.own_size += sighting.own_size;
+      for (const std::size_t position : sighting.heads) add_head(heap, position, place);
+    }
+  }
+  return places;
+}
 
 struct Change {
   const Place* place;
@@ -206,15 +249,14 @@ bool has_grown(double before, double after) { return after > before * least_grow
 
 Census census_of(const Heap& heap) {
   Census census;
-  const CensusWalk walk(heap);
-  for (const auto& [key, place] : walk.places) census[key] = place.figures;
+  for (const auto& [key, place] : places_in(heap)) census[key] = place.figures;
   return census;
 }
 
 Findings growth_since(const Heap& heap, const Census& earlier) {
-  const CensusWalk walk(heap);
+  const std::map<std::string, Place> places = places_in(heap);
   std::vector<Change> changes;
-  for (const auto& [key, place] : walk.places) {
+  for (const auto& [key, place] : places) {
     const auto before = earlier.find(key);
     const auto change = change_of(place, before == earlier.end() ? Gathering{} : before->second);
     if (!change) continue;

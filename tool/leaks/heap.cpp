@@ -1,15 +1,22 @@
 #include "leaks/heap.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <set>
 #include <stdexcept>
+
+#include "graph/parallel.hpp"
 
 namespace tenure::leaks {
 
 Heap::Heap(const hprof::Dump& indexed, const hprof::Retention& retained)
     : dump(indexed), retention(retained) {
-  for (Node node = 0; node < dump.graph().node_count(); ++node)
-    if (!retention.is_reachable(node)) total_size_ += dump.size_of(node);
+  graph::in_parallel_runs(dump.graph().node_count(), [&](std::size_t begin, std::size_t end) {
+    std::uint64_t garbage = 0;
+    for (auto node = static_cast<Node>(begin); node < end; ++node)
+      if (!retention.is_reachable(node)) garbage += dump.size_of(node);
+    std::atomic_ref(total_size_) += garbage;
+  });
 }
 
 bool Heap::involves_application(const hprof::Chain& chain) const {

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "hprof/id_map.hpp"
+
 namespace tenure::leaks {
 namespace {
 
@@ -72,15 +74,12 @@ class Cells {
     std::uint64_t count = 0;
     Node sample = 0;
     Index parent = 0;
-    Index latest_child = 0;  // spares most look-ups
   };
 
   // Empty if that is finer than is worth drawing.
   std::optional<Index> child_of(Index parent, std::uint64_t type, Node node, std::size_t depth) {
-    if (const Index latest = cells_[parent].latest_child; cells_[latest].type == type) return latest;
     const std::uint64_t key = type << 31 | parent;
-    if (const auto known = children_.find(key); known != children_.end())
-      return cells_[parent].latest_child = known->second;
+    if (const Index* known = children_.find(key)) return *known;
 
     if (depth > deepest_drawn) return std::nullopt;
     if (cells_.size() >= most_small_cells && heap_.retention.retained_size(node) < large_size_)
@@ -106,7 +105,7 @@ class Cells {
   const Heap& heap_;
   std::uint64_t large_size_;
   std::vector<Cell> cells_;
-  std::unordered_map<std::uint64_t, Index> children_;  // by type and parent
+  hprof::IdMap<Index> children_;  // by type and parent
 };
 
 }  // namespace
