@@ -48,6 +48,8 @@ add_bench_program(bench-tenure-c tenure-c collectors/tenure-c/main.cpp collector
 set_target_properties(bench-tenure-c PROPERTIES C_STANDARD 11)
 target_link_libraries(bench-tenure-c PRIVATE tenure::c)
 
+add_subdirectory(everyday)
+
 add_executable(memory-tenure memory/main.cpp)
 target_include_directories(memory-tenure PRIVATE collectors/tenure)
 target_link_libraries(memory-tenure PRIVATE tenure::tenure)
