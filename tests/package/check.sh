@@ -109,7 +109,7 @@ case $method in
   fetch_content)
     # A repository of the files as they are now, committed or not.
     git init --quiet --initial-branch=main repository
-    cp -r "$checkout"/{CMakeLists.txt,cmake,common,include,src} repository
+    cp -r "$checkout"/{CMakeLists.txt,cmake,common,debugger,include,src} repository
     git -C repository add .
     git -C repository -c user.name=test -c user.email=test@localhost commit --quiet --message=Snapshot
     with_cmake -DTENURE_GIT_URL="file://$work/repository" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_{C,CXX}_FLAGS_DEBUG=
