@@ -4,10 +4,10 @@
 // core.
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <tenure/detail/pointer.hpp>
@@ -67,6 +67,13 @@ class LeakWatcher {
 
 // Runs a full collection, and writes what is left in the HPROF format. The file is private to its owner, and
 // takes the place of an existing one only once it is whole. Throws std::filesystem::filesystem_error.
-void dump_heap(const std::filesystem::path& file);
+void dump_heap(std::string_view file);
+
+// For a std::filesystem::path, whose header would add a fifth to the time that this one takes to compile.
+template <class Path>
+  requires requires(const Path& file) { file.native(); }
+void dump_heap(const Path& file) {
+  dump_heap(file.native());
+}
 
 }  // namespace tenure

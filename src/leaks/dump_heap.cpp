@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <exception>
+#include <filesystem>
 #include <mutex>
 #include <new>
 #include <stdexcept>
@@ -89,7 +90,7 @@ void dump_on_out_of_memory(Runtime& runtime, const char* failure) {
 
 }  // namespace internal
 
-void dump_heap(const std::filesystem::path& file) {
+void dump_heap(std::string_view file) {
   internal::Runtime::current_or_default();
   const BlockingScope blocking;
   internal::dump_to(file, os::WholeFile::IfExists::replace);

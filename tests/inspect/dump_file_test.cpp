@@ -89,6 +89,14 @@ class DumpFile : public HeapTest {
   const std::string process = std::to_string(::getpid());
 };
 
+TEST_F(DumpFile, IsNamedByAPathOrByAnyText) {
+  start_heap();
+  dump_heap(fs::path(directory.path("path")));
+  dump_heap(directory.path("pointer").c_str());
+  dump_heap(std::string_view(directory.path("view, and more")).substr(0, directory.path("view").size()));
+  EXPECT_THAT(files(), testing::UnorderedElementsAre("path", "pointer", "view"));
+}
+
 TEST_F(DumpFile, IsPrivateEvenWhereItReplacesAPublicOne) {
   start_heap();
   directory.write("heap.hprof", "earlier");
