@@ -48,8 +48,7 @@ template <Encoding encoding>
 struct detail::Tracing<TaggedField<encoding>> {
   static constexpr bool holds_fields = true;
   static void trace(const TaggedField<encoding>& field, Tracer& tracer) {
-    if (tracer.enter_opaque(&field, &field + 1) && encoding.holds_pointer(field.load()))
-      tracer.visit(field.cell_.slot());
+    tracer.visit_tagged(field.cell_.slot(), encoding);
   }
 };
 

@@ -202,7 +202,8 @@ TENURE_INLINE void* tenure_new(tenure_type* type) {
 /* The number of elements in an instance of a type made by tenure_type_new. A trace callback may ask too. */
 TENURE_INLINE size_t tenure_length(const void* object) { return tenure_length_of(object); }
 
-/* The write barrier, after a store in `slot`, whatever the `word`. The slot may also be outside the heap. */
+/* The write barrier, after a store in `slot`, whatever the `word`. The slot may also be outside the heap. The
+ * store must write the whole word at once, since a collection may be reading it. */
 TENURE_INLINE void tenure_note_store(const void* slot, uint64_t word) { tenure_barrier_after(slot, word); }
 
 /* slot = value, with the barrier. Every store of a pointer or a tagged word into a managed object needs it,
@@ -217,7 +218,8 @@ TENURE_INLINE void tenure_note_store(const void* slot, uint64_t word) { tenure_b
     __typeof__(slot)* tenure_slot_ = &(slot);                                                      \
     uint64_t tenure_word_;                                                                         \
     __builtin_memcpy(&tenure_word_, (const void*)&tenure_value_, 8);                               \
-    *tenure_slot_ = tenure_value_;                                                                 \
+    if (0) *tenure_slot_ = tenure_value_; /* refuses a const slot */                               \
+    __atomic_store_n((tenure_whole_slot*)tenure_slot_, tenure_word_, __ATOMIC_RELAXED);            \
     tenure_note_store((const void*)tenure_slot_, tenure_word_);                                    \
   } while (0)
 

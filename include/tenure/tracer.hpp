@@ -34,6 +34,9 @@
   friend struct ::tenure::detail::Access;                                                       \
   void tenure_fields(::tenure::Tracer& tenure_tracer) const { tenure_tracer(__VA_ARGS__); }     \
   auto tenure_members() const { return decltype(::tenure::detail::members_of(__VA_ARGS__))(); } \
+  TENURE_INLINE ::std::uint64_t tenure_places(const void* tenure_object) const {                \
+    return ::tenure::detail::places_of(tenure_object __VA_OPT__(, ) __VA_ARGS__);               \
+  }                                                                                             \
   void tenure_parts(::tenure::detail::PartVisitor& tenure_visitor) const {                      \
     tenure_visitor(TENURE_QUOTE(__VA_ARGS__) __VA_OPT__(, ) __VA_ARGS__);                       \
   }
@@ -41,10 +44,29 @@
 
 namespace tenure {
 
+template <class T>
+class Field;
 class Reference;
 class Tracer;
 
 namespace detail {
+
+// A bit for each Field's place in `object`, as far as a mask goes. Zero if the list has anything else.
+template <class... Members>
+TENURE_INLINE std::uint64_t places_of(const void* /*object*/, const Members&... /*members*/) {
+  return 0;
+}
+
+template <class... Targets>
+TENURE_INLINE std::uint64_t places_of([[maybe_unused]] const void* object, const Field<Targets>&... fields) {
+  [[maybe_unused]] const auto bit_for = [&](const void* field) __attribute__((always_inline)) {
+    // As in barrier::initialize.
+    const std::size_t distance = address_of(static_cast<const char*>(field) + 1) - address_of(object);
+    const std::size_t place = distance / sizeof(FieldWord::Bits);
+    return place < mask_length ? std::uint64_t{1} << place : 0;
+  };
+  return (bit_for(&fields) | ... | 0);
+}
 
 // The class that declares a member function.
 template <class Class>
@@ -59,6 +81,11 @@ struct Access {
 
   template <class T>
   static auto members(const T* object) -> decltype(object->tenure_members());
+
+  template <class T>
+  TENURE_INLINE static std::uint64_t places(const T* object) {
+    return object->tenure_places(object);
+  }
 
   template <class T>
   static void trace_list(const T& object, Tracer& tracer) {
@@ -148,6 +175,10 @@ class Tracer {
 
   // The rest is for Tenure's own pointer types.
   virtual void visit(detail::Slot slot) = 0;
+  virtual void visit_tagged(detail::Slot slot, const Encoding& encoding) {
+    const auto* const word = slot.word<detail::WideWord>();
+    if (enter_opaque(word, word + 1) && encoding.holds_pointer(detail::address_of(slot.load()))) visit(slot);
+  }
   virtual void visit_weak(detail::Slot slot) { visit(slot); }
   virtual void visit_reference(Reference& /*reference*/, detail::Slot referent) { visit(referent); }
   virtual void visit_ephemeron(detail::Slot key, detail::Slot value, std::size_t* /*cleared*/) {

@@ -11,7 +11,7 @@ namespace tenure::internal {
 
 class DoubtingTracer final : public Tracer {
  public:
-  // A runtime's own slots are all in doubt, since their tags are read apart.
+  // A runtime's own slots are all in doubt here, since it reads their tags apart.
   DoubtingTracer(LinkTracer& worker, ObjectFinder& finder, const Object* object)
       : Tracer(true), worker_(worker), finder_(finder), doubts_(object->type().info->is_described) {}
 
@@ -47,7 +47,8 @@ TENURE_INLINE void scan_with_doubts(const Object* object, Span range, SomeTracer
   const Header header = object->header();
   const Type& type = header.type();
   if (doubts == nullptr || !type.traced_by_code || header.phase() != Phase::whole ||
-      (type.info->elements_are_slots && type.traces_in_slices()))
+      (type.info->elements_are_slots && type.traces_in_slices()) ||
+      DescribedType::if_listed_whole(*type.info) != nullptr)
     return scan_range(object, header, range, tracer);
   DoubtingTracer doubting(tracer, *doubts, object);
   scan_range(object, header, range, doubting);

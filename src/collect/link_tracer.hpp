@@ -27,6 +27,10 @@ class LinkTracer : public Tracer {
   virtual void keep_weakly(Link link) = 0;
   virtual void keep_ephemeron(const EphemeronSlots& ephemeron) = 0;
 
+  void visit_tagged(Slot slot, const Encoding& encoding) final {
+    const void* const word = slot.load(__ATOMIC_ACQUIRE);
+    if (encoding.holds_pointer(address_of(word))) keep({untagged(word), slot});
+  }
   void visit_weak(Slot slot) final { keep_weakly(link_in(slot)); }
   void visit_ephemeron(Slot key, Slot value, std::size_t* cleared) final {
     keep_ephemeron({link_in(key), link_in(value), cleared});

@@ -18,18 +18,17 @@ class CardSet {
   [[nodiscard]] bool empty() const { return regions_.empty(); }
 
   void add(const RegionCards& cards) {
-    RegionCards::Bits& bits = bits_[cards.region];
-    if (bits == RegionCards::Bits{}) regions_.push_back(cards.region);
+    RegionCards::Bits& bits = enter(cards.region);
     for (std::size_t word = 0; word < bits.size(); ++word) bits[word] |= cards.bits[word];
   }
 
   // Enough for scanning these cards to cover that range of the object.
   void add(const Object* object, Span range) {
-    if (!object->type().traces_in_slices()) return add(RegionCards::of(object->start()));
-    const Span extent = object->extent();
-    const Address end = std::min(range.end, extent.end);
-    for (Address card = std::max(range.begin, extent.begin); card < end; card = align_up(card + 1, card_size))
-      add(RegionCards::of(card));
+    if (!object->type().traces_in_slices()) return add(object->start());
+    const Address end = std::min(range.end, object->extent().end);
+    for (Address card = std::max(range.begin, object->start()); card < end;
+         card = align_up(card + 1, card_size))
+      add(card);
   }
 
   RegionCards take() {
@@ -42,6 +41,16 @@ class CardSet {
   }
 
  private:
+  void add(Address card) { RegionCards::set(enter(align_down(card, region_size)), card); }
+
+  RegionCards::Bits& enter(Address region) {
+    RegionCards::Bits& bits = bits_[region];
+    std::uint64_t any = 0;
+    for (const std::uint64_t word : bits) any |= word;
+    if (any == 0) regions_.push_back(region);
+    return bits;
+  }
+
   SideTable<RegionCards::Bits, region_shift> bits_;
   os::MappedVector<Address> regions_;
 };

@@ -74,6 +74,9 @@ class Cycle {
            (stage_ == Stage::marking && marker_.helpers().has_work());
   }
 
+  // A pause has failed to end the marking, which has caught up again since.
+  [[nodiscard]] bool is_about_to_end_marking() const { return failed_endings_ != 0 && !has_work_beside_program(); }
+
   // Of the marking or of the sweeping, on the scale of Pacer::due().
   [[nodiscard]] float progress() const { return progress_.load(std::memory_order_relaxed); }
 

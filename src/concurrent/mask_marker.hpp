@@ -1,7 +1,7 @@
 // The hot loop of a concurrent marking. Several threads can run it at once, each with an instance of its own.
 //
-// It marks the small objects whose Fields a mask describes, which nearly all are, and leaves the rest to the
-// OldMarker. A region's bits in `reached` change only under its lock.
+// It marks the small objects whose slots a mask or a runtime's description gives, which nearly all are, and
+// leaves the rest to the OldMarker. A region's bits in `reached` change only under its lock.
 #pragma once
 
 #include <cstddef>
@@ -39,7 +39,7 @@ class alignas(64) MaskMarker {
  private:
   // Returns how many objects it visited.
   std::ptrdiff_t mark_from(Address target, std::ptrdiff_t budget);
-  template <bool has_anchors>
+  template <class Layout, bool has_anchors>
   std::ptrdiff_t mark_stream(Address target, std::ptrdiff_t budget);
 
   const Space& space_;

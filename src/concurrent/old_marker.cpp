@@ -17,7 +17,7 @@ constexpr std::size_t slice_size = 4 * kib;
 bool needs_pause(Header header) {
   const detail::TypeInfo& info = *header.type().info;
   return header.phase() != Phase::whole || info.elements_may_have_virtual_base ||
-         (info.is_described && (info.trace != nullptr || info.trace_elements != nullptr));
+         (info.is_described && DescribedType::if_listed_whole(info) == nullptr);
 }
 
 }  // namespace
@@ -191,7 +191,8 @@ void OldMarker::scan_survivor(const Object* object) {
 void OldMarker::keep_weakly(Link link) {
   if (!discovers_) return keep(link);
   // A runtime's own slots are whole words, and only a hook or a described type has them.
-  note_weak(link, reads_variable_parts_ && !link.slot.is_narrow() ? weak_.unguarded : weak_.guarded);
+  const bool may_be_own = reads_variable_parts_ || scanned_->type().has_wide_slots;
+  note_weak(link, may_be_own && !link.slot.is_narrow() ? weak_.unguarded : weak_.guarded);
 }
 
 // Those of roots and survivors need no note: they are all cleared in the pause in which marking ends.

@@ -3,8 +3,8 @@
 // It only reads objects, so the program may run meanwhile. What the program stores comes back as cards to
 // scan again. Young objects are left alone, and one that is promoted is found as any other old one is.
 //
-// Variants, hooks, tagged words and unfinished objects cannot be read while they change. Their cards are put
-// off until a pause.
+// Variants, hooks and unfinished objects cannot be read while they change. Their cards are put off until a
+// pause.
 #pragma once
 
 #include <cstdint>

@@ -20,10 +20,14 @@ inline constexpr std::size_t card_size = std::size_t{1} << detail::card_shift;
 struct RegionCards {
   using Bits = std::array<std::uint64_t, region_size / card_size / 64>;
 
+  static void set(Bits& bits, Address address) {
+    const std::size_t card = address % region_size / card_size;
+    bits[card / 64] |= std::uint64_t{1} << card % 64;
+  }
+
   static RegionCards of(Address address) {
     RegionCards cards{align_down(address, region_size)};
-    const std::size_t card = address % region_size / card_size;
-    cards.bits[card / 64] = std::uint64_t{1} << card % 64;
+    set(cards.bits, address);
     return cards;
   }
 

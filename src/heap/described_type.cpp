@@ -108,6 +108,9 @@ DescribedType::DescribedType(TypeDescription given) : description(std::move(give
     };
   }
 
+  has_weak_slots = std::ranges::any_of(description.slots, &SlotDescription::is_weak) ||
+                   std::ranges::any_of(description.element_slots, &SlotDescription::is_weak);
+
   if (description.finalize) finalize = [](void* object) { of(object).description.finalize(object); };
   if (description.destroy) destroy = [](void* object) { of(object).description.destroy(object); };
 }

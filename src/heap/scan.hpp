@@ -12,7 +12,7 @@
 
 namespace tenure::internal {
 
-// Those for which it pays to have a described type's loops inline.
+// Those that decide what lives.
 template <class Visitor>
 concept Collecting = requires { Visitor::decides_what_lives; };
 
@@ -41,7 +41,7 @@ void scan_elements(const Object* object, const Type& type, Span range, Visitor& 
   } else if (info.trace_elements != nullptr) {
     const std::size_t begin = first == 0 ? 0 : first / info.element_size;
     const std::size_t end = last == length * info.element_size ? length : (last - 1) / info.element_size + 1;
-    if (Collecting<Visitor> && info.is_described)
+    if (TakesTargets<Visitor> && info.is_described)
       return static_cast<const DescribedType&>(info).trace_trailing(object->payload(), begin, end, visitor);
     info.trace_elements(object->payload(), begin, end, visitor);
   }
@@ -102,7 +102,7 @@ void scan_range(const Object* object, Header header, Span range, Visitor& visito
   if (!type.traced_by_code) return;
   visitor.holder = object->payload();
   if (const detail::TypeInfo& info = *type.info; info.trace != nullptr) {
-    Collecting<Visitor>&& info.is_described
+    TakesTargets<Visitor>&& info.is_described
         ? static_cast<const DescribedType&>(info).trace_fixed_part(object->payload(), visitor)
         : info.trace(object->payload(), visitor);
   }

@@ -85,7 +85,7 @@ Outcome Pause::run(const Plan& plan, const Demand& demand) {
   if (demand.cause == CollectionCause::explicit_request || runtime_.cycle_is_for_idleness)
     runtime_.policy.resume_tracing();
   if ((demand.cause == CollectionCause::allocation_failure || demand.is_early) && outcome.old_has_room) {
-    runtime_.policy.size_next_eden(demand, runtime_.cycle.failed_endings());
+    runtime_.policy.size_next_eden(demand);
     event.after = runtime_.space.usage;
   }
   return outcome;

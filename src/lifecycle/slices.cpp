@@ -123,6 +123,10 @@ bool wants_cycle(Runtime& runtime, std::size_t old_bytes, std::size_t earliness)
 void keep_pace(Runtime& runtime, const RuntimeCall& call, std::size_t old_bytes) {
   if (old_bytes != 0 && wants_cycle(runtime, old_bytes, 1) && is_time_for_pause(runtime, call, old_bytes))
     collect_early(runtime, call, old_bytes);
+  // The sooner that is tried again, the less has changed. So these pauses close in on the end.
+  if (runtime.cycle.is_about_to_end_marking() && runtime.policy.has_got_on(runtime.uptime()) &&
+      is_time_for_pause(runtime, call, old_bytes))
+    collect_early(runtime, call, old_bytes);
   help_if_behind(runtime, call, old_bytes);
 }
 

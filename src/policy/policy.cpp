@@ -200,9 +200,8 @@ void Policy::record_concurrent(const CollectionEvent& event) {
   pacer_.end();
 }
 
-void Policy::size_next_eden(const Demand& demand, unsigned failed_endings) {
+void Policy::size_next_eden(const Demand& demand) {
   std::size_t limit = eden_fit_.largest_eden();
-  if (failed_endings != 0) limit = std::max(limit >> std::min(failed_endings, 6U), space_alignment);
   // Promoting all has to mark each object then.
   if (space_.marking() == OldMarking::complete)
     limit = std::min(limit, std::max(goal.scale(2 * mib), space_alignment));

@@ -55,7 +55,7 @@ class Policy {
   void resume_tracing() { eden_fit_.resume_tracing(); }
 
   // After record(), for a young one. A marking that has failed to end needs more time, and less to do.
-  void size_next_eden(const Demand& demand, unsigned failed_endings);
+  void size_next_eden(const Demand& demand);
   [[nodiscard]] TimeBudget budget_for_concurrent_work(unsigned failed_endings) const;
 
   const PauseGoal goal;

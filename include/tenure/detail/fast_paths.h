@@ -33,6 +33,8 @@ extern "C" {
 #define TENURE_ANCHORED_HEADER (1U << 13)
 #define TENURE_REGION_HAS_ANCHORS 0x08U
 #define TENURE_REGION_IS_YOUNG 0x04U
+#define TENURE_REGION_IS_IN_RUN 0x02U
+#define TENURE_REGION_IS_IN_USE 0x01U
 
 /* An object with elements keeps their number in a word of its own, or else in the upper half of its header.
  * The identity hash, whose place that is, then takes the object's last bytes. */
@@ -220,14 +222,29 @@ TENURE_INLINE void* tenure_bump_with_elements(const struct tenure_site* site, ui
                                  element_size != 0 ? &length : NULL);
 }
 
+/* The two halves of a header are written apart, and so they are read. */
+typedef uint32_t __attribute__((may_alias)) tenure_half;
+
 size_t tenure_length_slowly(const void* object);
 
-/* The two halves of a header are written apart, and so they are read. */
 TENURE_INLINE size_t tenure_length_of(const void* object) {
-  typedef uint32_t __attribute__((may_alias)) tenure_half;
   const tenure_half* const header = (const tenure_half*)((uintptr_t)object - TENURE_HEADER_SIZE);
   const bool has_length = (__atomic_load_n(header, __ATOMIC_RELAXED) & TENURE_HEADER_HAS_LENGTH) != 0;
   return __builtin_expect(has_length, 1) ? header[1] : tenure_length_slowly(object);
+}
+
+/* Zero unless the object has an identity hash, and that is in the word before this pointer. */
+TENURE_INLINE uint32_t tenure_hash_in_header(const void* object) {
+  const size_t offset = (uintptr_t)object - tenure_heap.base;
+  if (offset >= tenure_heap.size) return 0;
+  const uint8_t flags =
+      __atomic_load_n(&tenure_heap.region_flags[offset >> TENURE_REGION_SHIFT], __ATOMIC_RELAXED);
+  const unsigned telling = TENURE_REGION_IS_IN_USE | TENURE_REGION_IS_IN_RUN | TENURE_REGION_HAS_ANCHORS;
+  if ((flags & telling) != TENURE_REGION_IS_IN_USE) return 0;
+  const tenure_half* const header = (const tenure_half*)((uintptr_t)object - TENURE_HEADER_SIZE);
+  if ((__atomic_load_n(header, __ATOMIC_RELAXED) & TENURE_HEADER_HAS_LENGTH) != 0) return 0;
+  const uint32_t hash = __atomic_load_n(header + 1, __ATOMIC_ACQUIRE);
+  return tenure_this_thread.stack_size != 0 ? hash : 0; /* last, since a pause may borrow its place */
 }
 
 /* A young collection does not trace old objects, so a store dirties the card (64 bytes of heap) that holds
@@ -271,6 +288,8 @@ TENURE_INLINE bool tenure_watch_store(uintptr_t slot, uintptr_t target) {
   if (tenure_is_news(target)) tenure_dirty_card(slot, SIZE_MAX);
   return true;
 }
+
+typedef uint64_t __attribute__((may_alias)) tenure_whole_slot;
 
 void tenure_note_store_slowly(uintptr_t slot, uint64_t word);
 
