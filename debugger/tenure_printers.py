@@ -102,7 +102,9 @@ def contents_of(container: Value) -> tuple[int, Callable[[int], Value]]:
         block, offset = divmod(int(storage["start_"]) + index, block_length)
         return elements_of_store(decode(ring[block % word_at(address)]), element)[offset]
 
-    return int(storage["size_"]) if address else 0, in_vector if kind == "Vector" else in_deque
+    if kind == "Vector":
+        return int(storage["size_"]) if address else 0, in_vector
+    return int(storage["end_"] - storage["start_"]) if address else 0, in_deque
 
 
 class PointerPrinter:

@@ -220,6 +220,7 @@ class LruCache {
     size_ -= checked_size(entry);
     table_.remove(entry);
     unlink(entry);
+    entry.older = nullptr;
     return std::move(entry.value);
   }
 
@@ -238,7 +239,6 @@ class LruCache {
   void unlink(Entry& entry) noexcept {
     (entry.older ? entry.older->newer : oldest_) = entry.newer;
     (entry.newer ? entry.newer->older : newest_) = entry.older;
-    entry.older = nullptr;
     entry.newer = nullptr;
   }
 

@@ -19,14 +19,14 @@ TENURE_INLINE Root<T> make(Args&&... args) {
   using Object = std::remove_cv_t<T>;
   static_assert(!std::is_array_v<T>, "Write make_array<T>(length).");
 
-  const auto [storage, may_be_unfinished] = detail::allocate<Object>();
+  const auto [storage, header] = detail::allocate<Object>();
   Root<T> object(static_cast<Object*>(storage), detail::Novelty::about_to_be_built);
   detail::assume_attached();
   if constexpr (detail::HoldsFields<Object> || detail::IsReference<Object>)
-    detail::barrier::expect_fields(storage, detail::load_relaxed(detail::class_info<Object>.listed_fields));
+    detail::barrier::expect_fields(storage, detail::listed_fields_of(static_cast<Object*>(storage)));
   detail::Construction construction(storage);
   detail::construct<Object>(storage, std::forward<Args>(args)...);
-  construction.finish(may_be_unfinished);
+  construction.finish(header);
   return object;
 }
 

@@ -160,7 +160,7 @@ class SoftReferenceBase : public Reference {
   friend struct internal::ReferenceAccess;
 
   std::int64_t timestamp_ = 0;  // on the clock that only collections advance, for the policy
-  std::int64_t last_use_ = 0;   // on a fine clock, for the order of clearing under pressure
+  std::uint64_t last_use_ = 0;  // on a fine clock, for the order of clearing under pressure
 };
 
 }  // namespace detail

@@ -13,6 +13,10 @@
 
 namespace tenure {
 
+namespace detail {
+class WeakEntries;
+}
+
 // Outside the heap, as std::weak_ptr.
 template <class T>
 class WeakRoot {
@@ -157,6 +161,7 @@ class Ephemeron {
 
  private:
   friend struct detail::Tracing<Ephemeron>;
+  friend class detail::WeakEntries;
 
   [[nodiscard]] detail::Slot key_slot() const { return detail::Tracing<Field<K>>::slot_of(key_); }
   [[nodiscard]] detail::Slot value_slot() const { return detail::Tracing<Field<V>>::slot_of(value_); }

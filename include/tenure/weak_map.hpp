@@ -82,7 +82,7 @@ class WeakMap {
     const detail::MixedHash hash = hash_of(key);
     Root<K> stored;
     if (const std::optional<std::size_t> position = position_of(key, hash, stored)) {
-      table_.assign(*position, detail::erase_type(value.get()));
+      table_.entries()->assign(*position, detail::erase_type(value.get()));
       return;
     }
     stored.reset();
@@ -121,11 +121,17 @@ class WeakMap {
     return detail::mix_hash(key ? hash_(std::as_const(*key)) : 0);
   }
 
-  // `stored` gets the entry's own key, and so keeps the entry alive.
-  [[nodiscard]] std::optional<std::size_t> position_of(const Root<K>& key, detail::MixedHash hash,
-                                                       Root<K>& stored) const {
-    return table_.find(hash, stored, [&] {
-      return stored == key || (stored && key && equal_(std::as_const(*stored), std::as_const(*key)));
+  // `stored` gets the entry's own key, if that may be another object, and so keeps the entry alive.
+  [[nodiscard]] TENURE_INLINE std::optional<std::size_t> position_of(const Root<K>& key,
+                                                                     detail::MixedHash hash,
+                                                                     Root<K>& stored) const {
+    return table_.find(hash, [&](const detail::WeakEntries& entries, std::size_t position) {
+      if constexpr (std::is_same_v<Equal, detail::EqualByIdentity>) {
+        return entries.has_key(position, key.get());
+      } else {
+        return entries.take_key(position, stored) &&
+               (stored == key || (stored && key && equal_(std::as_const(*stored), std::as_const(*key))));
+      }
     });
   }
 

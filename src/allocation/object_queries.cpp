@@ -7,13 +7,13 @@
 namespace tenure {
 namespace {
 
-internal::Object* find_object(const void* pointer) {
+TENURE_INLINE internal::Object* find_object(const void* pointer) {
   detail::pass_door();
   const internal::Runtime* const runtime = internal::Runtime::current();
   return runtime != nullptr ? runtime->space.object_named_by(pointer) : nullptr;
 }
 
-internal::Object* object_named_by(const void* pointer) {
+TENURE_INLINE internal::Object* object_named_by(const void* pointer) {
   internal::Object* const object = find_object(pointer);
   if (object == nullptr) throw std::invalid_argument("tenure: the pointer does not name a managed object");
   return object;
@@ -50,7 +50,7 @@ bool is_same_object(const void* left, const void* right) {
   return object_named_by(left) == object_named_by(right);
 }
 
-std::size_t identity_hash(const void* object) {
+std::size_t detail::identity_hash_slowly(const void* object) {
   if (object == nullptr) return 0;
   internal::Object* const found = object_named_by(object);
   const std::uint32_t hash = found->hash();

@@ -2,13 +2,11 @@
 #include <algorithm>
 #include <functional>
 #include <utility>
-#include <variant>
 
 #include <tenure/fiber.hpp>
 #include <tenure/pin.hpp>
 #include <tenure/root.hpp>
 #include <tenure/root_source.hpp>
-#include <tenure/weak.hpp>
 
 #include "capi/boundary.hpp"
 #include "os/sanitizers.hpp"
@@ -25,7 +23,8 @@ struct tenure_roots {
 };
 
 struct tenure_handle {
-  std::variant<Root<void>, Pin<void>, WeakRoot<void>> pointer;
+  detail::RootKind kind;
+  detail::RootCell cell;
 };
 
 struct tenure_fiber {
@@ -42,11 +41,16 @@ tenure_roots* new_roots(const char* name, std::function<void(Tracer&)> trace, co
   return roots;
 }
 
-template <class Pointer>
-tenure_handle* new_owning_handle(const Pointer& object) {
-  auto* const handle = new tenure_handle{object};
-  internal::RootSet::set_purpose(std::get_if<Pointer>(&handle->pointer), internal::RootPurpose::c_handle);
-  return handle;
+detail::RootKind kind_from_c(tenure_handle_kind kind) {
+  switch (kind) {
+    case TENURE_HANDLE_STRONG:
+      return detail::RootKind::strong;
+    case TENURE_HANDLE_PINNED:
+      return detail::RootKind::pinning;
+    case TENURE_HANDLE_WEAK:
+      return detail::RootKind::weak;
+  }
+  throw std::invalid_argument("unknown kind of handle");
 }
 
 }  // namespace
@@ -83,27 +87,20 @@ void tenure_remove_roots(tenure_roots* roots) { delete roots; }
 tenure_handle* tenure_handle_new(tenure_handle_kind kind, void* object) {
   return guarded([&] {
     const Root<void> owner(object);
-    switch (kind) {
-      case TENURE_HANDLE_STRONG:
-        return new_owning_handle(owner);
-      case TENURE_HANDLE_PINNED:
-        return new_owning_handle(Pin<void>(owner));
-      case TENURE_HANDLE_WEAK:
-        return new tenure_handle{WeakRoot<void>(owner)};
-    }
-    throw std::invalid_argument("unknown kind of handle");
+    const detail::RootKind root_kind = kind_from_c(kind);
+    auto* const handle = new tenure_handle{root_kind, {root_kind, owner.get()}};
+    internal::RootSet::set_purpose(&handle->cell, internal::RootPurpose::c_handle);
+    return handle;
   });
 }
 
 void* tenure_handle_get(const tenure_handle* handle) {
-  if (const auto* weak = std::get_if<WeakRoot<void>>(&handle->pointer)) return weak->lock().get();
-  if (const auto* pin = std::get_if<Pin<void>>(&handle->pointer)) return pin->get();
-  return std::get_if<Root<void>>(&handle->pointer)->get();
+  return handle->kind == detail::RootKind::weak ? handle->cell.load_weak() : handle->cell.load();
 }
 
 void tenure_handle_set(tenure_handle* handle, void* object) {
   const Root<void> owner(object);
-  std::visit([&]<class Pointer>(Pointer& pointer) { pointer = Pointer(owner); }, handle->pointer);
+  handle->cell.store(handle->kind, owner.get());
 }
 
 void tenure_handle_free(tenure_handle* handle) { delete handle; }

@@ -125,6 +125,7 @@ void tenure_note_changed(const void* object) { note_changed(object); }
 void tenure_move(void* to, const void* from, size_t bytes) { detail::barrier::copy_range(to, from, bytes); }
 
 uint32_t tenure_identity_hash(const void* object) {
+  if (const std::uint32_t hash = tenure_hash_in_header(object)) return hash;
   return guarded([&] { return static_cast<std::uint32_t>(identity_hash(required(object, "the object"))); });
 }
 

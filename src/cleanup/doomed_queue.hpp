@@ -1,6 +1,7 @@
 // Dead objects on their way from a pause to the threads that run their destructors.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <span>
@@ -36,6 +37,7 @@ class DoomedQueue {
   // For any thread. Null in place of the batch's last object, which is left to take().
   Object* take_unless_last(Position batch_end) {
     for (Position position = next_.load(std::memory_order_relaxed); position + 1 < batch_end;) {
+      __builtin_prefetch(at(std::min(position + objects_fetched_ahead, batch_end - 1)), 1);
       if (next_.compare_exchange_weak(position, position + 1, std::memory_order_relaxed)) return at(position);
     }
     return nullptr;
@@ -51,6 +53,8 @@ class DoomedQueue {
   }
 
  private:
+  static constexpr Position objects_fetched_ahead = 16;  // another core has written them last
+
   [[nodiscard]] Object* at(Position position) const { return objects_.items()[position - first_]; }
 
   os::MappedQueue<Object*> objects_;  // those before next_ may have been freed

@@ -13,7 +13,7 @@ namespace tenure::internal {
 namespace {
 
 // Whose destructor this thread is running.
-thread_local const Type* type_being_destroyed = nullptr;
+__thread const Type* type_being_destroyed __attribute__((tls_model("initial-exec")));
 
 }  // namespace
 
@@ -28,12 +28,13 @@ void run_destructor(void* payload) {
   const Root<void> owner(payload);
   Object* const object = Object::of_payload(payload);
   const Header header = object->header();
+  const Type& type = header.type();
   object->set_phase(Phase::unfinished);
   SlotVisitor clearer([](Slot slot) { slot.store(nullptr); });
   scan(object, header.with_phase(Phase::whole), clearer);
-  for_each_listed_root(object, [&](detail::RootCell& cell) { clearer.visit(cell.slot()); });
+  if (type.lists_roots)
+    for_each_listed_root(object, [&](detail::RootCell& cell) { clearer.visit(cell.slot()); });
 
-  const Type& type = header.type();
   const Type* const outer = std::exchange(type_being_destroyed, &type);
   call_for_instance("destructor", type, [&] { type.info->destroy(payload); });
   type_being_destroyed = outer;

@@ -92,14 +92,8 @@ bool LocalAllocator::advance_main(std::size_t size, std::size_t alignment) {
     if (from == 0) return false;
     main_.enter(*space_, from);
   }
-  unwatch(space_->keeps_cards ? main_.room() : space_->regions.reservation());
+  unwatch_hole();
   return true;
-}
-
-// Holes that touch are one stretch of new objects.
-void LocalAllocator::unwatch(Span span) {
-  if (span.begin != context_.unwatched_low + context_.unwatched_size) context_.unwatched_low = span.begin;
-  context_.unwatched_size = span.end - context_.unwatched_low;
 }
 
 bool LocalAllocator::advance(HoleFiller& filler, Space::Purpose purpose, std::size_t size,

@@ -54,6 +54,7 @@ class LocalAllocator {
     // small ones between would each spoil a hole of its size.
     const std::size_t most_skipped = size <= largest_small_object ? region_size : largest_small_object;
     if (!main_.find_room(*space_, size, word_size, most_skipped)) return 0;
+    unwatch_hole();
     return open_buffer(unused);
   }
 
@@ -118,12 +119,18 @@ class LocalAllocator {
   HoleFiller* find_room(const Request& request, std::size_t alignment);
   bool advance_main(std::size_t size, std::size_t alignment);
   bool advance(HoleFiller& filler, Space::Purpose purpose, std::size_t size, std::size_t alignment);
-  void unwatch(Span span);
   Address next_region(std::size_t size);
   bool draw_credit(std::size_t size);
   bool charge(SpaceUsage& generation, std::size_t bytes);
   void take_back_buffer();
   void drop_other_claims(Refund refund);
+
+  // Holes that touch are one stretch of new objects.
+  TENURE_INLINE void unwatch_hole() {
+    const Span span = space_->keeps_cards ? main_.room() : space_->regions.reservation();
+    if (span.begin != context_.unwatched_low + context_.unwatched_size) context_.unwatched_low = span.begin;
+    context_.unwatched_size = span.end - context_.unwatched_low;
+  }
 
   TENURE_INLINE Address open_buffer(std::size_t credit) {
     const Span room = main_.room();

@@ -38,7 +38,7 @@ struct ReferenceAccess {
   static std::int64_t timestamp(const Reference& soft) {
     return static_cast<const detail::SoftReferenceBase&>(soft).timestamp_;
   }
-  static std::int64_t last_use(const Reference& soft) {
+  static std::uint64_t last_use(const Reference& soft) {
     return static_cast<const detail::SoftReferenceBase&>(soft).last_use_;
   }
 

@@ -26,8 +26,8 @@ constexpr std::size_t run_length_for(std::size_t size) {
 // What tracing asks about a region, in one byte. None is set for a free one.
 struct RegionFlags {
   enum Flag : std::uint8_t {
-    in_use = 0x01,
-    run = 0x02,
+    in_use = TENURE_REGION_IS_IN_USE,
+    run = TENURE_REGION_IS_IN_RUN,
     young = TENURE_REGION_IS_YOUNG,  // it may hold objects that are not old
     anchors = TENURE_REGION_HAS_ANCHORS,
     notes = 0x10,  // see FieldAudit

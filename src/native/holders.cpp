@@ -105,7 +105,9 @@ void heed_holders(Runtime& runtime, const RuntimeCall& call, const Type& type) {
 
   ResourceWatch& watch = runtime.policy.resources();
   const os::Deadline now = os::Clock::now();
-  const std::size_t made = begin_stride(now, is_new_kind ? 1 : watch.longest_stride());
+  const std::size_t longest =
+      runtime.has_made_holders.load() ? watch.longest_stride() : most_holders_per_stride;
+  const std::size_t made = begin_stride(now, is_new_kind ? 1 : longest);
   // The object that ends a stride stands for it. Strides are odd, so that a pattern of types hides none.
   if (type.is_anchored && !type.has_cleanup()) return;
   const bool wants_look = watch.wants_look(made, now);

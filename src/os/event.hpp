@@ -13,6 +13,11 @@ using Deadline = Clock::time_point;
 
 inline constexpr Deadline no_deadline = Deadline::max();
 
+// A futex. The sleep may end for no reason, and gives false at the deadline.
+bool sleep_if_equal(const std::atomic<std::uint32_t>& word, std::uint32_t value,
+                    Deadline deadline = no_deadline);
+void wake_sleepers(const std::atomic<std::uint32_t>& word, int most);
+
 // An event count: take a ticket, test the condition, and if it is false wait on the ticket. Unlike a
 // condition variable it holds no lock, so it works in a signal handler and survives fork.
 class Event {

@@ -32,6 +32,7 @@ TENURE_UNINSTRUMENTED inline bool has_code_before(std::uintptr_t program_counter
 //   red_zone           what a function may use below its stack pointer
 //   signal_frame_mark  a word that the kernel writes in every signal frame, at this offset of the ucontext_t
 //   fence              orders earlier accesses before later ones; ThreadSanitizer refuses the standard's
+//   read_counter       a clock in no known unit, at half the cost of the system's
 //   call_in            the call that has just returned, if one has, as far as the registers still tell
 //   result_in          where its result is
 //   is_at_system_call  just after one, or on one that the kernel will restart
@@ -46,6 +47,7 @@ inline constexpr long poll_call = SYS_poll;
 
 inline void relax_in_spin() { __builtin_ia32_pause(); }
 inline void fence() { asm volatile("mfence" : : : "memory"); }
+inline std::uint64_t read_counter() { return __builtin_ia32_rdtsc(); }
 
 TENURE_UNINSTRUMENTED inline std::uintptr_t program_counter_of(const mcontext_t& context) {
   return static_cast<std::uintptr_t>(context.gregs[REG_RIP]);
@@ -90,6 +92,12 @@ inline constexpr long poll_call = SystemCall::unknown;
 
 inline void relax_in_spin() { asm volatile("yield"); }
 inline void fence() { asm volatile("dmb ish" : : : "memory"); }
+
+inline std::uint64_t read_counter() {
+  std::uint64_t count = 0;
+  asm volatile("mrs %0, cntvct_el0" : "=r"(count));
+  return count;
+}
 
 TENURE_UNINSTRUMENTED inline std::uintptr_t program_counter_of(const mcontext_t& context) {
   return context.pc;

@@ -2,7 +2,6 @@
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the sanitizers' own names
 extern "C" {
-__attribute__((weak)) void __asan_poison_memory_region(const volatile void* begin, std::size_t size);
 __attribute__((weak)) void __asan_unpoison_memory_region(const volatile void* begin, std::size_t size);
 __attribute__((weak)) void* __asan_get_current_fake_stack();
 __attribute__((weak)) void* __asan_addr_is_in_fake_stack(void* stack, void* address, void** begin,
@@ -14,8 +13,6 @@ __attribute__((weak)) void __lsan_unregister_root_region(const void* begin, std:
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 namespace tenure::os {
-
-bool has_address_sanitizer() { return __asan_poison_memory_region != nullptr; }
 
 void forbid_access(std::uintptr_t begin, std::size_t size) {
   if (__asan_poison_memory_region != nullptr)

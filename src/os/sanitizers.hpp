@@ -17,9 +17,13 @@
 #define TENURE_UNINSTRUMENTED __attribute__((no_sanitize("address", "thread")))
 #endif
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): the sanitizer's own name
+extern "C" __attribute__((weak)) void __asan_poison_memory_region(const volatile void* begin,
+                                                                  std::size_t size);
+
 namespace tenure::os {
 
-bool has_address_sanitizer();
+inline bool has_address_sanitizer() { return __asan_poison_memory_region != nullptr; }
 
 void forbid_access(std::uintptr_t begin, std::size_t size);
 void allow_access(std::uintptr_t begin, std::size_t size);

@@ -14,8 +14,6 @@ constexpr std::chrono::microseconds look_interval{600};
 // Opening a file takes a few times this. A program that is seen to open any gets four times the attention.
 constexpr std::chrono::nanoseconds time_per_free_descriptor{250};
 
-constexpr std::size_t most_holders_per_stride = 127;
-
 constexpr std::size_t least_young_bytes = 8 * mib;
 constexpr std::size_t least_old_bytes = 24 * mib;
 

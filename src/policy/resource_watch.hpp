@@ -15,6 +15,8 @@
 
 namespace tenure::internal {
 
+inline constexpr std::size_t most_holders_per_stride = 127;
+
 class ResourceWatch {
  public:
   // ---- Without a lock ----

@@ -6,7 +6,7 @@
 
 #include "heap/reference_access.hpp"
 #include "heap/space.hpp"
-#include "os/event.hpp"
+#include "os/processor.hpp"
 #include "references/queue_locks.hpp"
 #include "references/soft_clock.hpp"
 #include "threads/mutator.hpp"
@@ -62,7 +62,7 @@ void detail::SoftReferenceBase::note_use() {
     if (is_in_heap(this) && space->marking() == internal::OldMarking::running)
       space->cards.dirty(address_of(this));
   }
-  store_relaxed(last_use_, os::Clock::now().time_since_epoch().count());
+  store_relaxed(last_use_, os::read_counter());
 }
 
 }  // namespace tenure

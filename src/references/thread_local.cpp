@@ -2,7 +2,9 @@
 
 #include <pthread.h>
 
+#include <memory>
 #include <new>
+#include <utility>
 
 #include <tenure/make.hpp>
 
@@ -14,40 +16,32 @@ namespace {
 
 using Values = ThreadLocalKey::Values;
 
-// Names each thread's Root<Values>. Unlike a thread_local Root, it outlasts all of the thread's thread_local
-// objects, whose destructors may use it, and on the main thread all statics too.
+// Unlike a thread_local Root, it outlasts all of the thread's thread_local objects, whose destructors may use
+// it, and on the main thread all statics too.
+__thread Root<Values>* owner __attribute__((tls_model("initial-exec")));
+
 pthread_key_t owner_key() {
   static const pthread_key_t key = [] {
     pthread_key_t created{};
-    const auto release = [](void* owner) { delete static_cast<Root<Values>*>(owner); };
+    const auto release = [](void* /*the_same*/) { delete std::exchange(owner, nullptr); };
     if (::pthread_key_create(&created, release) != 0) os::fatal("cannot create a thread-specific key");
     return created;
   }();
   return key;
 }
 
-Root<Values>* find_owner() { return static_cast<Root<Values>*>(::pthread_getspecific(owner_key())); }
-
 // Null if the thread has stored nothing in the present heap.
-Values* find_values() {
-  const Root<Values>* const owner = find_owner();
-  return owner != nullptr ? owner->get() : nullptr;
-}
+Values* find_values() { return owner != nullptr ? owner->get() : nullptr; }
 
-Values& find_or_make_values() {
-  Root<Values>* owner = find_owner();
+[[gnu::noinline]] Values* make_values() {
   if (owner == nullptr) {
-    owner = new Root<Values>;
-    if (::pthread_setspecific(owner_key(), owner) != 0) {
-      delete owner;
-      throw std::bad_alloc();
-    }
+    auto fresh = std::make_unique<Root<Values>>();
+    if (::pthread_setspecific(owner_key(), fresh.get()) != 0) throw std::bad_alloc();
+    owner = fresh.release();
   }
-  if (!*owner) {
-    *owner = make<Values>();
-    internal::RootSet::set_purpose(owner, internal::RootPurpose::thread_locals);
-  }
-  return **owner;
+  *owner = make<Values>();
+  internal::RootSet::set_purpose(owner, internal::RootPurpose::thread_locals);
+  return owner->get();
 }
 
 }  // namespace
@@ -62,7 +56,10 @@ bool ThreadLocalKey::is_set() const {
   return values != nullptr && values->contains(this);
 }
 
-void ThreadLocalKey::store(const Root<void>& value) const { find_or_make_values().put(this, value); }
+void ThreadLocalKey::store(const Root<void>& value) const {
+  Values* const values = find_values();
+  (values != nullptr ? values : make_values())->put(this, value);
+}
 
 void ThreadLocalKey::erase() const {
   if (Values* const values = find_values()) values->erase(this);

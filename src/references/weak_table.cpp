@@ -65,11 +65,6 @@ void WeakTable::add(MixedHash hash, void* key, void* value) noexcept {
   ++entries_->version_;
 }
 
-void WeakTable::assign(std::size_t position, void* value) noexcept {
-  Ephemeron<void, void>& pair = entries_->at(position).pair;
-  pair.set(pair.borrow_key(), value);
-}
-
 void WeakTable::erase(std::size_t position) noexcept {
   const internal::RuntimeCall whole_step;
   WeakEntries::Entry& entry = entries_->at(position);

@@ -18,7 +18,7 @@ using internal::RootSet;
 using internal::RootTable;
 
 // The write barrier of the table.
-void remember(std::intptr_t link, const void* object) {
+TENURE_INLINE void remember(std::intptr_t link, const void* object) {
   if (!tenure_is_news(internal::untagged(object))) return;
   const auto* const entry = reinterpret_cast<RootTable::Entry*>(link);
   RootTable::Chunk& chunk = RootTable::Chunk::of(entry);
@@ -31,6 +31,10 @@ void note_store(const internal::RuntimeCall& call, const RootCell* cell, const v
   if (cell->link() > 0) return remember(cell->link(), object);
   internal::stack_cards.dirty(address_of(cell));
   call.mutator().seal_roots_on(*call.mutator().sealed_stack());  // it may have returned a long way
+}
+
+[[gnu::noinline]] void delist_slowly(RootTable::Entry* entry) {
+  RootSet::get().remove_cell(internal::RuntimeCall(), entry);
 }
 
 // An object with a Root in it has a destructor, so it is anchored.
@@ -49,6 +53,16 @@ void* RootCell::attach_and_load() const noexcept {
 }
 
 void RootCell::enlist(RootKind kind, void* object) {
+  const bool is_done = internal::try_quickly([&](const internal::Mutator& self) {
+    if (!self.is_surely_no_local(this) || is_in_heap(this)) return false;
+    const RootTable::Entry* const entry = RootSet::get().try_add_cell(kind, this);
+    if (entry != nullptr) remember(link_ = static_cast<std::intptr_t>(address_of(entry)), object);
+    return entry != nullptr;
+  });
+  if (!is_done) enlist_slowly(kind, object);
+}
+
+[[gnu::noinline]] void RootCell::enlist_slowly(RootKind kind, void* object) {
   const bool was_managed = is_in_heap(object);
   const internal::RuntimeCall call;
   if (was_managed && !is_in_heap(object)) object_ = nullptr;  // the heap ended while it waited
@@ -82,10 +96,21 @@ void RootCell::enlist_before_building(void* object) {
 }
 
 void RootCell::delist(std::intptr_t link) {
-  RootSet::get().remove_cell(internal::RuntimeCall(), reinterpret_cast<RootTable::Entry*>(link));
+  auto* const entry = reinterpret_cast<RootTable::Entry*>(link);
+  if (!internal::try_quickly([&](const internal::Mutator&) { return RootSet::get().try_remove_cell(entry); }))
+    delist_slowly(entry);
 }
 
-void RootCell::store_slowly(RootKind kind, void* object) {
+void RootCell::store_elsewhere(RootKind kind, void* object) {
+  const auto store_listed = [&](const internal::Mutator&) {
+    barrier::store_root(object_, object);
+    remember(link_, object);
+    return true;
+  };
+  if (link_ <= 0 || !internal::try_quickly(store_listed)) store_slowly(kind, object);
+}
+
+[[gnu::noinline]] void RootCell::store_slowly(RootKind kind, void* object) {
   const bool was_managed = is_in_heap(object);
   const internal::RuntimeCall call;
   if (was_managed && !is_in_heap(object)) object = nullptr;

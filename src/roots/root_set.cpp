@@ -4,22 +4,17 @@
 #include "threads/stack_scan.hpp"
 
 namespace tenure::internal {
-namespace {
-
-__thread std::array<RootTable::Cache, root_kinds.size()> own_caches
-    __attribute__((tls_model("initial-exec")));
-
-}  // namespace
 
 constinit os::Immortal<RootSet> RootSet::instance;
+__thread std::array<RootTable::Cache, root_kinds.size()> RootSet::own_caches
+    __attribute__((tls_model("initial-exec")));
 
 RootTable::Cache& RootSet::own_cache(const RuntimeCall& call, RootKind kind) {
   TENURE_ASSERT(call.mutator().is_running_in_runtime());
   call.mutator().before_detaching = [] {
-    for (const RootKind each : root_kinds)
-      get().table(each).flush(own_caches[static_cast<std::size_t>(each)]);
+    for (const RootKind each : root_kinds) get().table(each).give_back(own_cache(each));
   };
-  return own_caches[static_cast<std::size_t>(kind)];
+  return own_cache(kind);
 }
 
 RootTable::Entry* RootSet::add_cell(const RuntimeCall& call, RootKind kind, RootCell* cell) {

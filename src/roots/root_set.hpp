@@ -52,6 +52,17 @@ class RootSet {
   RootTable::Entry* add_cell(const RuntimeCall& call, RootKind kind, RootCell* cell);
   void remove_cell(const RuntimeCall& call, RootTable::Entry* entry);
 
+  // The same for try_quickly(). They give nothing if they would need a lock.
+  TENURE_INLINE RootTable::Entry* try_add_cell(RootKind kind, RootCell* cell) {
+    return table(kind).can_add(own_cache(kind)) ? own_cache(kind).add(cell) : nullptr;
+  }
+  TENURE_INLINE bool try_remove_cell(RootTable::Entry* entry) {
+    const RootKind kind = RootTable::Chunk::of(entry).kind;
+    if (!table(kind).can_remove(own_cache(kind))) return false;
+    own_cache(kind).push(entry);
+    return true;
+  }
+
   void add_source(const RuntimeCall& call, RootSource::Registration& source);
   void remove_source(const RuntimeCall& call, const RootSource::Registration& source);
 
@@ -146,9 +157,12 @@ class RootSet {
   static RootTable::Entry& entry_of(const void* root) {
     return *reinterpret_cast<RootTable::Entry*>(static_cast<const RootCell*>(root)->link());
   }
+  static RootTable::Cache& own_cache(RootKind kind) { return own_caches[static_cast<std::size_t>(kind)]; }
   static RootTable::Cache& own_cache(const RuntimeCall& call, RootKind kind);
 
   static os::Immortal<RootSet> instance;
+  static __thread std::array<RootTable::Cache, root_kinds.size()> own_caches
+      __attribute__((tls_model("initial-exec")));
 
   std::array<RootTable, root_kinds.size()> tables_{RootTable(RootKind::strong), RootTable(RootKind::pinning),
                                                    RootTable(RootKind::weak)};

@@ -11,54 +11,48 @@
 namespace tenure::internal {
 namespace {
 
-constexpr std::size_t batch_size = 128;
-
-void push(RootTable::Cache& list, RootTable::Entry* entry) {
-  *entry = address_of(std::exchange(list.first, entry)) | 1;
-  ++list.count;
-}
-
-RootTable::Entry* pop(RootTable::Cache& list) {
-  --list.count;
-  return std::exchange(list.first, reinterpret_cast<RootTable::Entry*>(*list.first - 1));
-}
-
 TENURE_UNINSTRUMENTED Address read_any_word(Address address) {
   return *reinterpret_cast<const volatile Address*>(address);
 }
 
-void transfer(RootTable::Cache& from, RootTable::Cache& to, std::size_t count) {
-  for (count = std::min(count, from.count); count > 0; --count) push(to, pop(from));
+}  // namespace
+
+// As a whole, so that entries are used again in the same order.
+void RootTable::Cache::move_to(Cache& other, std::size_t most) {
+  const std::size_t moved = std::min(most, count);
+  if (moved == 0) return;
+  Entry* const head = first;
+  Entry* last = nullptr;
+  for (std::size_t index = 0; index < moved; ++index) last = pop();
+  *last = address_of(std::exchange(other.first, head)) | 1;
+  other.count += moved;
 }
 
-}  // namespace
+void RootTable::renew(Cache& cache) const {
+  if (is_void(cache)) cache = {.shrinks = shared_.shrinks};
+}
 
 RootTable::Entry* RootTable::add(Cache& cache, RootCell* cell) {
   renew(cache);
   if (cache.count == 0) {
     const std::lock_guard lock(mutex_);
     if (shared_.count == 0) add_chunk();
-    transfer(shared_, cache, batch_size);
+    shared_.move_to(cache, batch_size);
   }
-  Entry* const entry = pop(cache);
-  *entry = address_of(cell);
-  return entry;
+  return cache.add(cell);
 }
 
 void RootTable::remove(Cache& cache, Entry* entry) {
   TENURE_ASSERT(!is_free(*entry) && Chunk::of(entry).kind == kind_);
   renew(cache);
-  push(cache, entry);
-  if (cache.count > 2 * batch_size) {
-    const std::lock_guard lock(mutex_);
-    transfer(cache, shared_, batch_size);
-  }
+  cache.push(entry);
+  if (cache.count > 2 * batch_size) give_back(cache, batch_size);
 }
 
-void RootTable::flush(Cache& cache) {
+void RootTable::give_back(Cache& cache, std::size_t most) {
   renew(cache);
   const std::lock_guard lock(mutex_);
-  transfer(cache, shared_, cache.count);
+  cache.move_to(shared_, most);
 }
 
 RootTable::Hiding RootTable::hide(const RootCell& cell) {
@@ -88,7 +82,7 @@ void RootTable::shrink() {
       return true;
     }
     for (Entry& entry : chunk->entries) {
-      if (is_free(entry)) push(shared_, &entry);
+      if (is_free(entry)) shared_.push(&entry);
     }
     return false;
   });
@@ -101,7 +95,7 @@ void RootTable::add_chunk() {
   auto* const chunk = new (reinterpret_cast<void*>(align_up(memory.address(), alignof(Chunk)))) Chunk;
   chunk->memory.swap(memory);
   chunk->kind = kind_;
-  for (Entry& entry : chunk->entries) push(shared_, &entry);
+  for (Entry& entry : chunk->entries) shared_.push(&entry);
   chunks_.push_back(chunk);
 }
 

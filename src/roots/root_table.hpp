@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <mutex>
 #include <span>
+#include <utility>
 
 #include <tenure/detail/root_cell.hpp>
 
@@ -31,6 +32,21 @@ class RootTable {
 
   // Free entries that one thread uses without locking.
   struct Cache {
+    TENURE_INLINE void push(Entry* entry) {
+      *entry = address_of(std::exchange(first, entry)) | 1;
+      ++count;
+    }
+    TENURE_INLINE Entry* pop() {
+      --count;
+      return std::exchange(first, reinterpret_cast<Entry*>(*first - 1));
+    }
+    TENURE_INLINE Entry* add(RootCell* cell) {
+      Entry* const entry = pop();
+      *entry = address_of(cell);
+      return entry;
+    }
+    void move_to(Cache& other, std::size_t most);
+
     Entry* first = nullptr;
     std::size_t count = 0;
     std::size_t shrinks = 0;  // it is void unless that is the table's number
@@ -74,9 +90,15 @@ class RootTable {
 
   constexpr explicit RootTable(RootKind kind) : kind_(kind) {}
 
+  // Whether the cache can do that by itself. An empty one cannot, since its thread may not have used it yet.
+  [[nodiscard]] bool can_add(const Cache& cache) const { return cache.count != 0 && !is_void(cache); }
+  [[nodiscard]] bool can_remove(const Cache& cache) const {
+    return cache.count - 1 < 2 * batch_size && !is_void(cache);
+  }
   Entry* add(Cache& cache, RootCell* cell);
   void remove(Cache& cache, Entry* entry);
-  void flush(Cache& cache);
+
+  void give_back(Cache& cache, std::size_t most = SIZE_MAX);
 
   // In a pause: has a Root's entry read as free, and then no longer. `cell` may be any memory at all, and
   // finding that out may fault.
@@ -97,10 +119,11 @@ class RootTable {
   std::mutex& mutex() { return mutex_; }
 
  private:
+  static constexpr std::size_t batch_size = 512;
+
+  [[nodiscard]] bool is_void(const Cache& cache) const { return cache.shrinks != shared_.shrinks; }
+  void renew(Cache& cache) const;
   void add_chunk();
-  void renew(Cache& cache) const {
-    if (cache.shrinks != shared_.shrinks) cache = {.shrinks = shared_.shrinks};
-  }
 
   RootKind kind_;
   std::mutex mutex_;

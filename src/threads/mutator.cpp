@@ -61,16 +61,13 @@ void Mutator::accept_suspend_signal() {
   world.signal.accept();
 }
 
-// A fiber's stack may be an array on the thread's own, which is then suspended while the fiber runs.
 Stack* Mutator::stack_at(Address address) {
-  const bool is_on_own = own_stack_.bounds().contains(address);
-  if (is_on_own && !own_stack_.is_suspended()) return &own_stack_;
+  if (is_on_own_stack(address)) return &own_stack_;
   Stack* const fiber = Fibers::get().find(address);
-  return fiber == nullptr && is_on_own ? &own_stack_ : fiber;
+  return fiber == nullptr && own_stack_.bounds().contains(address) ? &own_stack_ : fiber;
 }
 
-Stack& Mutator::current_stack() {
-  const Address here = address_of(__builtin_frame_address(0));
+Stack& Mutator::find_stack(Address here) {
   Stack* stack = stack_at(here);
   if (stack == nullptr && own_stack_.follow_growth(here)) stack = &own_stack_;
   if (stack == nullptr) {

@@ -63,7 +63,16 @@ class Mutator {
   [[nodiscard]] bool is_running_in_runtime() const { return is_busy() && !is_blocking(); }
 
   // The stack that the thread is running on: its own or a registered fiber's. Any other stops the program.
-  Stack& current_stack();
+  TENURE_INLINE Stack& current_stack() {
+    const Address here = address_of(__builtin_frame_address(0));
+    return is_on_own_stack(here) ? own_stack_ : find_stack(here);
+  }
+
+  // False if `place` may be a local of the stack that the thread is running on.
+  [[nodiscard]] TENURE_INLINE bool is_surely_no_local(const void* place) const {
+    return is_on_own_stack(address_of(__builtin_frame_address(0))) && !is_on_own_stack(address_of(place)) &&
+           !os::has_address_sanitizer();
+  }
 
   // Inside a RuntimeCall. Makes `stack` the one on which inline code seals Roots, around the caller's frame.
   // Elsewhere they take the slow path, and are safe.
@@ -119,6 +128,12 @@ class Mutator {
   static void detach(void* mutator);
   static void on_signal(os::Interruption& where);
 
+  // A fiber's stack may be an array on the thread's own, which is then suspended while the fiber runs.
+  [[nodiscard]] TENURE_INLINE bool is_on_own_stack(Address address) const {
+    return own_stack_.bounds().contains(address) && !own_stack_.is_suspended();
+  }
+  Stack& find_stack(Address here);
+
   void close_door();
   [[nodiscard]] bool is_door_closed() const;
   void come_to_door();
@@ -159,7 +174,7 @@ class RuntimeCall {
   // At a safepoint the program holds no pointer without an owner.
   enum class At : bool { door, safepoint };
 
-  explicit RuntimeCall(At place = At::door) {
+  TENURE_INLINE explicit RuntimeCall(At place = At::door) {
     if (blocking_depth_ != 0) [[unlikely]] {
       mutator_.blocking_depth_ = 0;
       mutator_.run_again();
@@ -169,7 +184,7 @@ class RuntimeCall {
       mutator_.come_to_door();
   }
 
-  ~RuntimeCall() {
+  TENURE_INLINE ~RuntimeCall() {
     if (blocking_depth_ != 0) [[unlikely]] {
       mutator_.enter_blocking();
       mutator_.blocking_depth_ = blocking_depth_;
@@ -189,6 +204,16 @@ class RuntimeCall {
   const int blocking_depth_ = mutator_.blocking_depth_;
   const int errno_ = mutator_.errno_;
 };
+
+// Calls step(mutator) as a RuntimeCall would, if that takes no more than to be busy. The step makes no system
+// call, and gives false if there is more to do than it can.
+template <class Step>
+TENURE_INLINE bool try_quickly(Step step) {
+  Mutator* const mutator = Mutator::current_if_attached();
+  if (mutator == nullptr) return false;
+  const Mutator::Busy busy(*mutator);
+  return detail::is_door_open() && !mutator->is_blocking() && step(*mutator);
+}
 
 // The two halves of a switch between stacks.
 Stack& suspend_current_stack();

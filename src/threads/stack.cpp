@@ -127,8 +127,7 @@ __attribute__((noinline)) TENURE_UNINSTRUMENTED Address Snapshot::copy_top(const
   return top;
 }
 
-bool Stack::admit(const void* local) {
-  if (bounds_.contains(address_of(local))) return true;
+bool Stack::admit_in_fake_frame(const void* local) {
   const os::FakeStack fake_stack = os::FakeStack::of_this_thread();
   const std::optional<os::StackBounds> frame = fake_stack.frame_at(address_of(local));
   if (!frame) return false;

@@ -63,7 +63,9 @@ class Stack {
   [[nodiscard]] const os::StackBounds& bounds() const { return bounds_; }
 
   // By the thread that runs on it, for a Root or a Field. False if that is not a local of this stack.
-  [[nodiscard]] bool admit(const void* local);
+  [[nodiscard]] TENURE_INLINE bool admit(const void* local) {
+    return bounds_.contains(address_of(local)) || admit_in_fake_frame(local);
+  }
 
   [[nodiscard]] os::FakeStack fake_stack() const { return fake_stack_; }
 
@@ -120,6 +122,7 @@ class Stack {
   Standpoint standpoint;  // set for the length of a scan
 
  private:
+  [[nodiscard]] bool admit_in_fake_frame(const void* local);
   [[nodiscard]] Address end_of_changes() const;
   void forget_stale_fields(Address stack_top);
   void scan_after_exit(Span heap, os::MappedVector<StackWord>& found);

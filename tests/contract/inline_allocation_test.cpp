@@ -1,4 +1,5 @@
 // Every ordinary type is allocated inline, by bumping one pointer.
+#include <algorithm>
 #include <cstdint>
 
 #include "support/heap_fixture.hpp"
@@ -48,6 +49,15 @@ TEST_F(InlineAllocation, TakesATypeWithASecondBase) {
   const Root box = make<Box<Weighed>>(make<TaggedAndWeighed>());
   collect_and_reuse();
   EXPECT_EQ(static_cast<TaggedAndWeighed*>(box->content.get())->tag, 1);
+}
+
+TEST_F(InlineAllocation, CountsAnchoredObjectsInLongStridesThoughNoneHasADestructor) {
+  int most_left = 0;
+  for (int count = 0; count < 10000; ++count) {
+    make<CacheLine>();
+    most_left = std::max(most_left, tenure_this_thread.anchors_left);
+  }
+  EXPECT_GT(most_left, 0) << "or each would call the library";
 }
 
 TEST_F(InlineAllocation, TakesAWidelyAlignedType) {

@@ -35,7 +35,7 @@ bool request_checks() noexcept;
 
 struct Storage {
   void* address;
-  bool may_be_unfinished;  // if not, the end of its constructor need not wait to read its header
+  std::uint64_t header;  // unless it has under_construction_bit, the constructor's end need not read it again
 };
 
 template <class T>
@@ -46,9 +46,22 @@ TENURE_INLINE Storage allocate() {
   if constexpr (size <= max_inline_size) {
     const std::uint64_t header = tenure_header_of(&class_info<T>.inline_header);
     if (void* object = tenure_bump(site, header, size, alignof(T), may_be_anchored)) [[likely]]
-      return {object, (header & under_construction_bit) != 0};
+      return {object, header};
   }
-  return {allocate_slowly(class_info<T>, 0, site), true};
+  return {allocate_slowly(class_info<T>, 0, site), under_construction_bit};
+}
+
+// What barrier::expect_fields is to be told of a T. Where the optimiser can work that out, each Field's test
+// of it folds away.
+template <class T>
+TENURE_INLINE std::uint64_t listed_fields_of([[maybe_unused]] const T* unbuilt) {
+#ifdef __OPTIMIZE__
+  if constexpr (TracedByList<T> && std::is_standard_layout_v<T>) {
+    if (const std::uint64_t places = Access::places(unbuilt); __builtin_constant_p(places) && places != 0)
+      return places;
+  }
+#endif
+  return load_relaxed(class_info<T>.listed_fields);
 }
 
 // For a type whose first word is its length.
@@ -74,9 +87,9 @@ class Construction {
     if (object_ != nullptr) abandon_construction(object_);
   }
 
-  TENURE_INLINE void finish(bool may_be_unfinished = true) {
+  TENURE_INLINE void finish(std::uint64_t first_header = under_construction_bit) {
     void* const object = std::exchange(object_, nullptr);
-    if (!may_be_unfinished) [[likely]]
+    if ((first_header & under_construction_bit) == 0) [[likely]]
       return;
     using Half [[gnu::may_alias]] = std::uint32_t;
     Half* const half = reinterpret_cast<Half*>(address_of(object) - header_size);

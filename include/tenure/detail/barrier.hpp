@@ -90,7 +90,11 @@ TENURE_INLINE std::uint64_t word_of(WideWord::Bits bits) { return address_of(bit
 template <class Bits>
 TENURE_INLINE void initialize(Bits& slot, Origin origin = Origin::constructed) {
   const Bits value = slot;
+#ifdef __clang__
+  static_cast<volatile Bits&>(slot) = value;  // after any asm statement it would read the context again
+#else
   commit_to_memory(slot);
+#endif
   const Address building = tenure_this_thread.building;
   const std::uint64_t expected = tenure_this_thread.expected_fields;
   // To the slot's second byte, since only so does gcc 12 see that the distance is a constant.

@@ -14,28 +14,14 @@
 #include <utility>
 
 #include <tenure/array.hpp>
+#include <tenure/detail/blocking_mutex.hpp>
 #include <tenure/detail/hash_index.hpp>
 #include <tenure/detail/map_keys.hpp>
 #include <tenure/detail/sequence.hpp>
 #include <tenure/field.hpp>
 #include <tenure/root.hpp>
-#include <tenure/threads.hpp>
 
 namespace tenure::detail {
-
-// Waiting for it never holds up a collection, even under -XX:SuspendSignal=0.
-class BlockingMutex {
- public:
-  void lock() {
-    if (mutex_.try_lock()) return;
-    const BlockingScope blocking;
-    mutex_.lock();
-  }
-  void unlock() { mutex_.unlock(); }
-
- private:
-  std::mutex mutex_;
-};
 
 // The table's part of an entry, which is the member `link`.
 template <class K, class Entry>

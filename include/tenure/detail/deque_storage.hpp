@@ -24,7 +24,7 @@ class DequeStorage {
 
   DequeStorage() = default;
   DequeStorage(DequeStorage&& other) noexcept
-      : ring_(std::move(other.ring_)), start_(other.start_), size_(std::exchange(other.size_, 0)) {}
+      : ring_(std::move(other.ring_)), start_(other.start_), end_(std::exchange(other.end_, start_)) {}
   ~DequeStorage() = default;
 
   // The old elements go last, since `other` may be one of them.
@@ -33,7 +33,7 @@ class DequeStorage {
     const Root<Ring> old = ring_;
     ring_ = taken;
     start_ = other.start_;
-    size_ = std::exchange(other.size_, 0);
+    end_ = std::exchange(other.end_, start_);
     if (!old) return *this;
     for (const Field<Block>& block : *old) {
       if (block) block->clear();
@@ -41,7 +41,7 @@ class DequeStorage {
     return *this;
   }
 
-  [[nodiscard]] std::size_t size() const { return ring_ ? size_ : 0; }
+  [[nodiscard]] std::size_t size() const { return ring_ ? end_ - start_ : 0; }
 
   [[nodiscard]] Iterator begin() const { return {ring_.get(), start_}; }
   [[nodiscard]] Iterator end() const { return {ring_.get(), start_ + size()}; }
@@ -50,11 +50,10 @@ class DequeStorage {
 
   template <class... Args>
   T& emplace_back(Args&&... args) {
-    const std::size_t position = start_ + size();
-    if (offset_of(position) == 0 || size() == 0) [[unlikely]]
-      open_block(position, offset_of(position));
-    T& element = block(position)->emplace_back(std::forward<Args>(args)...);
-    ++size_;
+    if (offset_of(end_) == 0 || size() == 0) [[unlikely]]
+      open_block(start_ + size(), offset_of(start_ + size()));
+    T& element = block(end_)->emplace_back(std::forward<Args>(args)...);
+    ++end_;
     return element;
   }
 
@@ -65,7 +64,6 @@ class DequeStorage {
       open_block(position, offset_of(position) + 1);
     T& element = block(position)->emplace_front(std::forward<Args>(args)...);
     --start_;
-    ++size_;
     return element;
   }
 
@@ -81,17 +79,16 @@ class DequeStorage {
 
   void pop_front() noexcept {
     const std::size_t position = start_++;
-    --size_;
     block(position)->pop_front();
     if (offset_of(position + 1) == 0) drop_if_empty(position - block_length<T>());
   }
 
   void truncate(std::size_t new_size) noexcept {
     while (size() > new_size) {
-      const std::size_t last = start_ + size_ - 1;
-      const std::size_t count = std::min(size_ - new_size, offset_of(last) + 1);
+      const std::size_t last = end_ - 1;
+      const std::size_t count = std::min(size() - new_size, offset_of(last) + 1);
       const std::size_t new_edge = offset_of(last) + 1 - count;
-      size_ -= count;
+      end_ -= count;
       block(last)->truncate(new_edge);
       if (new_edge == 0) drop_if_empty(last + block_length<T>());
     }
@@ -100,15 +97,15 @@ class DequeStorage {
   void shrink_to_fit() {
     if (size() == 0) {
       ring_ = nullptr;
-    } else if (ring_size_for(size_) < ring_->size()) {
-      replace_ring(size_);
+    } else if (ring_size_for(size()) < ring_->size()) {
+      replace_ring(size());
     }
   }
 
   void swap(DequeStorage& other) noexcept {
     ring_.swap(other.ring_);
     std::swap(start_, other.start_);
-    std::swap(size_, other.size_);
+    std::swap(end_, other.end_);
   }
 
  private:
@@ -157,8 +154,8 @@ class DequeStorage {
 
   FormerRing replace_ring(std::size_t count) {
     const Root<Ring> ring = make_array<Field<Block>>(ring_size_for(count));
-    size_ = size();
-    for (std::size_t index = 0; index < size_; index += block_length<T>() - offset_of(start_ + index))
+    end_ = start_ + size();
+    for (std::size_t index = 0; index < size(); index += block_length<T>() - offset_of(start_ + index))
       block_at(*ring, start_ + index) = block(start_ + index);
     const Root<Ring> old = ring_;
     ring_ = ring;
@@ -179,7 +176,7 @@ class DequeStorage {
 
   Field<Ring> ring_;       // null until there is an element, and again in its holder's destructor
   std::size_t start_ = 0;  // the position of the first element
-  std::size_t size_ = 0;
+  std::size_t end_ = 0;
   TENURE_FIELDS(ring_)
 };
 

@@ -36,7 +36,7 @@ class HashIndex {
 
   // The position of an entry that has this hash and satisfies `matches(position)`.
   template <class Matches>
-  [[nodiscard]] std::optional<std::size_t> find(MixedHash hash, Matches matches) const {
+  [[nodiscard]] TENURE_INLINE std::optional<std::size_t> find(MixedHash hash, Matches matches) const {
     if (!buckets_) return std::nullopt;
     const Buckets& buckets = *buckets_;
     for (std::size_t at = home(buckets, hash); buckets[at].ordinal != 0; at = next(buckets, at)) {

@@ -70,7 +70,7 @@ class RootCell {
     if (link_ < 0 && is_on_own_stack(this)) [[likely]] {
       barrier::store_root(object_, object);
     } else {
-      store_slowly(kind, object);
+      store_elsewhere(kind, object);
     }
     assume_attached();
   }
@@ -97,9 +97,11 @@ class RootCell {
   // Pure as far as its caller can tell, so that one test of is_attached() can serve many loads.
   [[nodiscard, gnu::pure]] void* attach_and_load() const noexcept;
   void enlist(RootKind kind, void* object);
+  void enlist_slowly(RootKind kind, void* object);
   void enlist_before_building(void* object);
   // Without `this`, which would tie up a register for the whole scope.
   static void delist(std::intptr_t link);
+  void store_elsewhere(RootKind kind, void* object);
   void store_slowly(RootKind kind, void* object);
   void store_shared(const void* object, void (*write)(void* context), void* context);
 

@@ -40,8 +40,18 @@ class WeakEntries {
     return found != nullptr;
   }
 
+  // The caller owns `key`, so an entry that has it is alive.
+  [[nodiscard]] TENURE_INLINE bool has_key(std::size_t position, const void* key) const {
+    return at(position).pair.key_.get() == (key != nullptr ? key : this);
+  }
+
   [[nodiscard]] std::size_t used() const { return used_; }
-  [[nodiscard]] void* value_at(std::size_t position) const { return at(position).pair.borrow_value(); }
+
+  // The caller owns the entry's key.
+  [[nodiscard]] TENURE_INLINE void* value_at(std::size_t position) const {
+    return barrier::read_weak(at(position).pair.value_slot());
+  }
+  TENURE_INLINE void assign(std::size_t position, void* value) const { at(position).pair.value_ = value; }
 
  private:
   friend class WeakTable;
@@ -78,11 +88,10 @@ class WeakTable {
   // Null until there is an entry.
   [[nodiscard]] const WeakEntries* entries() const { return entries_.get(); }
 
-  // The position of a live entry that has this hash, and for which matches() once its key is in `key`.
-  template <class K, class Matches>
-  [[nodiscard]] std::optional<std::size_t> find(MixedHash hash, Root<K>& key, Matches matches) const {
-    return index_.find(hash,
-                       [&](std::size_t position) { return entries_->take_key(position, key) && matches(); });
+  // The position of an entry that has this hash, and for which matches(entries, position).
+  template <class Matches>
+  [[nodiscard]] TENURE_INLINE std::optional<std::size_t> find(MixedHash hash, Matches matches) const {
+    return index_.find(hash, [&](std::size_t position) { return matches(*entries_, position); });
   }
 
   // For `count` more entries. It may collect, and if it throws, the contents stay as they were.
@@ -92,7 +101,6 @@ class WeakTable {
 
   // There must be room.
   void add(MixedHash hash, void* key, void* value) noexcept;
-  void assign(std::size_t position, void* value) noexcept;
   void erase(std::size_t position) noexcept;
   void clear() noexcept;
 
