@@ -75,7 +75,9 @@ class Cycle {
   }
 
   // A pause has failed to end the marking, which has caught up again since.
-  [[nodiscard]] bool is_about_to_end_marking() const { return failed_endings_ != 0 && !has_work_beside_program(); }
+  [[nodiscard]] bool is_about_to_end_marking() const {
+    return failed_endings_ != 0 && !has_work_beside_program();
+  }
 
   // Of the marking or of the sweeping, on the scale of Pacer::due().
   [[nodiscard]] float progress() const { return progress_.load(std::memory_order_relaxed); }
