@@ -15,7 +15,7 @@
 
 enum { few = 100, slots_moved = 1000 };
 
-struct cell {
+struct Cell {
   void* head;
   void* tail;
 };
@@ -26,12 +26,12 @@ static void act(void* context) { USE(context); }
 static tenure_type* cell_type(void (*destroy)(void*, void*)) {
   return tenure_type_new(&(tenure_type_description){
       .name = "cell",
-      .size = sizeof(struct cell),
-      TENURE_SLOTS({TENURE_MEMBER(struct cell, head)}, {TENURE_MEMBER(struct cell, tail)}),
+      .size = sizeof(struct Cell),
+      TENURE_SLOTS({TENURE_MEMBER(struct Cell, head)}, {TENURE_MEMBER(struct Cell, tail)}),
       .destroy = destroy});
 }
 
-static struct cell* new_cell(void) { return tenure_new(cell_type(NULL)); }
+static struct Cell* new_cell(void) { return tenure_new(cell_type(NULL)); }
 
 static void** new_slots(size_t count) {
   const tenure_type_description slots = {
@@ -65,7 +65,7 @@ static void calloc_bytes(size_t size) {
     free(object);
   }
 }
-static void calloc_cell(void) { calloc_bytes(sizeof(struct cell)); }
+static void calloc_cell(void) { calloc_bytes(sizeof(struct Cell)); }
 static void calloc_200(void) { calloc_bytes(200); }
 static void calloc_4000(void) { calloc_bytes(4000); }
 static void calloc_64k(void) { calloc_bytes(65536); }
@@ -73,12 +73,12 @@ static void calloc_64k(void) { calloc_bytes(65536); }
 /* ---- Loads and stores ---- */
 
 static void store(void) {
-  struct cell* const cell = new_cell();
+  struct Cell* const cell = new_cell();
   REPEAT TENURE_STORE(cell->head, (void*)cell);
 }
 
 static void store_plainly(void) {
-  struct cell cell;
+  struct Cell cell;
   REPEAT {
     cell.head = &cell;
     USE(&cell);
@@ -115,12 +115,12 @@ static void length(void) {
 }
 
 static void hash(void) {
-  const struct cell* const cell = new_cell();
+  const struct Cell* const cell = new_cell();
   REPEAT USE(tenure_identity_hash(cell));
 }
 
 static void load_plainly(void) {
-  static struct cell cell;
+  static struct Cell cell;
   USE(&cell);
   REPEAT USE(cell.head);
 }
@@ -128,7 +128,7 @@ static void load_plainly(void) {
 /* ---- Handles and references ---- */
 
 static void make_handle(void) {
-  struct cell* const cell = new_cell();
+  struct Cell* const cell = new_cell();
   REPEAT tenure_handle_free(tenure_handle_new(TENURE_HANDLE_STRONG, cell));
 }
 
@@ -139,7 +139,7 @@ static void get_handle(void) {
 }
 
 static void make_local(void) {
-  struct cell* const cell = new_cell();
+  struct Cell* const cell = new_cell();
   REPEAT {
     const tenure_scope scope = tenure_scope_open();
     USE(tenure_local(cell));
@@ -148,12 +148,12 @@ static void make_local(void) {
 }
 
 static void make_reference(void) {
-  struct cell* const cell = new_cell();
+  struct Cell* const cell = new_cell();
   REPEAT USE(tenure_reference_new(TENURE_WEAK, cell, NULL, NULL));
 }
 
 static void get_reference(void) {
-  struct cell* const cell = new_cell();
+  struct Cell* const cell = new_cell();
   tenure_reference* const reference = tenure_reference_new(TENURE_WEAK, cell, NULL, NULL);
   REPEAT USE(tenure_reference_get(reference));
   USE(cell);
@@ -172,7 +172,7 @@ static void get_from_map(void) {
 static int compare(const void* left, const void* right) { return (left > right) - (left < right); }
 
 static void get_from_tree(void) {
-  static struct cell keys[few];
+  static struct Cell keys[few];
   static void* tree;
   for (size_t index = 0; index < few; ++index) USE(tsearch(&keys[index], &tree, compare));
   REPEAT USE(tfind(&keys[n % few], &tree, compare));
