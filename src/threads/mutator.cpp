@@ -10,7 +10,8 @@
 #include "threads/fibers.hpp"
 #include "threads/world.hpp"
 
-__thread tenure_thread_context tenure_this_thread __attribute__((tls_model("initial-exec")));
+// `used`, since assembly in fast_paths.h names it.
+__thread tenure_thread_context tenure_this_thread __attribute__((used, tls_model("initial-exec")));
 
 namespace tenure {
 namespace internal {

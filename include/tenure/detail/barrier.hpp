@@ -68,8 +68,8 @@ TENURE_INLINE void store_root(void*& slot, void* object) {
 // Before a constructor runs on `storage`, whose cards are dirty or need not be. `fields` has a bit for each
 // place in it that is known to be traced.
 TENURE_INLINE void expect_fields(const void* storage, std::uint64_t fields) {
-  tenure_this_thread.building = address_of(storage);
-  tenure_this_thread.expected_fields = fields;
+  TENURE_THREAD.building = address_of(storage);
+  TENURE_THREAD.expected_fields = fields;
 }
 
 // The same for one Field of a container, which is traced wherever it is.
@@ -78,7 +78,7 @@ TENURE_INLINE void prepare_field(const void* place) {
   pass_door();
   tenure_dirty_card(held, tenure_heap.size);
   expect_fields(place, 1);
-  commit_to_memory(tenure_this_thread.building);
+  commit_to_memory(TENURE_THREAD.building);
   tenure_keep(held);
 }
 
@@ -95,8 +95,8 @@ TENURE_INLINE void initialize(Bits& slot, Origin origin = Origin::constructed) {
 #else
   commit_to_memory(slot);
 #endif
-  const Address building = tenure_this_thread.building;
-  const std::uint64_t expected = tenure_this_thread.expected_fields;
+  const Address building = TENURE_THREAD.building;
+  const std::uint64_t expected = TENURE_THREAD.expected_fields;
   // To the slot's second byte, since only so does gcc 12 see that the distance is a constant.
   const std::size_t distance = address_of(reinterpret_cast<const char*>(&slot) + 1) - building;
   const std::size_t place = distance / sizeof(FieldWord::Bits);
@@ -104,15 +104,15 @@ TENURE_INLINE void initialize(Bits& slot, Origin origin = Origin::constructed) {
     return;
   note_new_field(&slot, origin, word_of(value));
   // So that the optimiser has them at hand for the next Field, on either path.
-  tenure_this_thread.building = building;
-  tenure_this_thread.expected_fields = expected;
+  TENURE_THREAD.building = building;
+  TENURE_THREAD.expected_fields = expected;
   assume_attached();
 }
 
 template <class Bits>
 TENURE_INLINE void clear(Bits& slot) {
   tenure_before_drop();
-  if (address_of(&slot) - tenure_heap.base < tenure_this_thread.known_heap_size) [[likely]] {
+  if (address_of(&slot) - tenure_heap.base < TENURE_THREAD.known_heap_size) [[likely]] {
     slot = Bits{};
   } else {
     store_slowly(&slot, nullptr);

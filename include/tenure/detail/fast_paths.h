@@ -98,6 +98,21 @@ struct tenure_site {
 extern __thread struct tenure_thread_context tenure_this_thread __attribute__((tls_model("initial-exec")));
 extern struct tenure_heap_layout tenure_heap;
 
+/* How inline code names the context. clang would keep its address in a register, even across a switch after
+ * which a fiber runs on another thread. Its offset in the segment is the same for all. */
+#if defined(__clang__) && defined(__x86_64__) && !defined(TENURE_BUILDING_LIBRARY)
+typedef struct tenure_thread_context __attribute__((address_space(257))) tenure_context_in_fs;
+TENURE_INLINE tenure_context_in_fs* tenure_find_context(void) {
+  tenure_context_in_fs* context;
+  __asm__("mov {tenure_this_thread@gottpoff(%%rip), %0|%0, [rip + tenure_this_thread@gottpoff]}"
+          : "=r"(context));
+  return context;
+}
+#define TENURE_THREAD (*tenure_find_context())
+#else
+#define TENURE_THREAD tenure_this_thread
+#endif
+
 /* Moves the buffer to a later hole of its region. Returns its new top, or zero if there is more to do. */
 uintptr_t tenure_next_hole(size_t size);
 void tenure_anchor_slowly(uintptr_t start, size_t size);
@@ -175,15 +190,15 @@ TENURE_INLINE void* tenure_bump_with_length(const struct tenure_site* site, uint
   const bool is_anchored = may_be_anchored && (header & TENURE_ANCHORED_HEADER) != 0;
   const size_t most_padding =
       is_anchored && alignment > TENURE_HEADER_SIZE ? alignment - TENURE_HEADER_SIZE : 0;
-  uintptr_t start = __atomic_load_n(&tenure_this_thread.top, __ATOMIC_RELAXED);
+  uintptr_t start = __atomic_load_n(&TENURE_THREAD.top, __ATOMIC_RELAXED);
   if (most_padding != 0) start = tenure_aligned_start(start, alignment);
-  if (__builtin_expect(start + size > __atomic_load_n(&tenure_this_thread.limit, __ATOMIC_RELAXED), 0)) {
+  if (__builtin_expect(start + size > __atomic_load_n(&TENURE_THREAD.limit, __ATOMIC_RELAXED), 0)) {
     start = tenure_next_hole(size + most_padding);
     if (start == 0) return NULL;
     if (most_padding != 0) start = tenure_aligned_start(start, alignment);
   }
-  if (is_anchored && __builtin_expect(--tenure_this_thread.anchors_left < 0, 0)) return NULL;
-  __atomic_store_n(&tenure_this_thread.top, start + size, __ATOMIC_RELAXED);
+  if (is_anchored && __builtin_expect(--TENURE_THREAD.anchors_left < 0, 0)) return NULL;
+  __atomic_store_n(&TENURE_THREAD.top, start + size, __ATOMIC_RELAXED);
   /* Most likely the next buffer, so that zeroing it does not wait for memory. */
   __builtin_prefetch((const void*)(start + (1U << TENURE_REGION_SHIFT)), 0, 2);
   void* object = (void*)(start + TENURE_HEADER_SIZE);
@@ -244,7 +259,7 @@ TENURE_INLINE uint32_t tenure_hash_in_header(const void* object) {
   const tenure_half* const header = (const tenure_half*)((uintptr_t)object - TENURE_HEADER_SIZE);
   if ((__atomic_load_n(header, __ATOMIC_RELAXED) & TENURE_HEADER_HAS_LENGTH) != 0) return 0;
   const uint32_t hash = __atomic_load_n(header + 1, __ATOMIC_ACQUIRE);
-  return tenure_this_thread.stack_size != 0 ? hash : 0; /* last, since a pause may borrow its place */
+  return TENURE_THREAD.stack_size != 0 ? hash : 0; /* last, since a pause may borrow its place */
 }
 
 /* A young collection does not trace old objects, so a store dirties the card (64 bytes of heap) that holds
@@ -279,12 +294,12 @@ TENURE_INLINE bool tenure_is_news(uintptr_t target) {
 
 /* The write barrier has two steps. After the first, the door is open and nothing more is needed. */
 TENURE_INLINE bool tenure_is_unwatched(uintptr_t slot) {
-  return slot - tenure_this_thread.unwatched_low < tenure_this_thread.unwatched_size;
+  return slot - TENURE_THREAD.unwatched_low < TENURE_THREAD.unwatched_size;
 }
 
 /* False if the door is closed, or the slot is not in the heap. */
 TENURE_INLINE bool tenure_watch_store(uintptr_t slot, uintptr_t target) {
-  if (__builtin_expect(slot - tenure_heap.base >= tenure_this_thread.known_heap_size, 0)) return false;
+  if (__builtin_expect(slot - tenure_heap.base >= TENURE_THREAD.known_heap_size, 0)) return false;
   if (tenure_is_news(target)) tenure_dirty_card(slot, SIZE_MAX);
   return true;
 }
