@@ -1,7 +1,6 @@
 // Overwriting many slots at once, in pieces between which a pause can begin.
 #include <algorithm>
 #include <cstring>
-#include <span>
 
 #include <tenure/detail/barrier.hpp>
 
@@ -18,37 +17,48 @@ bool is_being_marked(const void* memory) {
   return is_in_heap(memory) && internal::Space::current()->marking() == internal::OldMarking::running;
 }
 
-template <class Unit>
-void move_in_units(void* to, const void* from, std::size_t bytes) {
-  const std::size_t count = bytes / sizeof(Unit);
-  for (std::size_t step = 0; step < count; ++step) {
-    const std::size_t index = to < from ? step : count - 1 - step;
-    store_relaxed(static_cast<Unit*>(to)[index], load_relaxed(static_cast<const Unit*>(from)[index]));
+// Calls write(offset, Unit()) for the widest units that the destination allows, so that each slot is in one.
+template <class Write>
+void for_each_unit(const void* to, std::size_t bytes, bool goes_up, Write write) {
+  for (std::size_t left = bytes; left > 0;) {
+    const Address edge = address_of(to) + (goes_up ? bytes - left : left);
+    const auto try_with = [&]<class Unit>(Unit unit) {
+      if (edge % sizeof unit != 0 || left < sizeof unit) return false;
+      write(goes_up ? bytes - left : left - sizeof unit, unit);
+      left -= sizeof unit;
+      return true;
+    };
+    if (!try_with(std::uint64_t{}) && !try_with(std::uint32_t{})) try_with(std::uint8_t{});
   }
+}
+
+template <class Unit>
+void store_unit(void* to, std::size_t offset, Unit unit) {
+  store_relaxed(*reinterpret_cast<Unit*>(address_of(to) + offset), unit);
 }
 
 // Dirties every card rather than look at each word: a young collection will do that once.
 void copy_piece(void* to, const void* from, std::size_t bytes) {
   const internal::RuntimeCall call;
-  const std::size_t misalignment = (address_of(to) | address_of(from) | bytes) % word_size;
-  if (!is_being_marked(to) || misalignment % sizeof(std::uint32_t) != 0) {
-    std::memmove(to, from, bytes);
+  if (is_being_marked(to)) {
+    for_each_unit(to, bytes, to < from, [=](std::size_t offset, auto unit) {
+      std::memcpy(&unit, static_cast<const std::byte*>(from) + offset, sizeof unit);
+      store_unit(to, offset, unit);
+    });
   } else {
-    misalignment == 0 ? move_in_units<std::uint64_t>(to, from, bytes)
-                      : move_in_units<std::uint32_t>(to, from, bytes);
+    std::memmove(to, from, bytes);
   }
   if (is_in_heap(to)) internal::Space::current()->cards.dirty({address_of(to), address_of(to) + bytes});
 }
 
-// Elements that have Fields are a whole number of them long.
 void clear_piece(void* slots, std::size_t bytes) {
-  using Bits = FieldWord::Bits;
   const internal::RuntimeCall call;
-  if (!is_being_marked(slots)) {
+  if (is_being_marked(slots)) {
+    for_each_unit(slots, bytes, true,
+                  [=](std::size_t offset, auto zero) { store_unit(slots, offset, zero); });
+  } else {
     std::memset(slots, 0, bytes);
-    return;
   }
-  for (Bits& unit : std::span(static_cast<Bits*>(slots), bytes / sizeof(Bits))) store_relaxed(unit, Bits{});
 }
 
 }  // namespace

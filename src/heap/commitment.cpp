@@ -66,9 +66,11 @@ const os::Reservation& Commitment::add_table(std::size_t entry_size, unsigned sh
 void Commitment::populate(Span span) const {
   for (const Table& table : tables_) {
     if (table.use == Use::sparse) continue;
-    const std::size_t begin =
-        align_down(table.size_for(span.begin - heap_.address()), static_cast<std::size_t>(::getpagesize()));
-    os::populate(table.memory.address() + begin, table.size_for(span.end - heap_.address()) - begin);
+    const auto offset_for = [&](Address address) {
+      return std::min(table.size_for(address - heap_.address()), table.memory.size());
+    };
+    const std::size_t begin = align_down(offset_for(span.begin), static_cast<std::size_t>(::getpagesize()));
+    os::populate(table.memory.address() + begin, offset_for(span.end) - begin);
   }
   os::populate(span.begin, span.size());
 }

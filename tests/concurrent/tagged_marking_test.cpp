@@ -1,6 +1,11 @@
 // A runtime's objects are marked beside the program, whose stores may turn a pointer into a number.
+#include <algorithm>
+#include <array>
 #include <atomic>
+#include <cstring>
+#include <span>
 #include <thread>
+#include <vector>
 
 #include <tenure/tagged.hpp>
 
@@ -85,6 +90,54 @@ TEST_P(TaggedMarking, NeverFollowsANumberThatHasJustReplacedAPointer) {
     mark_outside_a_pause();
     ASSERT_FALSE(space.reached.has(object(length)->start()));
   }
+}
+
+// The marker may read a slot at any step of these.
+class BulkWrites : public SpaceFixture {
+ protected:
+  static constexpr std::size_t bytes = 128;
+
+  BulkWrites() {
+    space.install(0);
+    take(1);
+    space.set_marking(OldMarking::running);
+  }
+  ~BulkWrites() override { Space::uninstall(); }
+
+  std::byte* const memory = reinterpret_cast<std::byte*>(base);
+};
+
+TEST_F(BulkWrites, AreThoseOfMemmoveAtAnyAlignment) {
+  for (std::size_t to = 0; to < 17; ++to) {
+    for (std::size_t from = 0; from < 17; ++from) {
+      for (std::size_t size = 0; size < 30; ++size) {
+        std::array<std::byte, bytes> expected{};
+        for (std::size_t index = 0; index < bytes; ++index)
+          memory[index] = expected[index] = std::byte(index);
+        detail::barrier::copy_range(memory + to, memory + from, size);
+        std::memmove(expected.data() + to, expected.data() + from, size);
+        ASSERT_TRUE(std::ranges::equal(expected, std::span(memory, bytes)))
+            << to << " " << from << " " << size;
+      }
+    }
+  }
+}
+
+TEST_F(BulkWrites, NeverShowHalfOfASlot) {
+  std::atomic<bool> has_seen_half = false;
+  std::jthread marker([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      const std::uint64_t word = load_relaxed(*reinterpret_cast<const std::uint64_t*>(memory + 8));
+      if (word != 0 && word != UINT64_MAX) has_seen_half = true;
+    }
+  });
+  const std::vector<std::uint8_t> ones(bytes, UINT8_MAX);
+  for (std::size_t round = 0; round < 200000; ++round) {
+    detail::barrier::copy_range(memory + round % 2 * 4, ones.data() + round % 8, 20 + round % 5);
+    detail::barrier::clear_range(memory, bytes);
+  }
+  marker = {};
+  EXPECT_FALSE(has_seen_half);
 }
 
 INSTANTIATE_TEST_SUITE_P(, TaggedMarking,

@@ -204,6 +204,7 @@ C_TEST(CHeap, TheIdentityHashOutlastsMoves) {
   on_another_thread(take_first_hash);
   collect_and_reuse();
   CHECK(first_hash != 0 && tenure_identity_hash(hashed) == first_hash);
+  CHECK(tenure_identity_hash((const char*)hashed + 1) == first_hash); /* with a tag */
   tenure_remove_roots(roots);
 }
 

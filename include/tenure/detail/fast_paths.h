@@ -251,7 +251,7 @@ TENURE_INLINE size_t tenure_length_of(const void* object) {
 /* Zero unless the object has an identity hash, and that is in the word before this pointer. */
 TENURE_INLINE uint32_t tenure_hash_in_header(const void* object) {
   const size_t offset = (uintptr_t)object - tenure_heap.base;
-  if (offset >= tenure_heap.size) return 0;
+  if (offset >= tenure_heap.size || offset % 8 != 0) return 0;
   const uint8_t flags =
       __atomic_load_n(&tenure_heap.region_flags[offset >> TENURE_REGION_SHIFT], __ATOMIC_RELAXED);
   const unsigned telling = TENURE_REGION_IS_IN_USE | TENURE_REGION_IS_IN_RUN | TENURE_REGION_HAS_ANCHORS;
