@@ -22,13 +22,16 @@ template <class Write>
 void for_each_unit(const void* to, std::size_t bytes, bool goes_up, Write write) {
   for (std::size_t left = bytes; left > 0;) {
     const Address edge = address_of(to) + (goes_up ? bytes - left : left);
-    const auto try_with = [&]<class Unit>(Unit unit) {
-      if (edge % sizeof unit != 0 || left < sizeof unit) return false;
+    const auto fits = [&](std::size_t size) { return edge % size == 0 && left >= size; };
+    const auto step = [&](auto unit) {
       write(goes_up ? bytes - left : left - sizeof unit, unit);
-      left -= sizeof unit;
-      return true;
+      return sizeof unit;
     };
-    if (!try_with(std::uint64_t{}) && !try_with(std::uint32_t{})) try_with(std::uint8_t{});
+    if (fits(sizeof(std::uint64_t))) {
+      left -= step(std::uint64_t{});
+    } else {
+      left -= fits(sizeof(std::uint32_t)) ? step(std::uint32_t{}) : step(std::uint8_t{});
+    }
   }
 }
 
