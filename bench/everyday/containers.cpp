@@ -38,8 +38,6 @@ operation with(const char* name) {
   return {name, [] { body(TenureKit(), count); }, [] { body(StdKit(), count); }};
 }
 
-std::size_t pick(std::size_t number, std::size_t count) { return reduce(scramble(number), count); }
-
 template <class Kit, class Container>
 auto filled(std::size_t count) {
   auto container = Kit::template make<Container>();

@@ -10,6 +10,7 @@
 #include <tenure/tenure.hpp>
 
 #include "everyday/operation.h"
+#include "harness/random.hpp"
 
 namespace bench {
 
@@ -42,6 +43,8 @@ template <class T>
   asm volatile("" : "+r"(value));
   return value;
 }
+
+inline std::size_t pick(std::size_t number, std::size_t count) { return reduce(scramble(number), count); }
 
 struct Small {
   long value = 0;

@@ -5,7 +5,6 @@
 #include <unordered_map>
 
 #include "everyday/operation.hpp"
-#include "harness/random.hpp"
 
 namespace bench {
 namespace {
@@ -23,8 +22,6 @@ operation making(const char* name) {
         });
       }};
 }
-
-std::size_t pick(std::size_t number, std::size_t count) { return reduce(scramble(number), count); }
 
 class StdWeakMap {
  public:

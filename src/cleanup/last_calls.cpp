@@ -32,7 +32,7 @@ void run_destructor(void* payload) {
   object->set_phase(Phase::unfinished);
   SlotVisitor clearer([](Slot slot) { slot.store(nullptr); });
   scan(object, header.with_phase(Phase::whole), clearer);
-  if (type.lists_roots)
+  if (type.lists_roots)  // asked here, since reading the whole header again would wait for the store above
     for_each_listed_root(object, [&](detail::RootCell& cell) { clearer.visit(cell.slot()); });
 
   const Type* const outer = std::exchange(type_being_destroyed, &type);

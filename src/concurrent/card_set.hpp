@@ -45,7 +45,7 @@ class CardSet {
 
   RegionCards::Bits& enter(Address region) {
     RegionCards::Bits& bits = bits_[region];
-    std::uint64_t any = 0;
+    std::uint64_t any = 0;  // comparing the arrays would call memcmp
     for (const std::uint64_t word : bits) any |= word;
     if (any == 0) regions_.push_back(region);
     return bits;

@@ -54,8 +54,9 @@ class Policy {
   // After record(). Promoting all would keep what has just been destroyed until another marking.
   void resume_tracing() { eden_fit_.resume_tracing(); }
 
-  // After record(), for a young one. A marking that has failed to end needs more time, and less to do.
+  // After record(), for a young one.
   void size_next_eden(const Demand& demand);
+  // A marking that has failed to end needs more time.
   [[nodiscard]] TimeBudget budget_for_concurrent_work(unsigned failed_endings) const;
 
   const PauseGoal goal;
