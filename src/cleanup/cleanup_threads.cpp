@@ -19,6 +19,12 @@ namespace {
 constexpr std::chrono::milliseconds tick{250};
 constexpr unsigned ticks_until_stuck = 5;
 
+// A runner that stops here keeps nothing alive, whatever its tasks have left on its stack.
+TENURE_INLINE RuntimeCall between_tasks() {
+  Mutator::current().set_role(Mutator::Role::service);
+  return RuntimeCall(RuntimeCall::At::safepoint);
+}
+
 }  // namespace
 
 __thread CleanupThreads::Runner* CleanupThreads::current_runner __attribute__((tls_model("initial-exec")));
@@ -163,10 +169,8 @@ void CleanupThreads::run(Runner& runner) {
 }
 
 std::optional<CleanupTask> CleanupThreads::next_task(Runner& runner) {
-  const RuntimeCall call;
-  call.mutator().set_role(Mutator::Role::service);
+  const RuntimeCall call = between_tasks();
   call.mutator().accept_suspend_signal();
-  call.mutator().poll();
   std::unique_lock lock(mutex_);
   bool is_spare = false;
   if (runner.state == Runner::State::in_task) {
@@ -212,9 +216,7 @@ void CleanupThreads::drop_front_task() {
 // Hot. A tick sends the runner back to next_task(), so ticks add up only within one destructor.
 void* CleanupThreads::next_in_batch() {
   Runner& runner = *current_runner;
-  const RuntimeCall call;
-  call.mutator().set_role(Mutator::Role::service);
-  call.mutator().poll();
+  const RuntimeCall call = between_tasks();
   call.mutator().set_role(Mutator::Role::cleanup_task);
   runner.count_finished();
   if (runner.ticks_in_task.load(std::memory_order_relaxed) != 0 || is_stopping_ || !exit_gate::is_open())

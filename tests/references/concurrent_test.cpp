@@ -105,7 +105,9 @@ TEST_F(ConcurrentOrder, CollectClearsWhatOnlyADeadFinalizableObjectHolds) {
     if (!pending_finalizers().empty()) await_cleanup();  // an object in that queue does keep what it holds
 
     held.reset();
-    EXPECT_EQ(deaths_after_full(), 1);
+    collect();  // with the concurrent collection where it is
+    await_cleanup();
+    EXPECT_EQ(deaths, 1);
     EXPECT_TRUE(weak.expired());
   });
 }

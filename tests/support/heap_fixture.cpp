@@ -12,14 +12,10 @@ void HeapTest::start_heap(const std::string& flags) {
   heap_.emplace(Options::parse("-Xmx32m -XX:+VerifyHeap " + flags));
 }
 
-int HeapTest::deaths_after_young() {
-  collect_young();
+// A cleanup thread that is still at work may keep whatever a word on its stack happens to point at.
+int HeapTest::deaths_after(void (*collection)()) {
   await_cleanup();
-  return deaths;
-}
-
-int HeapTest::deaths_after_full() {
-  collect();
+  collection();
   await_cleanup();
   return deaths;
 }

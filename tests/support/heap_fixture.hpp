@@ -38,12 +38,14 @@ class HeapTest : public testing::Test {
   void start_heap(const std::string& flags = "");
   void end_heap() { heap_.reset(); }
 
-  int deaths_after_young();
-  int deaths_after_full();
+  int deaths_after_young() { return deaths_after(collect_young); }
+  int deaths_after_full() { return deaths_after(collect); }
 
   Counter deaths = 0;
 
  private:
+  int deaths_after(void (*collection)());
+
   std::optional<Heap> heap_;
 };
 
