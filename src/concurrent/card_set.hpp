@@ -16,6 +16,7 @@ class CardSet {
   explicit CardSet(Commitment& heap) : bits_(heap) {}
 
   [[nodiscard]] bool empty() const { return regions_.empty(); }
+  [[nodiscard]] std::size_t size() const { return regions_.size(); }  // in regions
 
   void add(const RegionCards& cards) {
     RegionCards::Bits& bits = enter(cards.region);

@@ -1,5 +1,7 @@
 #include "concurrent/mask_marker.hpp"
 
+#include <utility>
+
 #include "collect/link.hpp"
 #include "collect/prefetch.hpp"
 #include "heap/described_type.hpp"
@@ -86,91 +88,109 @@ class ByDescription {
   std::size_t length_ = 0;
 };
 
-template <class Exact>
-[[gnu::noinline]] Address unreached_target_of(Exact exact, const Space& space) {
-  const Address target = exact();
-  return space.is_unreached(target) ? target : 0;
-}
-
 }  // namespace
 
-// Depth first, for as long as one object leads to another nearby. That mostly retraces the order of
+TENURE_INLINE void MaskMarker::fetch_ahead() {
+  while (unfetched_ != 0 && unfetched_ + prefetch_depth > taken_.size()) {
+    const Address target = taken_[--unfetched_];
+    lone_objects_ < telling_lone_objects ? prefetch_neighbourhood(target)
+                                         : prefetch_object(target - header_size);
+  }
+}
+
+// From each target it goes depth first, as far as the region reaches. That mostly retraces the order of
 // allocation.
 template <class Layout, bool has_anchors>
-[[gnu::noinline]] std::ptrdiff_t MaskMarker::mark_stream(Address target, std::ptrdiff_t budget) {
-  const FlagMap regions = space_.regions.flag_map();
+[[gnu::noinline]] std::ptrdiff_t MaskMarker::mark_in(Address region) {
+  const std::uint8_t& flags = space_.regions.flag_map().byte_at(region);
   const Address field_base = space_.regions.field_base();
-  Targets::Cursor pending(stack);
+  Targets::Cursor nearby(nearby_);
+  Address next = 0;  // the top of those, which then need not pass through memory
 
   // The flags are read after the slot, since a region may turn young at any time.
-  const auto push_if_old = [&](Address child, auto exact) __attribute__((always_inline)) {
-    if (!regions.is_all_old(child)) [[unlikely]] {
-      child = unreached_target_of(exact, space_);
-      if (child == 0) return;
-      // It may have been pretenured, as its region's first anchored object, since this stream began.
-      if (!has_anchors && regions.at(child).has(RegionFlags::anchors)) return others.push_back(child);
-    }
-    pending.push(child);
+  const auto note = [&](Address child, auto exact) __attribute__((always_inline)) {
+    const bool is_near =
+        child - region < region_size && !RegionFlags{load_relaxed(flags)}.has(RegionFlags::young);
+    if (!is_near) return found.add(exact());
+    if (next != 0) nearby.push(next);
+    next = child;
   };
 
   Layout layout;
-  std::ptrdiff_t left = budget;
-  for (;;) {
+  std::ptrdiff_t visited = 0;
+  std::size_t bytes = 0;
+  fetch_ahead();
+  for (Address target = taken_.pop_back();; ++visited) {
     const Object* const object = has_anchors ? space_.object_named_by(target, {RegionFlags::anchors})
                                              : Object::at(target - header_size);
     if (!layout.read(object)) [[unlikely]] {
-      others.push_back(target);
+      // The other layout may suit it.
+      (visited != 0 && nearby.empty() ? taken_ : others).push_back(target);
+      if (nearby.empty()) break;
     } else if (space_.reached.try_add(object->start(), layout.size)) [[likely]] {
-      marked_bytes += layout.size;
-      layout.for_each_target(object, field_base, push_if_old);
+      bytes += layout.size;
+      layout.for_each_target(object, field_base, note);
     }
-    if (--left <= 0 || pending.empty()) break;
-    const Address next = pending.back();
-    if (!is_prefetched_with(target, next) || (target ^ next) >= region_size) break;
-    pending.pop();
-    target = next;
-    __builtin_prefetch(Object::at(target - stream_prefetch_distance));
+
+    if (next != 0) {
+      target = std::exchange(next, 0);
+      lone_objects_ = 0;
+      __builtin_prefetch(Object::at(target - stream_prefetch_distance));
+    } else if (!nearby.empty()) {
+      target = nearby.pop();
+    } else if (!taken_.empty() && taken_.back() - region < region_size) {
+      ++lone_objects_;
+      fetch_ahead();
+      target = taken_.pop_back();
+    } else {
+      break;
+    }
   }
-  return budget - left;
+  marked_bytes += bytes;
+  return visited + 1;
 }
 
-TENURE_INLINE std::ptrdiff_t MaskMarker::mark_from(Address target, std::ptrdiff_t budget) {
-  held_.move_to(target);
-  const RegionFlags flags = space_.regions.flags_at(target);
-  if (flags.has(RegionFlags::run) || waiting_.has_keys_in_region_of(target)) [[unlikely]] {
-    others.push_back(target);
+TENURE_INLINE std::ptrdiff_t MaskMarker::mark_in_next_region() {
+  const Address target = taken_.back();
+  const Address region = align_down(target, region_size);
+  HeldRegion held(locks_);
+  held.move_to(region);
+  const RegionFlags flags = space_.regions.flags_at(region);
+  if (flags.has(RegionFlags::run) || waiting_.has_keys_in_region_of(region)) [[unlikely]] {
+    fetch_ahead();
+    others.push_back(taken_.pop_back());
     return 1;
   }
   const bool has_anchors = flags.has(RegionFlags::anchors);
-  if (space_.object_named_by(target, flags)->type().has_wide_slots) {
-    return has_anchors ? mark_stream<ByDescription, true>(target, budget)
-                       : mark_stream<ByDescription, false>(target, budget);
-  }
-  return has_anchors ? mark_stream<ByMask, true>(target, budget) : mark_stream<ByMask, false>(target, budget);
+  if (space_.object_named_by(target, flags)->type().has_wide_slots)
+    return has_anchors ? mark_in<ByDescription, true>(region) : mark_in<ByDescription, false>(region);
+  return has_anchors ? mark_in<ByMask, true>(region) : mark_in<ByMask, false>(region);
 }
 
 void MaskMarker::mark(std::ptrdiff_t& budget) {
-  const auto take = [&](Address& target) {
-    if (budget <= 0 || stack.empty()) return false;
-    target = stack.pop_back();
-    __builtin_prefetch(&space_.reached.table[target]);
-    return true;
-  };
-  const auto is_unmarked = [&](Address target) {
-    if (space_.reached.has(target - header_size)) {
-      --budget;
-      return false;
+  while (budget > 0) {
+    if (has_taken()) {
+      budget -= mark_in_next_region();
+      continue;
     }
-    lone_objects_ < telling_lone_objects ? prefetch_neighbourhood(target)
-                                         : prefetch_object(target - header_size);
-    return true;
-  };
-  visit_prefetched<Address>(take, is_unmarked, [&](Address target) {
-    const std::ptrdiff_t visited = mark_from(target, budget);
-    lone_objects_ = visited > 1 ? 0 : lone_objects_ + 1;
-    budget -= visited;
-  });
-  held_.release();
+    if (targets_.empty()) found.flush();
+    if (targets_.empty()) return;
+    targets_.take_some(taken_);
+    unfetched_ = taken_.size();
+    fetch_ahead();
+    budget -= prefetch_depth;
+  }
+}
+
+void MaskMarker::put_back() {
+  while (has_taken()) found.add(taken_.pop_back());
+  found.flush();
+}
+
+void MaskMarker::clear() {
+  taken_.clear();
+  found.clear();
+  others.clear();
 }
 
 }  // namespace tenure::internal

@@ -7,14 +7,11 @@
 #include <cstddef>
 
 #include "collect/region_lock.hpp"
+#include "concurrent/target_set.hpp"
 #include "concurrent/waiting_values.hpp"
 #include "heap/space.hpp"
-#include "os/mapped_vector.hpp"
 
 namespace tenure::internal {
-
-// Addresses in old objects. Those may be marked already: finding that out would wait for memory.
-using Targets = os::MappedVector<Address>;
 
 // Its constructor may be just ending, and its type's mask just being learned.
 TENURE_INLINE bool has_mask(Header header) {
@@ -26,26 +23,37 @@ class alignas(64) MaskMarker {
   // That many objects take some microseconds.
   static constexpr std::ptrdiff_t batch_size = 1024;
 
-  MaskMarker(const Space& space, RegionLocks& locks, const WaitingValues& waiting)
-      : space_(space), waiting_(waiting), held_(locks) {}
+  MaskMarker(const Space& space, TargetSet& targets, RegionLocks& locks, const WaitingValues& waiting)
+      : found(targets), space_(space), targets_(targets), locks_(locks), waiting_(waiting) {}
 
-  // Works on `stack`, and counts what it visits against the budget.
+  // Marks from the set, and counts what it visits against the budget. The caller flushes `found`.
   void mark(std::ptrdiff_t& budget);
 
-  Targets stack;
+  // Whether it has taken some from the set that it has yet to mark.
+  [[nodiscard]] bool has_taken() const { return !taken_.empty(); }
+  void put_back();
+  void clear();
+
+  TargetBuffer found;
   Targets others;  // not for this loop
   std::size_t marked_bytes = 0;
 
  private:
-  // Returns how many objects it visited.
-  std::ptrdiff_t mark_from(Address target, std::ptrdiff_t budget);
+  // These return how many objects they visited.
+  std::ptrdiff_t mark_in_next_region();
   template <class Layout, bool has_anchors>
-  std::ptrdiff_t mark_stream(Address target, std::ptrdiff_t budget);
+  std::ptrdiff_t mark_in(Address region);
+
+  void fetch_ahead();
 
   const Space& space_;
+  TargetSet& targets_;
+  RegionLocks& locks_;
   const WaitingValues& waiting_;
-  HeldRegion held_;               // nothing between calls
-  std::size_t lone_objects_ = 0;  // streams of one, since the last that was longer
+  Targets taken_;
+  std::size_t unfetched_ = 0;     // the first so many of those
+  Targets nearby_;                // empty between regions
+  std::size_t lone_objects_ = 0;  // that led to none in their region, since the last that did
 };
 
 }  // namespace tenure::internal

@@ -1,10 +1,7 @@
 #include "concurrent/old_marker.hpp"
 
-#include <algorithm>
-#include <array>
-#include <span>
-
 #include "collect/doubting_tracer.hpp"
+#include "collect/prefetch.hpp"
 #include "heap/reference_access.hpp"
 #include "heap/scan.hpp"
 
@@ -29,7 +26,7 @@ OldMarker::OldMarker(Space& space, WeakSightings& weak, unsigned most_helpers)
       changed_(space.regions.commitment()),
       put_off_(space.regions.commitment()),
       waiting_(space.regions.commitment()),
-      helpers_(most_helpers, space, locks_, waiting_) {}
+      helpers_(most_helpers, space, targets_, locks_, waiting_) {}
 
 void OldMarker::begin(std::int64_t oldest_kept_timestamp) {
   oldest_kept_timestamp_ = oldest_kept_timestamp;
@@ -40,17 +37,17 @@ void OldMarker::begin(std::int64_t oldest_kept_timestamp) {
 }
 
 void OldMarker::clear() {
-  leader_.stack.clear();
-  leader_.others.clear();
+  leader_.clear();
   helpers_.clear();
   slices_.clear();
   ephemerons_.clear();
+  targets_.clear();
   changed_.clear();
+  rest_of_round_ = 0;
   put_off_.clear();
 }
 
 void OldMarker::release_memory() {
-  leader_.stack.reset();
   leader_.others.reset();
   helpers_.release_memory();
   ephemerons_.reset();
@@ -62,20 +59,28 @@ void OldMarker::enter_pause(ObjectFinder* doubts) {
   doubts_ = doubts;
 }
 
-// Changed cards come last: the longer they wait, the more stores each stands for.
+void OldMarker::leave_pause() {
+  leader_.found.flush();
+  is_in_pause_ = false;
+}
+
+// Changed cards come last: the longer they wait, the more stores each stands for. They come in rounds, so
+// that their targets gather.
 bool OldMarker::mark_batch() {
-  helpers_.trade_with_leader(leader_);
+  helpers_.hand_over_to(leader_);
   if (is_in_pause_ && !put_off_.empty()) {
     scan_cards(put_off_.take());
   } else if (!ephemerons_.empty()) {
     await_keys();
-  } else if (has_targets()) {
+  } else if (has_targets() && rest_of_round_ == 0) {
     mark_targets();
   } else if (!changed_.empty()) {
+    rest_of_round_ = (rest_of_round_ != 0 ? rest_of_round_ : changed_.size()) - 1;
     scan_cards(changed_.take());
   } else {
     return false;
   }
+  leader_.found.flush();
   return true;
 }
 
@@ -85,11 +90,11 @@ void OldMarker::mark_targets() {
   for (std::ptrdiff_t budget = MaskMarker::batch_size; budget > 0 && has_targets();) {
     if (!leader_.others.empty()) {
       budget -= static_cast<std::ptrdiff_t>(mark_other(leader_.others.pop_back()) / smallest_object);
-    } else if (!leader_.stack.empty()) {
-      leader_.mark(budget);
-    } else {
+    } else if (!slices_.empty()) {
       scan_slice(slices_.pop_back());
       budget -= slice_size / smallest_object;
+    } else {
+      leader_.mark(budget);
     }
   }
 }
@@ -133,24 +138,8 @@ void OldMarker::await_keys() {
 
 // ---- Scanning ----
 
-// Without a branch on each slot's mark, so that many are fetched at once.
-template <class Word>
-void OldMarker::visit_all(Span slots) {
-  const FlagMap regions = space_.regions.flag_map();
-  std::array<Address, 256> unmarked;
-  for (Address slot = slots.end; slot > slots.begin;) {
-    std::size_t count = 0;
-    for (std::size_t left = unmarked.size(); left > 0 && slot > slots.begin; --left) {
-      const Address target = untagged(Slot::at<Word>(slot -= sizeof(typename Word::Bits)).load());
-      if (!regions.at(target - header_size).has(RegionFlags::in_use)) continue;
-      unmarked[count] = target;
-      count += space_.reached.has(target - header_size) ? 0 : 1;
-    }
-    for (const Address target : std::span(unmarked).first(count)) keep({target});
-  }
-}
-
 void OldMarker::scan_cards(const RegionCards& cards) {
+  prefetch_cards(cards);
   HeldRegion held(locks_);
   held.move_to(cards.region);
   space_.for_each_on_cards(space_.reached, cards,

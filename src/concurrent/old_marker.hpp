@@ -44,7 +44,7 @@ class OldMarker final : public LinkTracer {
 
   // A batch can do all only between these. `doubts` is null if all threads have parked.
   void enter_pause(ObjectFinder* doubts);
-  void leave_pause() { is_in_pause_ = false; }
+  void leave_pause();
 
   void rescan(const RegionCards& cards) { changed_.add(cards); }
 
@@ -68,12 +68,8 @@ class OldMarker final : public LinkTracer {
   [[nodiscard]] TENURE_INLINE bool may_follow(Address target) const override {
     return space_.is_unreached(target);
   }
-  TENURE_INLINE void keep(Link link) override {
-    if (may_follow(link.target)) leader_.stack.push_back(link.target);
-  }
+  TENURE_INLINE void keep(Link link) override { leader_.found.add(link.target); }
   TENURE_INLINE void visit(Slot slot) override { keep({untagged(slot.load())}); }
-  template <class Word>
-  void visit_all(Span slots);
   void keep_weakly(Link link) override;
   void keep_ephemeron(const EphemeronSlots& ephemeron) override;
   void visit_reference(Reference& reference, Slot referent) override;
@@ -88,7 +84,8 @@ class OldMarker final : public LinkTracer {
 
   void note_weak(Link link, CardSet& cards) const;
   [[nodiscard]] bool has_targets() const {
-    return !leader_.stack.empty() || !leader_.others.empty() || !slices_.empty();
+    return leader_.has_taken() || !leader_.found.empty() || !leader_.others.empty() || !slices_.empty() ||
+           !targets_.empty();
   }
 
   void mark_targets();
@@ -101,11 +98,13 @@ class OldMarker final : public LinkTracer {
 
   Space& space_;
   WeakSightings& weak_;
+  TargetSet targets_{space_};
   CardSet changed_;
+  std::size_t rest_of_round_ = 0;  // how many regions of those are to be scanned before more is marked
   CardSet put_off_;
   WaitingValues waiting_;
   RegionLocks locks_;
-  MaskMarker leader_{space_, locks_, waiting_};
+  MaskMarker leader_{space_, targets_, locks_, waiting_};
   MarkingHelpers helpers_;
   os::MappedVector<Address> slices_;        // of large arrays: where the next of each begins
   os::MappedVector<Ephemeron> ephemerons_;  // met with their keys unreached, and not yet waiting

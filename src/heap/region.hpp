@@ -48,9 +48,13 @@ struct FlagMap {
 
   [[nodiscard]] TENURE_INLINE bool contains(Address address) const { return address - base < size; }
 
+  [[nodiscard]] TENURE_INLINE std::uint8_t& byte_at(Address address) const {
+    return flags[(address - base) >> region_shift];
+  }
+
   // None for an address outside the heap.
   [[nodiscard]] TENURE_INLINE RegionFlags at(Address address) const {
-    return {contains(address) ? load_relaxed(flags[(address - base) >> region_shift]) : std::uint8_t{0}};
+    return {contains(address) ? load_relaxed(byte_at(address)) : std::uint8_t{0}};
   }
 
   // False outside the heap, and in a free region.
@@ -62,12 +66,10 @@ struct FlagMap {
 
   // By any thread.
   TENURE_INLINE void add(Address address, RegionFlags::Flag flag) const {
-    if (!at(address).has(flag))
-      __atomic_fetch_or(&flags[(address - base) >> region_shift], flag, __ATOMIC_RELAXED);
+    if (!at(address).has(flag)) __atomic_fetch_or(&byte_at(address), flag, __ATOMIC_RELAXED);
   }
   void remove(Address address, RegionFlags::Flag flag) const {
-    __atomic_fetch_and(&flags[(address - base) >> region_shift], static_cast<std::uint8_t>(~flag),
-                       __ATOMIC_RELAXED);
+    __atomic_fetch_and(&byte_at(address), static_cast<std::uint8_t>(~flag), __ATOMIC_RELAXED);
   }
 };
 

@@ -19,12 +19,8 @@ concept Collecting = requires { Visitor::decides_what_lives; };
 // Last slot first, so that a stack of work hands them back in order.
 template <class Word, class Visitor>
 TENURE_INLINE void scan_slots(Span slots, Visitor& visitor) {
-  if constexpr (requires { visitor.template visit_all<Word>(slots); }) {
-    visitor.template visit_all<Word>(slots);
-  } else {
-    for (Address slot = slots.end; slot > slots.begin;)
-      visitor.visit(Slot::at<Word>(slot -= sizeof(typename Word::Bits)));
-  }
+  for (Address slot = slots.end; slot > slots.begin;)
+    visitor.visit(Slot::at<Word>(slot -= sizeof(typename Word::Bits)));
 }
 
 template <class Visitor>

@@ -218,6 +218,7 @@ void Space::trim_free_regions(std::size_t resident_target) {
   for (Span span; !(span = regions.release_highest_free(resident_target)).empty();) {
     for (const ExtentMap* map : {&old, &survivors, &marks, &reached, &anchors, &known_young})
       map->table.release(span);
+    to_reach.release(span);
     cards.release(span);
     audit.release(span);
   }

@@ -39,8 +39,7 @@ class MappedVector {
     Cursor& operator=(const Cursor&) = delete;
 
     [[nodiscard]] bool empty() const { return end_ == vector_.begin(); }
-    [[nodiscard]] T back() const { return end_[-1]; }
-    void pop() { --end_; }
+    T pop() { return *--end_; }
     void push(T value) {
       if (end_ == vector_.limit_) [[unlikely]] {
         vector_.end_ = end_;

@@ -205,11 +205,13 @@ void Policy::size_next_eden(const Demand& demand) {
   // Promoting all has to mark each object then.
   if (space_.marking() == OldMarking::complete)
     limit = std::min(limit, std::max(goal.scale(2 * mib), space_alignment));
-  // The pacer cannot act between the steps in which Old grows.
-  if (eden_fit_.skips_trace() && sizing_.suits_concurrent())
-    limit = std::min(limit, std::max((sizing_.total() - sizing_.live_after_full()) / 32, space_alignment));
-  // Leaving small holes unused is worth a share of the free heap, though it brings the next marking forward.
+  // The pacer cannot act between the steps in which Old grows. A trace that is given up is one too.
   const std::size_t free = subtract_or_zero(sizing_.total(), sizing_.live_after_full());
+  if (sizing_.suits_concurrent()) {
+    const std::size_t rest = subtract_or_zero(sizing_.total(), space_.usage.old.used);
+    limit = std::min(limit, std::max({free / 32, eden_fit_.skips_trace() ? 0 : rest / 4, space_alignment}));
+  }
+  // Leaving small holes unused is worth a share of the free heap, though it brings the next marking forward.
   space_.least_roomy_bytes =
       sizing_.suits_concurrent() ? region_size / 2 * (free / kib) / (sizing_.total() / kib) : 0;
   sizing_.limit_eden(sizing_.is_nearly_full() ? std::numeric_limits<std::size_t>::max() : limit);
