@@ -70,6 +70,8 @@ std::optional<TraceResult> Collector::run(const Plan& plan, os::Deadline pause_s
   const bool moves =
       build_kinds.objects_move() && World::get().all_are_parked() && !plan.budget && !plan.is_early;
   PhaseClock clock;
+  const bool is_young_trace = kind == CollectionKind::young && !plan.skips_trace;
+  if (is_young_trace) trace_.expect(last_young_work_);
   begin(kind, moves);
   clock.end(phases.stacks);
 
@@ -83,6 +85,8 @@ std::optional<TraceResult> Collector::run(const Plan& plan, os::Deadline pause_s
   listed_roots_.release(has_traced);
   TraceResult result;
   trace_.for_each_worker([&](Marker& worker) { worker.finish(result); });
+  const std::size_t work = trace_.take_work_done();
+  if (is_young_trace) last_young_work_ = work;
   clock.end(phases.references);
 
   kind == CollectionKind::young ? judge_sites(has_traced, result) : space_.samples.forget();

@@ -83,6 +83,7 @@ class Collector {
   TraceBy<Marker> trace_{workers_, space_, rules_, references_.discovery()};
   Sweeper sweeper_{space_, finder_, workers_};
   Compactor compactor_{space_, workers_};
+  std::size_t last_young_work_ = 0;
   os::MappedVector<RegionIndex> swept_;
   os::MappedVector<RegionCards> dirty_;
 };

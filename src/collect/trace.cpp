@@ -1,6 +1,7 @@
 #include "collect/trace.hpp"
 
 #include <atomic>
+#include <utility>
 
 #include "os/race_detector.hpp"
 #include "threads/world.hpp"
@@ -14,6 +15,7 @@ class Trace::Run {
 
   void lead() {
     trace_.exchange_.begin();
+    if (std::exchange(trace_.starts_shared_, false)) recruit();
     work(trace_.leader());
     if (has_recruited_) trace_.pool_.dismiss();
     trace_.leader().shared = false;
@@ -53,6 +55,7 @@ class Trace::Run {
         note_progress(worker, done);
       }
     } while (has_recruited_ && exchange.take(worker.stack));
+    trace_.work_ += done;
   }
 
   [[nodiscard]] bool is_late(std::size_t done) const {
@@ -68,6 +71,10 @@ class Trace::Run {
     if (has_recruited_ || !trace_.pool_.is_worth_recruiting(done)) return;
     if (worker.stack.size() < divisible_stack && next_task_.load(std::memory_order_relaxed) >= task_count_)
       return;
+    recruit();
+  }
+
+  void recruit() {
     has_recruited_ = true;
     trace_.pool_.recruit(*this);
   }
@@ -83,6 +90,11 @@ class Trace::Run {
 void Trace::add_worker(std::unique_ptr<TraceWorker> worker) {
   worker->index = workers_.size();
   workers_.push_back(std::move(worker));
+}
+
+void Trace::expect(std::size_t work) {
+  starts_shared_ = pool_.is_worth_recruiting(work);
+  if (starts_shared_) pool_.rouse_idle_helpers();
 }
 
 void Trace::run_erased(std::size_t task_count, void* task, TaskFunction call) {

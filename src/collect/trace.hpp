@@ -35,6 +35,12 @@ class Trace {
     });
   }
 
+  // A helper takes a good part of a short pause to wake. So if the next run is likely to be this large, it is
+  // called now.
+  void expect(std::size_t work);
+  // Of all runs since the last call.
+  std::size_t take_work_done() { return work_.exchange(0); }
+
   // Runs give up at this time, once a worker has done that much, and drop what is left to do.
   void set_deadline(os::Deadline deadline, std::size_t least_work = 0) {
     deadline_ = deadline;
@@ -64,6 +70,8 @@ class Trace {
   os::Deadline deadline_ = os::no_deadline;
   std::size_t least_work_ = 0;
   std::atomic<bool> has_expired_{false};
+  bool starts_shared_ = false;
+  std::atomic<std::size_t> work_{0};
   WorkExchange exchange_;
   std::vector<std::unique_ptr<TraceWorker>> workers_;
 };
