@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "collect/link.hpp"
+#include "heap/object.hpp"
 
 namespace tenure::internal {
 
@@ -20,6 +21,7 @@ class Cluster {
   // False if it leads to another region, or there is no room.
   TENURE_INLINE bool try_add(Link link) {
     if ((link.target ^ first_) >= region_size) return false;
+    __builtin_prefetch(Object::at(link.target - header_size));
     if (next_.target == 0) {
       next_ = link;
       return true;

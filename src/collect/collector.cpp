@@ -109,7 +109,7 @@ std::optional<TraceResult> Collector::run(const Plan& plan, os::Deadline pause_s
 
   space_.take_claimed(swept_);
   const std::size_t regions_before = space_.regions.in_use();
-  sweeper_.sweep(swept_);
+  sweeper_.sweep(swept_, kind);
   space_.spare_whole_regions((regions_before - space_.regions.in_use()) * region_size +
                              result.promoted_bytes);
   pins_.remember_stores_to_come();

@@ -203,13 +203,10 @@ TENURE_INLINE void Marker::follow(Link link, RegionFlags flags, Cluster& cluster
   const std::size_t size = object->size(type);
   const Survivor survivor = decide_fate<mode>(object, header, size, size);
   update<mode>(link, object, survivor);
-  const auto joins_cluster = [&](Link child) __attribute__((always_inline)) {
-    return is_prefetched_with(link.target, child.target) && cluster.try_add(child);
-  };
   if (type.traced_by_code || header.phase() != Phase::whole) [[unlikely]] {
     const std::size_t earlier = stack.size();
     scan_by_code(survivor.object, whole_object);
-    while (stack.size() > earlier && joins_cluster(stack.back())) stack.pop_back();
+    while (stack.size() > earlier && cluster.try_add(stack.back())) stack.pop_back();
     return;
   }
 
@@ -220,7 +217,7 @@ TENURE_INLINE void Marker::follow(Link link, RegionFlags flags, Cluster& cluster
   type.for_each_masked(object->payload(), [&](Slot slot) __attribute__((always_inline)) {
     if (slot.is_null()) return;
     const Link child{untagged(slot.load()), needs_slots ? slot.moved_by(distance) : Slot()};
-    if (!joins_cluster(child) && is_collected(child.target)) stack.push_back(child);
+    if (!cluster.try_add(child) && is_collected(child.target)) stack.push_back(child);
   });
 }
 
@@ -280,6 +277,7 @@ std::size_t Marker::trace_batch_as() {
     }
     prefetch_object(link.target - header_size);
     __builtin_prefetch(Object::at(link.target - 64));
+    if (mode != TraceMode::full) __builtin_prefetch(Object::at(link.target - 128));
     if (shared) held_.prefetch(link.target);
     return true;
   };

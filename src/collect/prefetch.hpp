@@ -26,12 +26,6 @@ TENURE_INLINE void prefetch_neighbourhood(Address payload) {
   __builtin_prefetch(Object::at(payload - 128));
 }
 
-// Following a longer link at once would wait for memory.
-TENURE_INLINE bool is_prefetched_with(Address object, Address neighbour) {
-  constexpr std::size_t reach = 128;
-  return neighbour - object + reach <= 2 * reach;
-}
-
 // What was allocated or copied together tends to be reached together, in either direction.
 TENURE_INLINE void prefetch_around(Address address) {
   __builtin_prefetch(Object::at(address - stream_prefetch_distance));

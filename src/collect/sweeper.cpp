@@ -114,11 +114,13 @@ void Sweeper::forget_unaligned_entries(RegionIndex region) const {
   }
 }
 
-void Sweeper::sweep(std::span<const RegionIndex> regions) {
+void Sweeper::sweep(std::span<const RegionIndex> regions, CollectionKind kind) {
   const std::size_t tasks = (regions.size() + regions_per_task - 1) / regions_per_task;
   pool_.for_each(tasks, regions.size() * work_to_settle_a_region, [&](unsigned /*worker*/, std::size_t task) {
     const std::span rest = regions.subspan(task * regions_per_task);
     for (const RegionIndex region : rest.first(std::min(regions_per_task, rest.size()))) {
+      // Otherwise all that is old is marked.
+      if (kind == CollectionKind::full) space_.old.table.clear(space_.regions.span_of(region));
       if (!space_.regions.state(region).is_unmapped) settle(region);
     }
   });
@@ -137,7 +139,6 @@ void Sweeper::settle(RegionIndex region) const {
   std::uint64_t any_live = 0;
   for (const std::uint64_t bits : marks) any_live |= bits;
   if (any_live == 0) {
-    std::ranges::fill(old, 0);
     state.largest_hole = region_size;
     return;
   }

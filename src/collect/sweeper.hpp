@@ -28,7 +28,7 @@ class Sweeper {
   void doom(std::span<const RegionIndex> regions);
 
   // Then this hands the regions back to the space.
-  void sweep(std::span<const RegionIndex> regions);
+  void sweep(std::span<const RegionIndex> regions, CollectionKind kind = CollectionKind::young);
 
   // Outside a pause, for a region that no other thread uses: all but handing it back. False, with nothing
   // done, if it has dead objects to doom.

@@ -66,6 +66,10 @@ void LocalAllocator::enter(Space& space) {
   store_relaxed(is_in_use_, true);
 }
 
+bool LocalAllocator::step_to_lasting_hole(std::size_t size, std::size_t alignment) {
+  return lasting_.find_room(*space_, size, alignment);
+}
+
 Object* LocalAllocator::allocate_shared(const Request& request) {
   const std::size_t alignment = request.header.type().info->alignment;
   HoleFiller* const filler = find_room(request, alignment);

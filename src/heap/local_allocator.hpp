@@ -62,7 +62,9 @@ class LocalAllocator {
   TENURE_INLINE Object* try_lasting(const Request& request, const detail::TypeInfo& info) {
     if (load_relaxed(context_.limit) == 0) return nullptr;
     const std::size_t unused = credit_ + (buffer_end_ - context_.top);
-    if (request.size > unused || !lasting_.find_room(*space_, request.size, info.alignment)) return nullptr;
+    if (request.size > unused) return nullptr;
+    if (!lasting_.fits(request.size, info.alignment) && !step_to_lasting_hole(request.size, info.alignment))
+      return nullptr;
     if (request.size <= credit_) {
       store_relaxed(credit_, credit_ - request.size);
     } else {
@@ -114,6 +116,7 @@ class LocalAllocator {
   static constexpr std::size_t max_regions_per_claim = 8;
 
   void enter(Space& space);
+  bool step_to_lasting_hole(std::size_t size, std::size_t alignment);
   Object* allocate_shared(const Request& request);
   Object* allocate_run(const Request& request, bool is_old);
   HoleFiller* find_room(const Request& request, std::size_t alignment);
