@@ -199,21 +199,25 @@ Phase starting_phase(const Type& type, bool layout_is_learned) {
   return type.info->finalize != nullptr ? Phase::watched : Phase::unfinished;
 }
 
-// Null if that needs a lock.
-TENURE_INLINE void* try_lasting(const detail::TypeInfo& info, std::size_t length) {
+// Null if that needs a lock, or unless `may_step`, another hole.
+template <bool may_step>
+TENURE_INLINE void* try_lasting(const detail::TypeInfo& info, std::size_t length, const tenure_site& site) {
   const Header header(tenure_header_of(&info.inline_header));
   Mutator* const mutator = Mutator::current_if_attached();
-  if (header.bits() == 0 || mutator == nullptr || length >= max_inline_size) return nullptr;
+  if (!is_lasting(site) || header.bits() == 0 || mutator == nullptr || length >= max_inline_size)
+    return nullptr;
   const std::size_t size =
       tenure_size_with_elements(info.size, info.element_size, info.length_offset, length);
   if (size >= tenure_heap.inline_array_limit) return nullptr;
   if (header.is_anchored() && --tenure_this_thread.anchors_left < 0) return nullptr;
   const Mutator::Busy busy(*mutator);
+  if (may_step && !mutator->allocator.step_to_lasting_hole(size, info.alignment)) return nullptr;
   const Object* const object = mutator->allocator.try_lasting({header, length, size}, info);
   return object != nullptr ? object->payload() : nullptr;
 }
 
 [[gnu::noinline]] void* allocate_or_collect(detail::TypeInfo& info, std::size_t length, tenure_site& site) {
+  if (void* const object = try_lasting<true>(info, length, site)) return object;
   Runtime& runtime = Runtime::current_or_default();
   if (is_too_long(info, length)) fail_allocation(runtime, "Requested array size exceeds VM limit");
   if (info.is_described && info.has_destructor && load_relaxed(info.index) == 0) prepare_for_exit();
@@ -258,7 +262,7 @@ TENURE_INLINE void* try_lasting(const detail::TypeInfo& info, std::size_t length
 }  // namespace internal
 
 void* detail::allocate_slowly(TypeInfo& info, std::size_t length, tenure_site* site) {
-  void* const object = internal::is_lasting(*site) ? internal::try_lasting(info, length) : nullptr;
+  void* const object = internal::try_lasting<false>(info, length, *site);
   return object != nullptr ? object : internal::allocate_or_collect(info, length, *site);
 }
 

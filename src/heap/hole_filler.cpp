@@ -14,7 +14,7 @@ void HoleFiller::enter(Space& space, Address from) {
     holes_.for_each([&](Span hole) { skip(space, {hole.begin, std::clamp(from, hole.begin, hole.end)}); });
     holes_.start_at(from);
   }
-  must_zero_ = zeroes_ && !space.poison.enabled() && state.was_touched;
+  must_zero_ = zeroes_ && !space.poison.enabled() && state.is_stale;
 
   hole_end_ = region;
   store_relaxed(top_, region);

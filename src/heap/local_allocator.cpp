@@ -67,7 +67,14 @@ void LocalAllocator::enter(Space& space) {
 }
 
 bool LocalAllocator::step_to_lasting_hole(std::size_t size, std::size_t alignment) {
-  return lasting_.find_room(*space_, size, alignment);
+  const std::size_t unused = unused_bytes();
+  const std::size_t half = align_down(unused / 2, word_size);
+  if (load_relaxed(context_.limit) == 0 || unused < size || !lasting_.find_room(*space_, size, alignment))
+    return false;
+  const std::size_t share = std::min(std::max(half, size), lasting_.room().size());
+  store_relaxed(lasting_end_, lasting_top_ + share);
+  open_buffer(unused - share);
+  return true;
 }
 
 Object* LocalAllocator::allocate_shared(const Request& request) {
@@ -148,6 +155,7 @@ void LocalAllocator::take_back_buffer() {
   const std::size_t unused = unused_bytes();
   close_buffer();
   store_relaxed(buffer_end_, 0);
+  store_relaxed(lasting_end_, 0);
   store_relaxed(credit_, unused);
 }
 

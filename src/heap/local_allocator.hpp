@@ -44,7 +44,7 @@ class LocalAllocator {
   Object* allocate_young(Space& space, const Request& request);
   Object* allocate_old(Space& space, const Request& request);
 
-  // These two take no lock, and give nothing if there is more to do than they can.
+  // These three take no lock, and give nothing if there is more to do than they can.
 
   // Moves the buffer to a later hole of its region, where the object fits, and returns its top.
   TENURE_INLINE Address step_to_hole(std::size_t size) {
@@ -58,21 +58,16 @@ class LocalAllocator {
     return open_buffer(unused);
   }
 
-  // Allocates an object of a lasting site.
+  // The same for the buffer that lasting sites have to themselves.
+  bool step_to_lasting_hole(std::size_t size, std::size_t alignment);
+
+  // Allocates in that buffer.
   TENURE_INLINE Object* try_lasting(const Request& request, const detail::TypeInfo& info) {
-    if (load_relaxed(context_.limit) == 0) return nullptr;
-    const std::size_t unused = credit_ + (buffer_end_ - context_.top);
-    if (request.size > unused) return nullptr;
-    if (!lasting_.fits(request.size, info.alignment) && !step_to_lasting_hole(request.size, info.alignment))
-      return nullptr;
-    if (request.size <= credit_) {
-      store_relaxed(credit_, credit_ - request.size);
-    } else {
-      open_buffer(unused - request.size);
-    }
-    Object* const object = lasting_.bump(*space_, request.size, info.alignment);
-    request.initialize(*space_, object, info);
-    return object;
+    const Address start = tenure_aligned_start(lasting_top_, info.alignment);
+    if (start + request.size > lasting_end_ || load_relaxed(context_.limit) == 0) return nullptr;
+    store_relaxed(lasting_top_, start + request.size);
+    request.initialize(*space_, Object::at(start), info);
+    return Object::at(start);
   }
 
   // Makes the next inline allocation take the slow path, which reopens the buffer. Any thread may call it.
@@ -97,7 +92,8 @@ class LocalAllocator {
 
   // Charged to Eden but not yet allocated. Any thread may call it.
   [[nodiscard]] std::size_t unused_bytes() const {
-    return subtract_or_zero(load_relaxed(buffer_end_), load_relaxed(context_.top)) + load_relaxed(credit_);
+    return subtract_or_zero(load_relaxed(buffer_end_), load_relaxed(context_.top)) +
+           subtract_or_zero(load_relaxed(lasting_end_), load_relaxed(lasting_top_)) + load_relaxed(credit_);
   }
 
   // Leaves the heap walkable and drops all claims. Before a collection the unused bytes are refunded; at
@@ -116,7 +112,6 @@ class LocalAllocator {
   static constexpr std::size_t max_regions_per_claim = 8;
 
   void enter(Space& space);
-  bool step_to_lasting_hole(std::size_t size, std::size_t alignment);
   Object* allocate_shared(const Request& request);
   Object* allocate_run(const Request& request, bool is_old);
   HoleFiller* find_room(const Request& request, std::size_t alignment);
@@ -149,13 +144,14 @@ class LocalAllocator {
 
   HoleFiller main_{context_.top, Space::Purpose::new_objects};
   Address buffer_end_ = 0;
-  std::size_t credit_ = 0;  // apart from the buffer
+  std::size_t credit_ = 0;  // apart from the buffers
 
   // For a medium object that misses the current hole, so that the small holes after it are not given up.
   Address overflow_top_ = 0;
   HoleFiller overflow_{overflow_top_, Space::Purpose::new_objects};
 
   Address lasting_top_ = 0;
+  Address lasting_end_ = 0;
   HoleFiller lasting_{lasting_top_, Space::Purpose::lasting_objects};
 
   std::array<Address, max_regions_per_claim> claimed_{};

@@ -91,7 +91,8 @@ struct RegionState {
   bool has_survivors;           // young ones, as of the last sweep
   bool has_known_young;         // see ObjectFinder
   bool is_kept;                 // through collections, by a thread that may be in mid-allocation
-  bool was_touched;             // its holes may not read as zero
+  bool was_touched;             // before it was taken
+  bool is_stale;                // its holes may not read as zero
   bool is_opaque;               // it is the head of a run whose object has next to no slots
   bool is_all_dirty;            // it is the head of a run, whose first card stands for all
   bool is_unmapped;             // all its objects are old, but those below the frontier are not in the map

@@ -30,7 +30,7 @@ Regions::Regions(std::size_t max_heap, bool address_space_is_limited, std::optio
       flags_(count_),
       states_(reinterpret_cast<RegionState*>(
           commitment_.add_table(sizeof(RegionState), region_shift, Commitment::Use::dense).address())),
-      touched_(count_) {}
+      pages_(count_) {}
 
 // Whatever is mapped here next must not inherit the poison.
 Regions::~Regions() { os::allow_access(used_span().begin, used_span().size()); }
@@ -67,7 +67,8 @@ void Regions::take_exactly(RegionIndex region) {
   state(region) = RegionState{};
   state(region).epoch = epoch_;
   state(region).largest_hole = region_size;
-  state(region).was_touched = std::exchange(touched()[number(region)], true);
+  state(region).was_touched = is_touched(number(region));
+  state(region).is_stale = std::exchange(pages()[number(region)], Pages::stale) == Pages::stale;
   if (!state(region).was_touched) ++touched_count_;
   ++in_use_;
   high_water_ = std::max(high_water_, number(region) + 1);
@@ -90,8 +91,33 @@ void Regions::free(RegionRun run) {
     set_flags(region_numbered(index), 0);
   }
   in_use_ -= run.count;
+  note_free(run);
+}
+
+void Regions::note_free(RegionRun run) {
   lowest_freed_ = std::min(lowest_freed_, number(run.first));
   touched_free_end_ = std::max(touched_free_end_, number(run.first) + run.count);
+}
+
+void Regions::list_stale(std::size_t count, os::MappedVector<RegionIndex>& stale) const {
+  for (std::size_t index = std::min(search_from_[0], lowest_freed_); count > 0 && index < touched_free_end_;
+       ++index) {
+    if (flags(region_numbered(index)).has(RegionFlags::in_use)) continue;
+    if (pages()[index] == Pages::stale) stale.push_back(region_numbered(index));
+    --count;
+  }
+}
+
+bool Regions::try_lend(RegionIndex region) const {
+  if (flags(region).has(RegionFlags::in_use) || pages()[number(region)] != Pages::stale) return false;
+  set_flags(region, RegionFlags::in_use);
+  return true;
+}
+
+void Regions::return_zeroed(RegionIndex region) {
+  set_flags(region, 0);
+  pages()[number(region)] = Pages::zeroed;
+  note_free({region, 1});
 }
 
 void Regions::release_pages(Span hole) {
@@ -112,13 +138,13 @@ void Regions::restore_pages(RegionIndex region) {
 
 Span Regions::release_highest_free(std::size_t resident_target) {
   const auto is_spare = [&](std::size_t index) {
-    return touched()[index] && flags(region_numbered(index)).bits == 0;
+    return is_touched(index) && flags(region_numbered(index)).bits == 0;
   };
   std::size_t& begin = touched_free_end_;
   while (begin > 0 && !is_spare(begin - 1)) --begin;
   const std::size_t end = begin;
   for (; begin > 0 && is_spare(begin - 1) && resident_bytes() > resident_target; --begin) {
-    touched()[begin - 1] = false;
+    pages()[begin - 1] = Pages::absent;
     --touched_count_;
   }
   const Span span = span_of({region_numbered(begin), end - begin});
@@ -130,7 +156,7 @@ Span Regions::release_highest_free(std::size_t resident_target) {
 
 void Regions::uncommit_untouched_top() {
   std::size_t end = std::min(high_water_, commitment_.bytes() / region_size);
-  while (end > 0 && !touched()[end - 1]) --end;
+  while (end > 0 && !is_touched(end - 1)) --end;
   commitment_.shrink_to(end * region_size);
 }
 

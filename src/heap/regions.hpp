@@ -10,6 +10,7 @@
 #include "heap/commitment.hpp"
 #include "heap/field_window.hpp"
 #include "heap/region.hpp"
+#include "os/mapped_vector.hpp"
 #include "os/mapping.hpp"
 #include "os/sanitizers.hpp"
 
@@ -102,6 +103,15 @@ class Regions {
   }
   void free(RegionRun run);
 
+  // ---- For the Zeroer ----
+
+  // Lists the first `count` that are free, but for those that read as zero.
+  void list_stale(std::size_t count, os::MappedVector<RegionIndex>& stale) const;
+
+  // Nobody takes or releases it between these two, and no pause may see it. False if it is no longer free.
+  bool try_lend(RegionIndex region) const;
+  void return_zeroed(RegionIndex region);
+
   // ---- Memory ----
 
   // Generations count bytes of objects. The regions that hold them also have unused tails, and each thread
@@ -126,8 +136,13 @@ class Regions {
   WindowRest abandon();
 
  private:
+  // Of a region. One in use counts as stale.
+  enum class Pages : std::uint8_t { absent, stale, zeroed };
+
   [[nodiscard]] std::uint8_t* flag_table() const { return flags_.as<std::uint8_t>(); }
-  [[nodiscard]] bool* touched() const { return touched_.as<bool>(); }
+  [[nodiscard]] Pages* pages() const { return pages_.as<Pages>(); }
+  [[nodiscard]] bool is_touched(std::size_t index) const { return pages()[index] != Pages::absent; }
+  void note_free(RegionRun run);
   void uncommit_untouched_top();
   [[nodiscard]] std::optional<std::size_t> find_free(std::size_t from, std::size_t length) const;
 
@@ -139,7 +154,7 @@ class Regions {
   os::LeakCheckRoot leak_check_root_;
   os::Mapping flags_;  // whole, since any address may be looked up
   RegionState* states_;
-  os::Mapping touched_;
+  os::Mapping pages_;
 
   bool epoch_ = false;
   std::size_t in_use_ = 0;

@@ -136,6 +136,8 @@ Address Space::claim(std::size_t size, Purpose purpose) {
 
   const RegionIndex region = regions.index_of(from);
   TENURE_ASSERT(regions.state(region).frontier == 0);
+  if (purpose != Purpose::copies && regions.state(region).largest_hole == region_size)
+    ++whole_regions_claimed;
   withdraw(region);
   regions.restore_pages(region);
   make_room(0);
@@ -177,10 +179,10 @@ Object* Space::take_run(std::size_t size, bool is_old) {
   return object_of_run(regions.span_of(head).begin);
 }
 
-// Untouched regions are zero already, and stay untouched until the program uses them.
+// Untouched regions are zero already, and so stay untouched until the program uses them.
 void Space::zero_run(Span part) const {
   for (Address begin = part.begin; begin < part.end; begin = align_up(begin + 1, region_size)) {
-    if (regions.state_at(begin).was_touched)
+    if (regions.state_at(begin).is_stale)
       Span{begin, std::min(part.end, align_up(begin + 1, region_size))}.fill(0);
   }
 }
@@ -355,7 +357,7 @@ void Space::take_back(RegionIndex region) {
   if (state.is_kept) return young_.push_back(region);
   if (state.is_unmapped) {
     state.has_survivors = false;
-    state.was_touched = true;
+    state.was_touched = state.is_stale = true;
     return regions.flag_map().remove(regions.span_of(region).begin, RegionFlags::young);
   }
   if (state.largest_hole == region_size) {
@@ -366,7 +368,7 @@ void Space::take_back(RegionIndex region) {
   }
 
   state.frontier = 0;
-  state.was_touched = true;
+  state.was_touched = state.is_stale = true;
   if (state.has_survivors) young_.push_back(region);
   if (state.has_survivors != regions.flags(region).has(RegionFlags::young)) {
     for (std::size_t index = number(region); index < number(region) + run.count; ++index)

@@ -263,8 +263,9 @@ class Space {
   // Generations are budgets of bytes, not ranges of addresses.
   HeapUsage usage;
   std::size_t allocated_bytes = 0;
-  std::size_t opaque_bytes = 0;       // in runs whose objects have next to no slots
-  std::size_t least_roomy_bytes = 0;  // a region with less free is dense
+  std::size_t whole_regions_claimed = 0;  // for small new objects, since the Zeroer last looked
+  std::size_t opaque_bytes = 0;           // in runs whose objects have next to no slots
+  std::size_t least_roomy_bytes = 0;      // a region with less free is dense
 
   // Guards the regions and the figures above: among threads that allocate, and in a pause among workers. No
   // thread is ever stopped while it holds it.

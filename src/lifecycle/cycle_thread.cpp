@@ -37,7 +37,8 @@ void CycleThread::direct(bool has_spare_core) {
   const bool has_excess = note_resident_size();
   const bool had_excess = has_excess_.exchange(has_excess);
   const bool begins_to_await_quiet = has_excess && (!had_excess || quiet_time_.load() < awaited);
-  if (!is_wanted && !begins_to_watch && !begins_to_await_quiet) return;
+  zeroer_.plan(has_spare_core);
+  if (!is_wanted && !begins_to_watch && !begins_to_await_quiet && !zeroer_.has_work()) return;
   if (!thread_.ensure<&CycleThread::run>("tenure-marker", *this)) {
     is_wanted_.store(false);
     is_watching_.store(false);
@@ -70,6 +71,8 @@ void CycleThread::run() {
     if (is_stopping_.load()) return;
     if (is_wanted_.load() && runtime_.cycle.has_work_beside_program()) {
       work(call);
+    } else if (zeroer_.has_work()) {
+      zero(call);
     } else if (is_watching_.load()) {
       stand_in_if_idle(call, ticket);
     } else if (has_excess_.load()) {
@@ -89,6 +92,13 @@ void CycleThread::work(const RuntimeCall& call) {
   if (has_worked) return call.mutator().poll();
   const BlockingScope blocking;
   os::nap(wait_for_helpers);
+}
+
+void CycleThread::zero(const RuntimeCall& call) {
+  std::unique_lock lock(runtime_.cycle.mutex);  // which keeps out a fork and a sweep
+  zeroer_.zero_some();
+  lock.unlock();
+  call.mutator().poll();
 }
 
 bool CycleThread::stays_idle(os::Event::Ticket& ticket, std::chrono::nanoseconds time) {

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 
+#include "heap/zeroer.hpp"
 #include "os/event.hpp"
 #include "os/own_thread.hpp"
 #include "threads/mutator.hpp"
@@ -12,8 +13,8 @@ namespace tenure::internal {
 
 struct Runtime;
 
-// Works on the concurrent collection for as long as there is a core to spare. Pauses stop it as they do the
-// program's threads.
+// Works on the concurrent collection for as long as there is a core to spare, and otherwise zeroes memory.
+// Pauses stop it as they do the program's threads.
 //
 // Once marking has ended, a weak read may tell the program of a death, and the program may then wait for what
 // should follow. So if it stops allocating, this thread sees the collection through.
@@ -21,7 +22,7 @@ struct Runtime;
 // It also starts one when a program with a large heap has been idle for a while, to give memory back.
 class CycleThread {
  public:
-  explicit CycleThread(Runtime& runtime) : runtime_(runtime) {}
+  CycleThread(Runtime& runtime, Space& space) : runtime_(runtime), zeroer_(space) {}
 
   // With the WorldLock, after each pause.
   void direct(bool has_spare_core);
@@ -43,9 +44,11 @@ class CycleThread {
   void shrink_if_idle(const RuntimeCall& call, os::Event::Ticket ticket);
   void run();
   void work(const RuntimeCall& call);
+  void zero(const RuntimeCall& call);
   void stand_in_if_idle(const RuntimeCall& call, os::Event::Ticket ticket);
 
   Runtime& runtime_;
+  Zeroer zeroer_;
   std::atomic<bool> is_wanted_{false};
   std::atomic<bool> is_watching_{false};
   std::atomic<bool> has_excess_{false};

@@ -62,7 +62,7 @@ struct Runtime {
   // Under the WorldLock.
   Collector collector{settings, space, policy.sizing()};
   Cycle cycle{settings, space, collector};
-  CycleThread cycle_thread{*this};
+  CycleThread cycle_thread{*this, space};
   CollectionEvent cycle_event;         // of the concurrent collection that is running
   bool cycle_is_for_idleness = false;  // it is to leave the heap as small as can be
   SoftClock soft_clock{settings};

@@ -13,7 +13,7 @@ class HoleFillerTest : public SpaceFixture {
   HoleFillerTest() {
     take(1);
     Span{base, base + region_size}.fill(1);
-    space.regions.state_at(base).was_touched = true;
+    space.regions.state_at(base).is_stale = true;
     space.regions.state_at(base).largest_hole = 512;
     space.old.add(base + 32, 16);
     space.survivors.add(base + 256, 256);
