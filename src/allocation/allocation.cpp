@@ -209,11 +209,13 @@ TENURE_INLINE void* try_lasting(const detail::TypeInfo& info, std::size_t length
   const std::size_t size =
       tenure_size_with_elements(info.size, info.element_size, info.length_offset, length);
   if (size >= tenure_heap.inline_array_limit) return nullptr;
-  if (header.is_anchored() && --tenure_this_thread.anchors_left < 0) return nullptr;
+  if (header.is_anchored() && tenure_this_thread.anchors_left <= 0) return nullptr;
   const Mutator::Busy busy(*mutator);
   if (may_step && !mutator->allocator.step_to_lasting_hole(size, info.alignment)) return nullptr;
   const Object* const object = mutator->allocator.try_lasting({header, length, size}, info);
-  return object != nullptr ? object->payload() : nullptr;
+  if (object == nullptr) return nullptr;
+  if (header.is_anchored()) --tenure_this_thread.anchors_left;
+  return object->payload();
 }
 
 [[gnu::noinline]] void* allocate_or_collect(detail::TypeInfo& info, std::size_t length, tenure_site& site) {

@@ -17,8 +17,10 @@ class MarkingHelpers {
   MarkingHelpers(unsigned seats, const Space& space, TargetSet& targets, RegionLocks& locks,
                  const WaitingValues& waiting);
 
-  // In the set, in a helper's hands, or for the leader.
-  [[nodiscard]] bool has_work() const { return at_work_ != 0 || has_some_for_leader_ || !targets_.empty(); }
+  // In a helper's hands, in the set, or for the leader. It may be on its way between those.
+  [[nodiscard]] bool has_work() const {
+    return is_any_at_work() || !targets_.empty() || is_any_at_work() || has_some_for_leader_;
+  }
   [[nodiscard]] std::size_t marked_bytes() const { return marked_bytes_.load(std::memory_order_relaxed); }
 
   // Between the leader's batches: gives it what only it can mark.
@@ -60,6 +62,7 @@ class MarkingHelpers {
     std::mutex mutex;
   };
 
+  [[nodiscard]] bool is_any_at_work() const { return at_work_ != 0; }
   bool mark_batch(MaskMarker& helper) const;
   void leave(MaskMarker& helper);
 

@@ -45,7 +45,10 @@ void TargetSet::add_unreached(std::span<Address> addresses) {
   const std::lock_guard lock(mutex_);
   for (const Address target : targets) {
     const Address word = target - header_size;
-    if (regions.at(word).has(RegionFlags::young | RegionFlags::run) && !space_.is_unreached(target)) continue;
+    // A doubted slot may hold any bits, and so the address of a region that is not its word's.
+    const bool is_plain =
+        target % region_size >= header_size && !regions.at(word).has(RegionFlags::young | RegionFlags::run);
+    if (!is_plain && !space_.is_unreached(target)) continue;
     std::uint64_t& blocks = blocks_[word];
     if (blocks == 0) regions_.push(align_down(word, region_size));
     blocks |= std::uint64_t{1} << word % region_size / block_size;

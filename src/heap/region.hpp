@@ -23,7 +23,7 @@ constexpr std::size_t run_length_for(std::size_t size) {
   return align_up(run_offset + size, region_size) / region_size;
 }
 
-// What tracing asks about a region, in one byte. None is set for a free one.
+// What tracing asks about a region, in one byte. None is set for a free one, unless it is being zeroed.
 struct RegionFlags {
   enum Flag : std::uint8_t {
     in_use = TENURE_REGION_IS_IN_USE,
@@ -57,13 +57,6 @@ struct FlagMap {
     return {contains(address) ? load_relaxed(byte_at(address)) : std::uint8_t{0}};
   }
 
-  // False outside the heap, and in a free region.
-  [[nodiscard]] TENURE_INLINE bool is_all_old(Address address) const {
-    if (!contains(address)) [[unlikely]]
-      return false;
-    return (at(address).bits & (RegionFlags::in_use | RegionFlags::young)) == RegionFlags::in_use;
-  }
-
   // By any thread.
   TENURE_INLINE void add(Address address, RegionFlags::Flag flag) const {
     if (!at(address).has(flag)) __atomic_fetch_or(&byte_at(address), flag, __ATOMIC_RELAXED);
@@ -91,7 +84,7 @@ struct RegionState {
   bool has_survivors;           // young ones, as of the last sweep
   bool has_known_young;         // see ObjectFinder
   bool is_kept;                 // through collections, by a thread that may be in mid-allocation
-  bool was_touched;             // before it was taken
+  bool was_touched;             // it is resident, but for `released_pages`
   bool is_stale;                // its holes may not read as zero
   bool is_opaque;               // it is the head of a run whose object has next to no slots
   bool is_all_dirty;            // it is the head of a run, whose first card stands for all

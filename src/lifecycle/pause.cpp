@@ -23,8 +23,9 @@ void find_watched_leaks(Runtime& runtime) {
 bool may_pause_unasked(const Mutator& self) {
   const World& world = World::get();
   return world.next_halting() == Halting::loosely ||
-         std::ranges::none_of(world.mutators(),
-                              [&](const Mutator* other) { return other != &self && other->is_running(); });
+         std::ranges::none_of(world.mutators(), [&](const Mutator* other) {
+           return other != &self && other->is_running() && other->role() != Mutator::Role::service;
+         });
 }
 
 Pause::Pause(Runtime& runtime, const RuntimeCall& call, const WorldLock& lock)

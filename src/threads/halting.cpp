@@ -34,12 +34,12 @@ bool Mutator::is_door_closed() const {
 }
 
 // Its other words are restored by the slow paths that need them.
-__attribute__((noinline)) void Mutator::come_to_door() {
+__attribute__((noinline)) void Mutator::come_to_door(bool is_at_safepoint) {
   __builtin_unwind_init();  // saves every callee-saved register in this frame
   os::fence();
   const bool is_outermost = busy_depth_.load(std::memory_order_relaxed) == 1;
   if (is_outermost && stops_for(Stance::at_door, World::get().halting()))
-    stop_at_door(address_of(__builtin_dwarf_cfa()));
+    is_at_safepoint ? poll() : stop_at_door(address_of(__builtin_dwarf_cfa()));
   store_relaxed(context_.stack_size, sealed_.high - sealed_.low);
 }
 

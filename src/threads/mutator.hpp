@@ -136,7 +136,7 @@ class Mutator {
 
   void close_door();
   [[nodiscard]] bool is_door_closed() const;
-  void come_to_door();
+  void come_to_door(bool is_at_safepoint);
   void stop_at_door(Address callers_frame);
   void park_in_call(os::Interruption& where, const Standpoint& standpoint);
 
@@ -181,7 +181,7 @@ class RuntimeCall {
     }
     if (place == At::safepoint) mutator_.poll();
     if (!detail::is_door_open()) [[unlikely]]
-      mutator_.come_to_door();
+      mutator_.come_to_door(place == At::safepoint);
   }
 
   TENURE_INLINE ~RuntimeCall() {
