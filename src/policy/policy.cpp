@@ -25,6 +25,14 @@ constexpr std::size_t usual_soft_share = 7;
 constexpr std::size_t overflowing_soft_share = 4;
 constexpr std::size_t last_soft_share = 2;
 
+// Of the survivors. Promoting all would only pile up their finalizers and actions, to be traced in every
+// pause.
+bool mostly_await_cleanup(const CollectionEvent& event) {
+  constexpr std::size_t usual_size = 128;
+  const std::size_t awaiting = event.references.finalizable.cleared + event.references.phantom.cleared;
+  return awaiting * usual_size > event.promoted_bytes + event.after.survivor.used;
+}
+
 }  // namespace
 
 Policy::Policy(const Settings& settings, Space& space) : goal(settings), settings_(settings), space_(space) {
@@ -159,6 +167,14 @@ bool Policy::may_end_pause(const Demand& demand, const Outcome& last) const {
   return demand.cause != CollectionCause::allocation_failure || !overhead_limit_.is_exceeded();
 }
 
+void Policy::fit_eden(const CollectionEvent& event, const Plan& plan, const Outcome& outcome,
+                      std::chrono::nanoseconds running_time) {
+  if (plan.skips_trace) return eden_fit_.note_skipped(event);
+  if (!outcome.has_traced) return eden_fit_.note_overrun(event);
+  const bool may_skip = may_promote_all() && outcome.dead_roots == 0 && !mostly_await_cleanup(event);
+  eden_fit_.note_traced(event, running_time, may_skip ? break_even_survival() : 1);
+}
+
 void Policy::record(const CollectionEvent& event, const Plan& plan, const Outcome& outcome) {
   native_ledger.note_collection(event.kind);
   resources_.note_collection(event);
@@ -177,14 +193,7 @@ void Policy::record(const CollectionEvent& event, const Plan& plan, const Outcom
   if (event.cause == CollectionCause::allocation_failure && event.kind == CollectionKind::young &&
       !plan.is_early) {
     sizing_.forecast().note_pause(event, running_time);
-    if (plan.skips_trace) {
-      eden_fit_.note_skipped(event);
-    } else {
-      outcome.has_traced
-          ? eden_fit_.note_traced(event, running_time,
-                                  may_promote_all() && outcome.dead_roots == 0 ? break_even_survival() : 1)
-          : eden_fit_.note_overrun(event);
-    }
+    fit_eden(event, plan, outcome, running_time);
   }
   if (outcome.effort == Effort::full_keeping_less_soft) soft_cache_overflows_ = true;
   if (outcome.effort == Effort::full && event.cause == CollectionCause::allocation_failure)

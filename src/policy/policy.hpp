@@ -68,6 +68,8 @@ class Policy {
   OverheadLimit& overhead_limit() { return overhead_limit_; }
 
  private:
+  void fit_eden(const CollectionEvent& event, const Plan& plan, const Outcome& outcome,
+                std::chrono::nanoseconds running_time);
   [[nodiscard]] bool may_promote_all() const;
   [[nodiscard]] double break_even_survival() const;
   [[nodiscard]] bool is_young_worthwhile() const;

@@ -43,6 +43,16 @@ TEST_F(Exit, DoesSoOnAnotherThreadToo) {
                     std::thread([] { std::exit(0); }).join());
 }
 
+// That one has a whole Eden to zero.
+TEST_F(Exit, DoesSoWithConservativeStacksWhileAThreadOfTenuresIsAtWork) {
+  const auto run = [this] {
+    const StderrReader no_warning;
+    start_heap("-Xmx256m -Xmn64m -XX:+ConservativeStacks -XX:-VerifyHeap -XX:ParallelGCThreads=2");
+  };
+  EXPECT_LAST_WORDS("dead ", run(); make_garbage(40 * mib); collect_young();
+                    on_another_thread([] { make<Speaker>("dead "); }));
+}
+
 TEST_F(Exit, FollowsAChainOfUnlistedRoots) {
   struct Link {
     std::vector<Root<void>> next;
