@@ -33,9 +33,9 @@ class Allocation {
 
   // Null if the heap is exhausted; failure() then says how.
   Object* run() {
-    if (runtime_.space.prefaulter.wants_to_start()) {
+    if (runtime_.space.prefaulter.take_call()) {
       const WorldLock lock(call_);
-      runtime_.space.prefaulter.start();
+      runtime_.background_thread.wake();
     }
     heed_policy();
     if (is_pretenured() || request_.size > max_shared_size || call_.mutator().allocator.passes_milestone())

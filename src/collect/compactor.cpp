@@ -212,7 +212,7 @@ void Compactor::wait_until_emptied(Span targets, Address source) {
   for (Address region = align_down(targets.begin, region_size); region < targets.end && region != source;
        region += region_size) {
     const auto is_empty = [&] { return !__atomic_load_n(&occupied_[region], __ATOMIC_SEQ_CST); };
-    if (!os::spin_until(is_empty)) emptied_.wait_until(is_empty);
+    if (!os::linger_until(is_empty)) emptied_.wait_until(is_empty);
   }
 }
 

@@ -53,7 +53,7 @@ class HeldRegion {
   // The holder needs microseconds at most, unless it has lost its core. Yielding would not give that to a
   // thread of lower priority.
   [[gnu::noinline]] void wait() const {
-    while (!os::spin_until([&] { return !held_->load(std::memory_order_relaxed); }))
+    while (!os::linger_until([&] { return !held_->load(std::memory_order_relaxed); }))
       os::nap(std::chrono::microseconds(20));
   }
 

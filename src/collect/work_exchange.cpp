@@ -40,7 +40,7 @@ bool WorkExchange::take(WorkStack& stack) {
     if (busy_ == 1) has_lone_worker_.store(true, std::memory_order_release);
     const os::Event::Ticket ticket = changed_.ticket();
     lock.unlock();
-    if (!os::spin_until([&] { return changed_.ticket() != ticket; })) changed_.wait(ticket);
+    if (!os::linger_until([&] { return changed_.ticket() != ticket; })) changed_.wait(ticket);
     lock.lock();
   }
   const std::size_t share = (offered_.size() + idle_ - 1) / idle_;

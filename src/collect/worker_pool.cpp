@@ -43,7 +43,7 @@ void WorkerPool::open(void (*job)(void*, unsigned), void* context) {
 void WorkerPool::dismiss() {
   gate_.fetch_and(~open_bit);
   const auto all_left = [&] { return (gate_.load() & joined_mask) == 0; };
-  if (!os::spin_until(all_left)) left_.wait_until(all_left);
+  if (!os::linger_until(all_left)) left_.wait_until(all_left);
 }
 
 void WorkerPool::serve(os::OwnThread& self) {

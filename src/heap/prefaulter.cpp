@@ -13,41 +13,28 @@ static_assert(prefault_distance + os::huge_page_size <= Commitment::lead);
 
 }  // namespace
 
-Prefaulter::~Prefaulter() {
-  is_stopping_.store(true);
-  changed_.notify();
-  thread_.join();
-}
-
 void Prefaulter::note_frontier(Address frontier) {
   const Address page = align_up(frontier, os::huge_page_size);
-  if (page == next_page_.load(std::memory_order_relaxed) || !heap_.contains(page)) return;
-  next_page_.store(page, std::memory_order_relaxed);
-  if (page > heap_.begin + least_prefaulted_heap && !thread_.exists())
-    wants_to_start_.store(true, std::memory_order_relaxed);
-  changed_.notify();
+  if (page == above_frontier_.load() || !heap_.contains(page)) return;
+  above_frontier_.store(page);
+  if (page > heap_.begin + least_prefaulted_heap) is_called_.store(true);
 }
 
-void Prefaulter::start() {
-  wants_to_start_.store(false, std::memory_order_relaxed);
-  thread_.ensure<&Prefaulter::run>("tenure-touch", *this, os::small_stack_size);
+// Zero if there is none. If the allocator has caught up, this leaves it the page that it is about to touch.
+// If the heap has shrunk, this follows.
+Address Prefaulter::next_to_touch() const {
+  const Address first = above_frontier_.load();
+  const bool is_ahead = touched_end_ > first && touched_end_ <= first + prefault_distance;
+  const Address page = is_ahead ? touched_end_ : first + os::huge_page_size;
+  const bool is_worth_it = first > heap_.begin + least_prefaulted_heap;
+  return is_worth_it && page < std::min(first + prefault_distance, heap_.end) ? page : 0;
 }
 
-void Prefaulter::run() {
-  Address page = 0;
-  while (!is_stopping_.load()) {
-    const os::Event::Ticket ticket = changed_.ticket();
-    const Address next = next_page_.load(std::memory_order_relaxed);
-    // If the allocator has caught up, leave it the page that it is about to touch. If the heap has shrunk,
-    // follow.
-    if (page <= next || page > next + prefault_distance) page = next + os::huge_page_size;
-    if (page < std::min(next + prefault_distance, heap_.end)) {
-      memory_.populate({page, page + os::huge_page_size});
-      page += os::huge_page_size;
-    } else if (!is_stopping_.load() && !thread_.await_work(changed_, ticket) && thread_.retire()) {
-      return;
-    }
-  }
+void Prefaulter::touch_next() {
+  const Address page = next_to_touch();
+  if (page == 0) return;
+  touched_end_ = page + os::huge_page_size;
+  memory_.populate({page, touched_end_});
 }
 
 }  // namespace tenure::internal

@@ -246,10 +246,11 @@ class Space {
   ExtentMap survivors{regions.commitment()};
   ExtentMap marks{regions.commitment()};
   ExtentMap reached{regions.commitment()};
-  SideTable<std::uint64_t, block_shift> to_reach{regions.commitment()};  // see TargetSet
+  SideTable<std::uint64_t, block_shift> to_reach{regions.commitment(),
+                                                 Commitment::Use::dense};  // see TargetSet
   bool is_reviving = false;  // `reached` has objects that only finalizers are to get at, and not all of those
-  ExtentMap anchors{regions.commitment(), Commitment::Use::sparse};      // of every age: see fast_paths.h
-  ExtentMap known_young{regions.commitment(), Commitment::Use::sparse};  // see ObjectFinder
+  ExtentMap anchors{regions.commitment(), Commitment::Use::sparse};  // of every age: see fast_paths.h
+  ExtentMap known_young{regions.commitment()};                       // see ObjectFinder
   CardTable cards{regions.commitment()};
   bool keeps_cards = true;  // or else stores may skip them, and a young trace takes all as dirty
   SideTable<std::uint32_t, block_shift> unaligned_entries{regions.commitment()};  // see barrier/

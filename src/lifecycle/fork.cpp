@@ -55,8 +55,7 @@ void in_child() {
   if (Runtime* const runtime = Runtime::current()) {
     if (barrier_may_be_missed) runtime->collector.distrust_cards();
     runtime->collector.workers().forget_helpers_after_fork();
-    runtime->cycle_thread.forget_after_fork();
-    runtime->space.prefaulter.forget_thread_after_fork();
+    runtime->background_thread.forget_after_fork();
     runtime->cleanup.forget_threads_after_fork();
     runtime->has_made_holders.store(false);  // or the exit of every child would destroy the same dead objects
   }

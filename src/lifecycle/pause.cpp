@@ -50,7 +50,7 @@ Pause::~Pause() {
   runtime_.set_spare_memory_aside();  // again, before the program can take what the pause left of it
   runtime_.allocated_by_last_pause = runtime_.space.allocated_bytes;
   standstill_.reset();
-  runtime_.cycle_thread.direct(has_spare_core_);
+  runtime_.background_thread.direct(has_spare_core_);
   for (const CollectionEvent& event : std::span(events_).first(event_count_)) {
     runtime_.totals.record(event);
     runtime_.log.record(event);

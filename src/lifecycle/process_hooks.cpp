@@ -21,8 +21,7 @@ void rouse_idle_threads() {
   WorldLock::acquire();
   if (Runtime* const runtime = Runtime::current()) {
     runtime->collector.workers().rouse_idle_helpers();
-    runtime->cycle_thread.rouse_if_idle();
-    runtime->space.prefaulter.rouse_idle_thread();
+    runtime->background_thread.rouse_if_idle();
     runtime->cleanup.rouse_idle_threads();
   }
   WorldLock::release();

@@ -11,7 +11,7 @@
 #include "collect/collector.hpp"
 #include "concurrent/cycle.hpp"
 #include "heap/space.hpp"
-#include "lifecycle/cycle_thread.hpp"
+#include "lifecycle/background_thread.hpp"
 #include "log/gc_log.hpp"
 #include "log/totals.hpp"
 #include "options/settings.hpp"
@@ -62,7 +62,7 @@ struct Runtime {
   // Under the WorldLock.
   Collector collector{settings, space, policy.sizing()};
   Cycle cycle{settings, space, collector};
-  CycleThread cycle_thread{*this, space};
+  BackgroundThread background_thread{*this, space};
   CollectionEvent cycle_event;         // of the concurrent collection that is running
   bool cycle_is_for_idleness = false;  // it is to leave the heap as small as can be
   SoftClock soft_clock{settings};

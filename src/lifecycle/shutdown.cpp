@@ -39,7 +39,7 @@ bool doom_all_objects(Runtime& runtime) {
 
 void end_concurrent_collection(Runtime& runtime) {
   const RuntimeCall call;
-  runtime.cycle_thread.stop(call);
+  runtime.background_thread.stop(call);
   const WorldLock lock(call);
   if (!runtime.cycle.has_marked()) return;
   const Standstill world(call, lock, os::Clock::now() + patience_with_busy_task);

@@ -79,12 +79,12 @@ void give_slice(Runtime& runtime, const RuntimeCall& call, os::Deadline deadline
   };
   const auto has_run_out = [&] { return !cycle.has_work_beside_program(); };
 
-  if (runtime.cycle_thread.is_at_work() || !lead()) {
+  if (runtime.background_thread.is_at_work() || !lead()) {
     const bool has_helped = if_taken != IfTaken::go_on && cycle.help(is_over);
     const bool waits = if_taken == IfTaken::wait && !has_run_out() &&
                        (!has_helped || os::Clock::now() + sleep_step < deadline);
     if (!has_helped && !waits) return;
-    if (work == Slice::Work::marking && runtime.cycle_thread.is_at_work())
+    if (work == Slice::Work::marking && runtime.background_thread.is_at_work())
       runtime.policy.pacer().note_hold_up();
     if (waits) sleep_until(deadline, has_run_out);
   }

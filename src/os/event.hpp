@@ -58,4 +58,15 @@ bool spin_until(Condition condition) {
   return condition();
 }
 
+// The same among the threads of a pause, which have nothing else to do. A core that goes idle takes a good
+// part of a pause to wake, and a virtual one may be given away for milliseconds.
+template <class Condition>
+bool linger_until(Condition condition) {
+  if (spin_until(condition)) return true;
+  for (const Deadline end = Clock::now() + std::chrono::microseconds(200); Clock::now() < end;) {
+    if (spin_until(condition)) return true;
+  }
+  return false;
+}
+
 }  // namespace tenure::os

@@ -13,19 +13,23 @@ namespace tenure::internal {
 
 struct Runtime;
 
-// Works on the concurrent collection for as long as there is a core to spare, and otherwise zeroes memory.
-// Pauses stop it as they do the program's threads.
+// Works beside the program: it touches the pages that the heap is growing into, and while there is a core to
+// spare it marks Old or else zeroes memory. One thread does all three, since a second might take the core
+// that the program is on. Pauses stop it as they do the program's threads.
 //
 // Once marking has ended, a weak read may tell the program of a death, and the program may then wait for what
 // should follow. So if it stops allocating, this thread sees the collection through.
 //
 // It also starts one when a program with a large heap has been idle for a while, to give memory back.
-class CycleThread {
+class BackgroundThread {
  public:
-  CycleThread(Runtime& runtime, Space& space) : runtime_(runtime), zeroer_(space) {}
+  BackgroundThread(Runtime& runtime, Space& space) : runtime_(runtime), zeroer_(space) {}
 
   // With the WorldLock, after each pause.
   void direct(bool has_spare_core);
+
+  // With the WorldLock, outside a pause. Starts it if need be.
+  void wake();
 
   // False also if the system has refused the thread.
   [[nodiscard]] bool is_at_work() const { return is_wanted_.load(std::memory_order_relaxed); }

@@ -1,4 +1,4 @@
-#include "lifecycle/cycle_thread.hpp"
+#include "lifecycle/background_thread.hpp"
 
 #include <algorithm>
 
@@ -27,7 +27,7 @@ constexpr int quiet_time_per_cycle_time = 32;
 
 }  // namespace
 
-void CycleThread::direct(bool has_spare_core) {
+void BackgroundThread::direct(bool has_spare_core) {
   if (is_stopping_.load()) return;
   const bool is_wanted = has_spare_core && runtime_.cycle.has_work_beside_program();
   is_wanted_.store(is_wanted);
@@ -38,8 +38,12 @@ void CycleThread::direct(bool has_spare_core) {
   const bool had_excess = has_excess_.exchange(has_excess);
   const bool begins_to_await_quiet = has_excess && (!had_excess || quiet_time_.load() < awaited);
   zeroer_.plan(has_spare_core);
-  if (!is_wanted && !begins_to_watch && !begins_to_await_quiet && !zeroer_.has_work()) return;
-  if (!thread_.ensure<&CycleThread::run>("tenure-marker", *this)) {
+  if (is_wanted || begins_to_watch || begins_to_await_quiet || zeroer_.has_work()) wake();
+}
+
+void BackgroundThread::wake() {
+  if (is_stopping_.load()) return;
+  if (!thread_.ensure<&BackgroundThread::run>("tenure-marker", *this)) {
     is_wanted_.store(false);
     is_watching_.store(false);
   }
@@ -48,7 +52,7 @@ void CycleThread::direct(bool has_spare_core) {
 
 // True if an idle program should give some back. A heap that has stayed large is left alone for longer and
 // longer, until it has grown again.
-bool CycleThread::note_resident_size() {
+bool BackgroundThread::note_resident_size() {
   const std::lock_guard lock(runtime_.space.mutex);
   const std::size_t resident =
       runtime_.space.regions.resident_bytes() + runtime_.policy.resources().outside_growth();
@@ -63,13 +67,16 @@ bool CycleThread::note_resident_size() {
   return resident > Regions::bytes_to_hold(runtime_.policy.sizing().least_total()) + least_excess;
 }
 
-void CycleThread::run() {
+void BackgroundThread::run() {
   const RuntimeCall call;
   call.mutator().set_role(Mutator::Role::service);
   for (;;) {
     const os::Event::Ticket ticket = changed_.ticket();
     if (is_stopping_.load()) return;
-    if (is_wanted_.load() && runtime_.cycle.has_work_beside_program()) {
+    if (runtime_.space.prefaulter.has_work()) {
+      const BlockingScope blocking;
+      runtime_.space.prefaulter.touch_next();
+    } else if (is_wanted_.load() && runtime_.cycle.has_work_beside_program()) {
       work(call);
     } else if (zeroer_.has_work()) {
       zero(call);
@@ -84,7 +91,7 @@ void CycleThread::run() {
   }
 }
 
-void CycleThread::work(const RuntimeCall& call) {
+void BackgroundThread::work(const RuntimeCall& call) {
   std::unique_lock lock(runtime_.cycle.mutex);
   const bool has_worked =
       runtime_.cycle.work([batches = 0]() mutable { return ++batches == batches_per_turn; });
@@ -94,24 +101,24 @@ void CycleThread::work(const RuntimeCall& call) {
   os::nap(wait_for_helpers);
 }
 
-void CycleThread::zero(const RuntimeCall& call) {
+void BackgroundThread::zero(const RuntimeCall& call) {
   std::unique_lock lock(runtime_.cycle.mutex);  // which keeps out a fork and a sweep
   zeroer_.zero_some();
   lock.unlock();
   call.mutator().poll();
 }
 
-bool CycleThread::stays_idle(os::Event::Ticket& ticket, std::chrono::nanoseconds time) {
+bool BackgroundThread::stays_idle(os::Event::Ticket& ticket, std::chrono::nanoseconds time) {
   const std::size_t collections = runtime_.collections;
   {
     const BlockingScope blocking;
     changed_.wait(ticket, os::Clock::now() + time);
   }
   ticket = changed_.ticket();
-  return runtime_.collections == collections && !is_stopping_.load();
+  return runtime_.collections == collections && !runtime_.space.prefaulter.has_work() && !is_stopping_.load();
 }
 
-void CycleThread::shrink_if_idle(const RuntimeCall& call, os::Event::Ticket ticket) {
+void BackgroundThread::shrink_if_idle(const RuntimeCall& call, os::Event::Ticket ticket) {
   const std::chrono::nanoseconds quiet_time = quiet_time_.load();
   const os::Deadline end = os::Clock::now() + quiet_time;
   const bool may_end_process = !os::main_thread::is_known_to_run();
@@ -125,7 +132,7 @@ void CycleThread::shrink_if_idle(const RuntimeCall& call, os::Event::Ticket tick
   });
 }
 
-void CycleThread::stand_in_if_idle(const RuntimeCall& call, os::Event::Ticket ticket) {
+void BackgroundThread::stand_in_if_idle(const RuntimeCall& call, os::Event::Ticket ticket) {
   bool has_paused = true;
   for (std::chrono::nanoseconds gap = idle_time; has_paused && is_watching_.load() && stays_idle(ticket, gap);
        gap = std::min<std::chrono::nanoseconds>(runtime_.policy.goal.share(1), idle_time)) {
@@ -139,7 +146,7 @@ void CycleThread::stand_in_if_idle(const RuntimeCall& call, os::Event::Ticket ti
   }
 }
 
-void CycleThread::stop(const RuntimeCall& call) {
+void BackgroundThread::stop(const RuntimeCall& call) {
   {
     const WorldLock lock(call);
     is_stopping_.store(true);
@@ -150,7 +157,7 @@ void CycleThread::stop(const RuntimeCall& call) {
   thread_.join();
 }
 
-void CycleThread::forget_after_fork() {
+void BackgroundThread::forget_after_fork() {
   is_wanted_.store(false);
   is_watching_.store(false);
   has_excess_.store(false);
