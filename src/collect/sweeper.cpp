@@ -136,9 +136,7 @@ void Sweeper::settle(RegionIndex region) const {
   const std::span<const std::uint64_t, blocks> survivors(&space_.survivors.table[span.begin], blocks);
   RegionState& state = space_.regions.state(region);
 
-  std::uint64_t any_live = 0;
-  for (const std::uint64_t bits : marks) any_live |= bits;
-  if (any_live == 0) {
+  if (!space_.marks.has_any_in(span)) {
     state.largest_hole = region_size;
     return;
   }

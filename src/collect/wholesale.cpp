@@ -25,7 +25,7 @@ void promote_wholesale(Space& space, ObjectFinder& finder, std::span<const Regio
   for (const RegionIndex region : regions) {
     const Span span = space.regions.span_of(region);
     RegionState& state = space.regions.state(region);
-    if (undoes_trace) {
+    if (undoes_trace && space.marks.has_any_in(span)) {
       space.marks.table.copy_from(space.old.table, span);
       space.survivors.table.clear(span);
     }

@@ -13,6 +13,8 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 #include "heap/object.hpp"
@@ -161,6 +163,11 @@ class ExtentMap : public Extents<ExtentMap> {
       add(start, size);
     }
     return true;
+  }
+
+  // While no thread changes them.
+  [[nodiscard]] bool has_any_in(Span blocks) const {
+    return std::reduce(&table[blocks.begin], &table[blocks.end], std::uint64_t{0}, std::bit_or()) != 0;
   }
 
   void add_all(const ExtentMap& other, Span blocks) const {

@@ -8,19 +8,22 @@
 namespace tenure::os {
 namespace {
 
+// With the delay of note_tick(). A tick that comes sooner would be missed, and the next is a whole period away.
+constexpr std::chrono::microseconds time_to_set_timer{150};
+
+// Recent kernels tick at multiples of the period, so zero is a good first guess.
 constinit std::atomic<Clock::time_point> last_tick{};
 
 }  // namespace
 
 void note_tick() { last_tick.store(Clock::now(), std::memory_order_relaxed); }
 
-std::optional<std::chrono::nanoseconds> time_to_next_tick() {
-  const Clock::time_point last = last_tick.load(std::memory_order_relaxed);
+bool is_tick_within(std::chrono::nanoseconds patience) {
   timespec resolution{};
-  if (last == Clock::time_point{} || ::clock_getres(CLOCK_MONOTONIC_COARSE, &resolution) != 0)
-    return std::nullopt;
+  if (::clock_getres(CLOCK_MONOTONIC_COARSE, &resolution) != 0) return true;
   const std::chrono::nanoseconds period(resolution.tv_nsec);
-  return period - (Clock::now() - last) % period;
+  const Clock::duration since = Clock::now() + time_to_set_timer - last_tick.load(std::memory_order_relaxed);
+  return period - since % period <= patience;
 }
 
 }  // namespace tenure::os

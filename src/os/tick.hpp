@@ -2,14 +2,13 @@
 #pragma once
 
 #include <chrono>
-#include <optional>
 
 namespace tenure::os {
 
 // For the handler of such a timer's signal.
 void note_tick();
 
-// Empty until one has been noted.
-std::optional<std::chrono::nanoseconds> time_to_next_tick();
+// Whether a timer that is set now should fire within this time.
+bool is_tick_within(std::chrono::nanoseconds patience);
 
 }  // namespace tenure::os

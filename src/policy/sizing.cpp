@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t old_within_goal = 4 * mib;
 
 // About what a thread can allocate between two ticks.
-constexpr std::size_t most_stretch = 16 * mib;
+constexpr std::size_t most_stretch = 32 * mib;
 
 // Marking costs by the object, so larger ones need less room to make it rare. And it is beside these that
 // malloc has as little overhead as Tenure.

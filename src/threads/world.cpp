@@ -73,7 +73,7 @@ bool World::stop(Mutator& self, os::Deadline cleanup_deadline) {
 }
 
 bool World::would_wait_for_tick(std::chrono::nanoseconds patience) const {
-  if (next_halting() == Halting::at_safepoints || os::time_to_next_tick().value_or(patience) <= patience)
+  if (next_halting() == Halting::at_safepoints || os::is_tick_within(patience))
     return false;
   return std::ranges::any_of(mutators_, [](Mutator* thread) { return thread->lookout.seems_to_compute(); });
 }
