@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "collect/link.hpp"
+#include "os/brief_mutex.hpp"
 #include "os/event.hpp"
 #include "os/mapped_vector.hpp"
 
@@ -52,7 +53,7 @@ class WorkExchange {
   alignas(64) std::atomic<bool> wanted_{false};
   std::atomic<bool> has_lone_worker_{false};
 
-  alignas(64) std::mutex mutex_;
+  alignas(64) os::BriefMutex mutex_;
   WorkStack offered_;
   unsigned busy_ = 0;
   unsigned idle_ = 0;

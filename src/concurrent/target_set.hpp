@@ -12,6 +12,7 @@
 #include <span>
 
 #include "heap/space.hpp"
+#include "os/brief_mutex.hpp"
 #include "os/mapped_queue.hpp"
 #include "os/mapped_vector.hpp"
 
@@ -42,7 +43,7 @@ class TargetSet {
   void take_region(Visit visit);
 
   const Space& space_;
-  std::mutex mutex_;                               // nobody parks while holding it
+  os::BriefMutex mutex_;                           // nobody parks while holding it
   SideTable<std::uint64_t, region_shift> blocks_;  // a bit for each that has some in `to_reach`
   os::MappedQueue<Address> regions_;
   std::atomic<bool> is_empty_{true};

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "os/assert.hpp"
+#include "os/brief_mutex.hpp"
 
 namespace tenure::os {
 
@@ -44,6 +45,6 @@ class Checked : public Mutex {
   std::atomic<pthread_t> holder_{};
 };
 
-using CheckedMutex = Checked<std::mutex>;
+using CheckedMutex = Checked<BriefMutex>;
 
 }  // namespace tenure::os

@@ -8,7 +8,8 @@
 namespace tenure::os {
 namespace {
 
-// With the delay of note_tick(). A tick that comes sooner would be missed, and the next is a whole period away.
+// With the delay of note_tick(). A tick that comes sooner would be missed, and the next is a whole period
+// away.
 constexpr std::chrono::microseconds time_to_set_timer{150};
 
 // Recent kernels tick at multiples of the period, so zero is a good first guess.

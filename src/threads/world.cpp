@@ -73,8 +73,7 @@ bool World::stop(Mutator& self, os::Deadline cleanup_deadline) {
 }
 
 bool World::would_wait_for_tick(std::chrono::nanoseconds patience) const {
-  if (next_halting() == Halting::at_safepoints || os::is_tick_within(patience))
-    return false;
+  if (next_halting() == Halting::at_safepoints || os::is_tick_within(patience)) return false;
   return std::ranges::any_of(mutators_, [](Mutator* thread) { return thread->lookout.seems_to_compute(); });
 }
 
