@@ -1,5 +1,6 @@
 #include "collect/marker.hpp"
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
@@ -251,10 +252,16 @@ TENURE_INLINE std::size_t Marker::trace_cluster(Link link) {
   }
   if (rules_.checks_self_pointers) flags.bits |= RegionFlags::notes;
 
-  Cluster cluster(link.target, backlog_);
+  const Address first = link.target;
+  Address lowest = first;
+  Cluster cluster(first, backlog_);
   for (std::size_t count = 1;; ++count) {
     follow<mode>(link, flags, cluster);
-    if (!cluster.take(link)) return count;
+    if (!cluster.take(link)) {
+      neighbourhood_.note(first, lowest);
+      return count;
+    }
+    lowest = std::min(lowest, link.target);
     if (count > long_cluster) prefetch_around(link.target);
   }
 }
@@ -275,9 +282,7 @@ std::size_t Marker::trace_batch_as() {
       ++done;
       return false;
     }
-    prefetch_object(link.target - header_size);
-    __builtin_prefetch(Object::at(link.target - 64));
-    if (mode != TraceMode::full) __builtin_prefetch(Object::at(link.target - 128));
+    neighbourhood_.prefetch(link.target);
     if (shared) held_.prefetch(link.target);
     return true;
   };

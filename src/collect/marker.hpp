@@ -13,6 +13,7 @@
 #include "collect/budget.hpp"
 #include "collect/cluster.hpp"
 #include "collect/listed_roots.hpp"
+#include "collect/prefetch.hpp"
 #include "collect/region_lock.hpp"
 #include "collect/trace.hpp"
 #include "heap/hole_filler.hpp"
@@ -63,7 +64,7 @@ class Marker final : public TraceWorker {
     return is_collected(target) && (mode_ == TraceMode::full || !space_.old.has(target - header_size));
   }
   TENURE_INLINE void keep(Link link) override {
-    if (may_follow(link.target)) stack.push_back(link);
+    if (is_collected(link.target)) stack.push_back(link);
   }
   TENURE_INLINE void visit(Slot slot) override { keep(link_in(slot)); }
 
@@ -127,6 +128,7 @@ class Marker final : public TraceWorker {
 
   HeldRegion held_;  // nothing between calls, so that a worker never waits for one that is idle
   Cluster::Backlog backlog_;
+  Neighbourhood neighbourhood_;
 
   Allowance survivor_allowance_;
   Allowance old_allowance_;

@@ -1,6 +1,7 @@
 // Without prefetching, a collection is one cache miss after another.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -13,17 +14,13 @@ namespace tenure::internal {
 inline constexpr std::size_t prefetch_depth = 16;
 inline constexpr std::size_t stream_prefetch_distance = 1024;
 
+// Only as far as the second-level cache, which can wait for many more at once than loads can.
+TENURE_INLINE void prefetch_far(const void* address) { __builtin_prefetch(address, 0, 2); }
+
 // The first words, which may straddle two cache lines.
 TENURE_INLINE void prefetch_object(Address start) {
   __builtin_prefetch(Object::at(start));
   __builtin_prefetch(Object::at(start + 3 * word_size));
-}
-
-// Objects mostly point at those that were made just before.
-TENURE_INLINE void prefetch_neighbourhood(Address payload) {
-  prefetch_object(payload - header_size);
-  __builtin_prefetch(Object::at(payload - 64));
-  __builtin_prefetch(Object::at(payload - 128));
 }
 
 // What was allocated or copied together tends to be reached together, in either direction.
@@ -31,6 +28,28 @@ TENURE_INLINE void prefetch_around(Address address) {
   __builtin_prefetch(Object::at(address - stream_prefetch_distance));
   __builtin_prefetch(Object::at(address + stream_prefetch_distance));
 }
+
+// What an object leads to in its region was mostly made just before it. This learns how far back that goes.
+class Neighbourhood {
+ public:
+  // A trace has got from one object to another in its region. It forgets a long way a line at a time.
+  TENURE_INLINE void note(Address from, Address to) {
+    const std::size_t lines = align_up(subtract_or_zero(from, to), line_size) / line_size;
+    lines_ = std::max(std::min(lines, most_lines), subtract_or_zero(lines_, 1));
+  }
+
+  TENURE_INLINE void prefetch(Address payload) const {
+    prefetch_object(payload - header_size);
+    for (std::size_t line = 1; line <= lines_; ++line)
+      __builtin_prefetch(Object::at(payload - line * line_size));
+  }
+
+ private:
+  static constexpr std::size_t line_size = 64;
+  static constexpr std::size_t most_lines = 8;  // from there on the processor follows by itself
+
+  std::size_t lines_ = 0;
+};
 
 // Long stretches are left to the processor. Unless all of it is inlined, gcc sees no effect and drops the
 // call.

@@ -15,6 +15,7 @@ namespace {
 constexpr std::size_t work_to_doom_in_a_region = 256;
 constexpr std::size_t work_to_settle_a_region = 4;
 constexpr std::size_t regions_per_task = 64;
+constexpr std::size_t regions_fetched_ahead = 2;
 
 bool needs_destructor(Header header) {
   return !header.is_filler() && header.phase() == Phase::whole && header.type().info->has_destructor;
@@ -114,11 +115,24 @@ void Sweeper::forget_unaligned_entries(RegionIndex region) const {
   }
 }
 
+// One that was empty when it was claimed most likely is again, which its marks alone show.
+TENURE_INLINE void Sweeper::prefetch_maps(RegionIndex region) const {
+  const RegionState& state = space_.regions.state(region);
+  if (state.is_unmapped) return;
+  const Span span = space_.regions.span_of(region);
+  space_.marks.prefetch(span);
+  if (state.largest_hole == region_size) return;
+  space_.old.prefetch(span);
+  space_.survivors.prefetch(span);
+}
+
 void Sweeper::sweep(std::span<const RegionIndex> regions, CollectionKind kind) {
   const std::size_t tasks = (regions.size() + regions_per_task - 1) / regions_per_task;
   pool_.for_each(tasks, regions.size() * work_to_settle_a_region, [&](unsigned /*worker*/, std::size_t task) {
-    const std::span rest = regions.subspan(task * regions_per_task);
-    for (const RegionIndex region : rest.first(std::min(regions_per_task, rest.size()))) {
+    const std::size_t end = std::min((task + 1) * regions_per_task, regions.size());
+    for (std::size_t index = task * regions_per_task; index < end; ++index) {
+      if (index + regions_fetched_ahead < end) prefetch_maps(regions[index + regions_fetched_ahead]);
+      const RegionIndex region = regions[index];
       // Otherwise all that is old is marked.
       if (kind == CollectionKind::full) space_.old.table.clear(space_.regions.span_of(region));
       if (!space_.regions.state(region).is_unmapped) settle(region);

@@ -46,6 +46,7 @@ class Sweeper {
   void drop_dead_anchors(Span region) const;
   void doom_in_kept(Span region);
   void forget_unaligned_entries(RegionIndex region) const;
+  void prefetch_maps(RegionIndex region) const;
   void settle(RegionIndex region) const;
 
   Space& space_;

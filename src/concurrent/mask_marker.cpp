@@ -3,14 +3,10 @@
 #include <utility>
 
 #include "collect/link.hpp"
-#include "collect/prefetch.hpp"
 #include "heap/described_type.hpp"
 
 namespace tenure::internal {
 namespace {
-
-// After so many in a row, fetching neighbours only wastes the way to memory.
-constexpr std::size_t telling_lone_objects = 64;
 
 // The two ways to find an object's targets. read() is false if the object is not for that one. After it,
 // for_each_target() calls visit(address, exact) for each slot that is not null. The address is right if it is
@@ -91,11 +87,8 @@ class ByDescription {
 }  // namespace
 
 TENURE_INLINE void MaskMarker::fetch_ahead() {
-  while (unfetched_ != 0 && unfetched_ + prefetch_depth > taken_.size()) {
-    const Address target = taken_[--unfetched_];
-    lone_objects_ < telling_lone_objects ? prefetch_neighbourhood(target)
-                                         : prefetch_object(target - header_size);
-  }
+  while (unfetched_ != 0 && unfetched_ + prefetch_depth > taken_.size())
+    neighbourhood_.prefetch(taken_[--unfetched_]);
 }
 
 // From each target it goes depth first, as far as the region reaches. That mostly retraces the order of
@@ -120,7 +113,7 @@ template <class Layout, bool has_anchors>
   std::ptrdiff_t visited = 0;
   std::size_t bytes = 0;
   fetch_ahead();
-  for (Address target = taken_.pop_back();; ++visited) {
+  for (Address target = taken_.pop_back(), first = target;; ++visited) {
     const Object* const object = has_anchors ? space_.object_named_by(target, {RegionFlags::anchors})
                                              : Object::at(target - header_size);
     if (!layout.read(object)) [[unlikely]] {
@@ -134,15 +127,15 @@ template <class Layout, bool has_anchors>
 
     if (next != 0) {
       target = std::exchange(next, 0);
-      lone_objects_ = 0;
       __builtin_prefetch(Object::at(target - stream_prefetch_distance));
     } else if (!nearby.empty()) {
       target = nearby.pop();
     } else if (!taken_.empty() && taken_.back() - region < region_size) {
-      ++lone_objects_;
+      neighbourhood_.note(first, target);
       fetch_ahead();
-      target = taken_.pop_back();
+      first = target = taken_.pop_back();
     } else {
+      neighbourhood_.note(first, target);
       break;
     }
   }

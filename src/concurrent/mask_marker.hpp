@@ -6,6 +6,7 @@
 
 #include <cstddef>
 
+#include "collect/prefetch.hpp"
 #include "collect/region_lock.hpp"
 #include "concurrent/target_set.hpp"
 #include "concurrent/waiting_values.hpp"
@@ -51,9 +52,9 @@ class alignas(64) MaskMarker {
   RegionLocks& locks_;
   const WaitingValues& waiting_;
   Targets taken_;
-  std::size_t unfetched_ = 0;     // the first so many of those
-  Targets nearby_;                // empty between regions
-  std::size_t lone_objects_ = 0;  // that led to none in their region, since the last that did
+  std::size_t unfetched_ = 0;  // the first so many of those
+  Targets nearby_;             // empty between regions
+  Neighbourhood neighbourhood_;
 };
 
 }  // namespace tenure::internal

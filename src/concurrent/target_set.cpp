@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include "collect/prefetch.hpp"
+
 namespace tenure::internal {
 namespace {
 
@@ -19,6 +21,7 @@ constexpr std::size_t targets_per_take = 32;
 TENURE_INLINE std::span<Address> TargetSet::sift(std::span<Address> addresses) const {
   const FlagMap regions = space_.regions.flag_map();
   const std::uint64_t* const reached = &space_.reached.table[regions.base];
+  for (const Address address : addresses) prefetch_far(&space_.reached.table[address]);
   std::size_t count = 0;
   for (std::size_t first = 0; first < addresses.size(); first += 64) {
     std::uint64_t unreached = 0;

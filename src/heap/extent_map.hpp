@@ -165,6 +165,12 @@ class ExtentMap : public Extents<ExtentMap> {
     return true;
   }
 
+  TENURE_INLINE void prefetch(Span blocks) const {
+    constexpr std::size_t heap_per_line = 8 * block_size;
+    for (Address block = blocks.begin; block < blocks.end; block += heap_per_line)
+      __builtin_prefetch(&table[block]);
+  }
+
   // While no thread changes them.
   [[nodiscard]] bool has_any_in(Span blocks) const {
     return std::reduce(&table[blocks.begin], &table[blocks.end], std::uint64_t{0}, std::bit_or()) != 0;

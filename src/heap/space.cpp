@@ -138,6 +138,12 @@ Address Space::claim(std::size_t size, Purpose purpose) {
   TENURE_ASSERT(regions.state(region).frontier == 0);
   if (purpose != Purpose::copies && regions.state(region).largest_hole == region_size)
     ++whole_regions_claimed;
+  // Most likely the next to be claimed, and its holes are read from these.
+  if (const RegionState& state = regions.state(region);
+      state.is_offered && state.next_offered != RegionIndex::none) {
+    old.prefetch(regions.span_of(state.next_offered));
+    survivors.prefetch(regions.span_of(state.next_offered));
+  }
   withdraw(region);
   regions.restore_pages(region);
   make_room(0);
