@@ -17,7 +17,7 @@ constexpr std::chrono::microseconds time_per_stride{100};
 constexpr std::chrono::milliseconds patience_when_short{250};
 
 // The heap's maps and cards.
-constexpr std::size_t heap_bytes_per_table_byte = 10;
+constexpr std::size_t heap_bytes_per_table_byte = 9;
 
 __thread std::size_t stride __attribute__((tls_model("initial-exec")));
 __thread os::Clock::rep stride_start __attribute__((tls_model("initial-exec")));

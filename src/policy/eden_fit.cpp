@@ -15,7 +15,7 @@ constexpr std::size_t smallest_size = 256 * kib;
 constexpr double sparse_survival = 1.0 / 16;
 
 // A trial that fails takes most of a pause, and this makes that a few percent of the time.
-constexpr unsigned most_skips = 8;
+constexpr unsigned most_skips = 16;
 
 // The other phases take as long whatever the size.
 std::chrono::nanoseconds cost_of(const CollectionEvent& event) {

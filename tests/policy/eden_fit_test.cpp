@@ -49,7 +49,7 @@ TEST_F(EdenFitTest, ShrinksWhileCollectionsAreLongAndRecoversFromTheSmallestSize
 }
 
 TEST_F(EdenFitTest, SkipsMoreTracesEachTimeThatMuchSurvives) {
-  EXPECT_EQ(run(24, 0.9), "TTsTsssTsssssssTssssssss");
+  EXPECT_EQ(run(48, 0.9), "TTsTsssTsssssssT" + std::string(15, 's') + "T" + std::string(16, 's'));
   EXPECT_EQ(run(4, 0.1), "TTTT");
 }
 
