@@ -55,7 +55,7 @@ TEST_F(Scheduling, NoThreadInheritsTheAffinityOfTheOneThatStartsIt) {
   EXPECT_PASSES_IN_CHILD({
     bind_to_one_cpu();
     start_every_thread();
-    EXPECT_EQ(tenures_threads().size(), 6U);
+    EXPECT_EQ(tenures_threads().size(), 5U);
     for (const auto& [name, thread] : tenures_threads()) {
       const cpu_set_t cpus = cpus_of(thread);
       EXPECT_TRUE(CPU_EQUAL(&cpus, &allowed)) << name;
