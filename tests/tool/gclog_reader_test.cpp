@@ -104,6 +104,8 @@ TEST(GclogReader, ReadsFilesAsTheyAreSaved) {
            replaced(clean, " ", "\u00a0"),
            replaced(clean, " ", "\xa0"),
            replaced(clean, " ", "\t"),
+           replaced(clean, "(.+)\n", "\033[1;32m$1\033[0m\033[K\n"),
+           replaced(clean, "Pause", "\033[01;31mPause\033[m"),
            replaced(clean, "ms\n", "\u202fms\u200b\n[GC helper] took [1.5 secs]\n"),
            clean.substr(0, clean.size() - 1),
            replaced(clean, R"((\d)\.(\d))", "$1,$2"),

@@ -10,6 +10,7 @@ namespace tenure::gclog {
 namespace {
 
 constexpr std::size_t kept_line_bytes = 1 << 16;
+constexpr char escape = '\033';
 
 std::string_view kept_end(std::string_view text) {
   return text.substr(text.size() - std::min(text.size(), kept_line_bytes));
@@ -26,9 +27,12 @@ bool is_ascii(std::string_view text) {
 }
 
 bool is_plain(std::string_view text) {
-  return text.find('\0') == std::string_view::npos && text.find('\t') == std::string_view::npos &&
-         is_ascii(text);
+  const auto lacks = [text](char byte) { return text.find(byte) == std::string_view::npos; };
+  return lacks('\0') && lacks('\t') && lacks(escape) && is_ascii(text);
 }
+
+// What follows the escape in a terminal's code for a colour, as in "[1;32m", before the last letter.
+bool is_inside_colour_code(char byte) { return byte == '[' || byte == ';' || (byte >= '0' && byte <= '9'); }
 
 }  // namespace
 
@@ -84,8 +88,13 @@ std::string_view LineSplitter::as_ascii(std::string_view text) {
   ascii_.resize(text.size());
   std::size_t length = 0;
   bool is_in_run = false;
+  bool is_in_code = false;
   for (const char byte : text) {
     if (byte == '\0') continue;
+    if (is_in_code || byte == escape) {
+      is_in_code = byte == escape || is_inside_colour_code(byte);
+      continue;
+    }
     const bool is_foreign = byte == '\t' || static_cast<unsigned char>(byte) > 0x7f;
     if (!is_foreign || !is_in_run) ascii_[length++] = is_foreign ? ' ' : byte;
     is_in_run = is_foreign;

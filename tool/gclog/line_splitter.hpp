@@ -12,7 +12,7 @@ namespace tenure::gclog {
 //
 // All that matters in a log is ASCII. So zero bytes are dropped, which makes UTF-16 read as UTF-8 does, even
 // where PowerShell appended one to the other. A run of tabs and other characters, such as the non-breaking
-// spaces of a web page, becomes one space.
+// spaces of a web page, becomes one space. A terminal's colour codes are dropped.
 class LineSplitter {
  public:
   // `piece` must last until next() comes back empty.
