@@ -30,6 +30,9 @@ tenure_build_by_folder(tenure-analysis)
 target_compile_features(tenure-analysis PUBLIC cxx_std_20)
 target_include_directories(tenure-analysis PUBLIC . ${PROJECT_SOURCE_DIR}/common PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tenure-analysis PUBLIC fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB Threads::Threads)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  target_compile_options(tenure-analysis PRIVATE -mpopcnt)  # each reference is looked up by counting bits
+endif()
 
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(tenure-command ${command_sources})
