@@ -45,18 +45,23 @@ class Cleaner final : public Reference {
   // Runs the action now, on this thread, unless it has been run. What it throws reaches the caller.
   void clean();
 
-  struct Registration;
-  Cleaner(const void* object, Registration* registration);  // use create()
+  class Key {  // use create()
+    friend Cleaner;
+    Key() = default;
+  };
+  Cleaner(Key key, const void* object, std::function<void()>&& action);
   ~Cleaner();
   Cleaner(const Cleaner&) = delete;
   Cleaner& operator=(const Cleaner&) = delete;
 
  private:
-  static Root<Cleaner> create_for(const void* object, std::function<void()> action);
+  static Root<Cleaner> create_for(const void* object, std::function<void()>&& action);
 
   void on_cleared() override { clean(); }
 
-  std::atomic<Registration*> registration_;
+  std::function<void()> action_;  // keeps a capture that is a Root outside the heap
+  detail::RootCell registration_;
+  std::atomic<bool> has_run_{false};
 };
 
 // `source` is like "the finalizer of Socket".

@@ -1,5 +1,6 @@
 #include "cleanup/cleanup.hpp"
 
+#include <array>
 #include <utility>
 
 #include "cleanup/last_calls.hpp"
@@ -52,7 +53,7 @@ void Cleanup::add(Notifications& notifications, DoomedObjects& doomed) {
   reference_handler_.add(notifications.to_enqueue);
   const auto add_all = [&](const CleanupTask::Kind& kind, os::MappedVector<void*>& objects) {
     unfinished_notifications_ += objects.size();
-    for (void* object : objects) threads_.add({&kind, object});
+    threads_.add(kind, objects);
     objects.reset();
   };
   add_all(finalizer, notifications.to_finalize);
@@ -77,7 +78,7 @@ void Cleanup::add_listener_task(const CollectionEvent& event) {
     const std::lock_guard lock(threads_.mutex());
     notices_.push(*notice);
   }
-  threads_.add({&listener, nullptr});
+  threads_.add(listener, std::array<void*, 1>{nullptr});
 }
 
 bool Cleanup::wake() {

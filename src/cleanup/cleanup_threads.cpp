@@ -33,9 +33,9 @@ bool CleanupThreads::Runner::is_stuck() const {
   return state == State::in_task && (is_awaiting || ticks_in_task >= ticks_until_stuck);
 }
 
-void CleanupThreads::add(CleanupTask task) {
+void CleanupThreads::add(const CleanupTask::Kind& kind, std::span<void* const> objects) {
   const std::lock_guard lock(mutex_);
-  tasks_.push(task);
+  for (void* const object : objects) tasks_.push({&kind, object});
 }
 
 void CleanupThreads::add_batch(const CleanupTask::Kind& kind, os::MappedVector<Object*>& objects) {

@@ -54,8 +54,8 @@ class CleanupThreads {
 
   explicit CleanupThreads(Cleanup& cleanup) : cleanup_(cleanup) {}
 
-  // Inside a RuntimeCall, or in a pause. Nothing runs until wake().
-  void add(CleanupTask task);
+  // A task for each object. Inside a RuntimeCall, or in a pause. Nothing runs until wake().
+  void add(const CleanupTask::Kind& kind, std::span<void* const> objects);
 
   // In a pause. Empties `objects`.
   void add_batch(const CleanupTask::Kind& kind, os::MappedVector<Object*>& objects);

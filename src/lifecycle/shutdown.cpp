@@ -84,7 +84,11 @@ void Runtime::shut_down() {
     World::get().stack_words_own.store(false);
     World::get().has_plain_stores.store(false);
     withdraw_allocators();
-    if (!is_unused) runtime->space.abandon();
+    if (is_unused) {
+      RootSet::get().forget_cells_in(runtime->space.regions.reservation());  // made by the last destructors
+    } else {
+      runtime->space.abandon();
+    }
     Space::uninstall();
     instance.store(nullptr);
   }

@@ -72,7 +72,7 @@ DirectBuffer::DirectBuffer(Key /*key*/, std::size_t size) : size_(size) {
     throw OutOfMemory("Cannot allocate " + std::to_string(size) +
                       " bytes of direct buffer memory: the system refused");
   }
-  block_.store(static_cast<std::byte*>(block));
+  block_.store(static_cast<std::byte*>(block), std::memory_order_relaxed);
   ++internal::direct_ledger.buffers;
   internal::declare_native(size);
 }

@@ -47,6 +47,14 @@ bool is_in_object_that_lists_roots(const RootCell* cell) {
 
 }  // namespace
 
+// A Cleaner has a destructor, so it is anchored.
+RootCell::RootCell(Cleaner& cleaner) : object_(&cleaner) {
+  const internal::RuntimeCall call;
+  link_ = static_cast<std::intptr_t>(address_of(RootSet::get().add_cell(call, RootKind::strong, this)));
+  RootSet::set_purpose(this, internal::RootPurpose::cleaner);
+  remember(link_, object_);
+}
+
 void* RootCell::attach_and_load() const noexcept {
   attach_thread();
   return load_relaxed(object_);

@@ -96,10 +96,10 @@ void RootSet::clear(Span heap) const {
 }
 
 // Their entries can be used again after the next shrink().
-void RootSet::forget_cells_in(Span object) const {
+void RootSet::forget_cells_in(Span memory) const {
   for (RootTable::Chunk* chunk : table(RootKind::strong).chunks()) {
     for (RootTable::Entry& entry : chunk->entries) {
-      if (object.contains(load_relaxed(entry)) && !RootTable::is_free(load_relaxed(entry)))
+      if (memory.contains(load_relaxed(entry)) && !RootTable::is_free(load_relaxed(entry)))
         store_relaxed(entry, 1);
     }
   }

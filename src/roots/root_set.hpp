@@ -66,7 +66,7 @@ class RootSet {
   void add_source(const RuntimeCall& call, RootSource::Registration& source);
   void remove_source(const RuntimeCall& call, const RootSource::Registration& source);
 
-  // `root` is a Root or a Pin in memory from `new`, or its slot.
+  // `root` is a Root or a Pin that is not on a stack, or its slot.
   static void set_purpose(const void* root, RootPurpose purpose);
   static RootPurpose purpose_of(const void* root);
 
@@ -128,8 +128,8 @@ class RootSet {
   // Nulls what points into `heap`, but for what is pending and for the stacks of running cleanup tasks.
   void clear(Span heap) const;
 
-  // For an object that has died in its constructor, so that nothing destroys the Roots in it.
-  void forget_cells_in(Span object) const;
+  // For memory whose Roots nothing will destroy, such as an object that has died in its constructor.
+  void forget_cells_in(Span memory) const;
 
   // Gives back the memory of tables that are mostly empty.
   void shrink();

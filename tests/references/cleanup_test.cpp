@@ -277,6 +277,19 @@ TEST_F(Cleaners, AnActionThatHoldsItsObjectNeverRuns) {
   EXPECT_EQ(deaths_after_full(), 0);
 }
 
+TEST_F(Cleaners, OneThatTheLastDestructorOfAHeapMakesIsNoRootOfTheNext) {
+  struct Phoenix {
+    ~Phoenix() {
+      Cleaner::create(make<Phoenix>(), [] {});
+    }
+  };
+  make<Phoenix>();
+  end_heap();
+  start_heap("-Xmx16m");
+  Cleaner::create(make<Node>(), count_death);
+  EXPECT_EQ(deaths_after_full(), 1);
+}
+
 class PendingCleanup : public CleanupTest {
  protected:
   // A finalizer, an action, a destructor and a reference for `queue`.

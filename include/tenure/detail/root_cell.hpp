@@ -13,6 +13,10 @@
 #include <tenure/detail/layout.hpp>
 #include <tenure/detail/thread_context.hpp>
 
+namespace tenure {
+class Cleaner;
+}  // namespace tenure
+
 namespace tenure::detail {
 
 enum class RootKind : std::uint8_t { strong, pinning, weak };
@@ -34,6 +38,9 @@ class RootCell {
     }
     if (!std::is_constant_evaluated()) assume_attached();
   }
+
+  // A member of `cleaner`, by which that keeps itself alive.
+  explicit RootCell(Cleaner& cleaner);
 
   TENURE_INLINE constexpr ~RootCell() {
     if (std::is_constant_evaluated()) return;
