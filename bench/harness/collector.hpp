@@ -9,11 +9,8 @@ namespace bench {
 
 std::string collector_version();
 
-// Fixes the heap at `heap_mib`; without a size, the collector sizes its own heap.
+// Fixes the heap at `heap_mib` and touches its pages; without a size, the collector sizes its own heap.
 void start_collector(std::optional<std::size_t> heap_mib);
-
-// Spares the run the first touch of each page of a fixed heap. Call it before the first allocation.
-void touch_heap(std::size_t heap_bytes);
 
 struct Totals {
   std::size_t allocated_bytes = 0;

@@ -51,7 +51,6 @@ void run_workload(const Workload& workload, const Arguments& arguments) {
     throw std::invalid_argument(std::string(workload.name) + " has only one scale");
   }
   start_collector(arguments.heap_mib);
-  if (arguments.heap_mib) touch_heap(*arguments.heap_mib << 20U);
   Meter meter(arguments);
   const Checksum checksum = workload.run(meter);
   const auto live_bytes = meter.live_bytes();

@@ -122,6 +122,8 @@ struct Options {
   // A concurrent collection starts when Old fills this percentage of the heap. With 0 one is always running.
   // Default: just early enough to end before memory runs out.
   std::optional<unsigned> initiating_heap_occupancy_percent = std::nullopt;
+  // Has the system supply the initial heap's memory at the start, so that no thread waits for it later.
+  bool always_pre_touch = false;
 };
 
 }  // namespace tenure

@@ -64,24 +64,33 @@ const os::Reservation& Commitment::add_table(std::size_t entry_size, unsigned sh
 
 // The tables first: a pause would otherwise have to wait for several of their huge pages.
 void Commitment::populate(Span span) const {
+  const auto touch = [&](Address begin, std::size_t size) {
+    if (!wants_to_grow_.load()) os::populate(begin, size);
+  };
+  is_populating_.store(true);
   for (const Table& table : tables_) {
     if (table.use == Use::sparse) continue;
     const auto offset_for = [&](Address address) {
       return std::min(table.size_for(address - heap_.address()), table.memory.size());
     };
     const std::size_t begin = align_down(offset_for(span.begin), static_cast<std::size_t>(::getpagesize()));
-    os::populate(table.memory.address() + begin, offset_for(span.end) - begin);
+    touch(table.memory.address() + begin, offset_for(span.end) - begin);
   }
-  os::populate(span.begin, span.size());
+  touch(span.begin, span.size());
+  is_populating_.store(false);
 }
 
 bool Commitment::cover(std::size_t bytes) {
   const bool is_covered = bytes <= heap_.committed();
   if (is_covered && bytes + std::min(bytes / 2, lead) <= heap_.committed()) return true;
-  os::spare_memory::restore();  // or the heap might take its place
+  wants_to_grow_.store(true);
+  if (is_covered && is_populating_.load()) return true;  // a later call will do it
+  os::spare_memory::restore();                           // or the heap might take its place
   const std::size_t room = subtract_or_zero(os::room_under_data_limit(), room_to_collect(bytes));
   const auto grow_to = [&](std::size_t size) { return size - heap_.committed() <= room && commit(size); };
-  return grow_to(with_room_to_grow(bytes)) || is_covered || grow_to(bytes);
+  const bool has_room = grow_to(with_room_to_grow(bytes)) || is_covered || grow_to(bytes);
+  wants_to_grow_.store(false);
+  return has_room;
 }
 
 bool Commitment::commit(std::size_t bytes) {

@@ -5,6 +5,7 @@
 // any address below the regions' high water, and for no other.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <deque>
 
@@ -31,7 +32,8 @@ class Commitment {
   // Zeroed memory with an entry for every 2^shift bytes of the heap. It lasts as long as this object.
   const os::Reservation& add_table(std::size_t entry_size, unsigned shift, Use use = Use::sparse);
 
-  // By any thread, once all tables are added: touches this part of the heap, and of the dense tables.
+  // By one thread at a time, once all tables are added: touches this part of the heap, and of the dense
+  // tables. It gives up if the heap has to grow.
   void populate(Span span) const;
 
   // Makes the heap's first `bytes` usable. False if the system refuses.
@@ -58,6 +60,10 @@ class Commitment {
 
   os::Reservation& heap_;
   std::deque<Table> tables_;
+
+  // The kernel makes each step of growing wait for the page that is being touched. So the two take turns.
+  mutable std::atomic<bool> is_populating_{false};
+  std::atomic<bool> wants_to_grow_{false};
 };
 
 }  // namespace tenure::internal

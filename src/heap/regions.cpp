@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <new>
 #include <utility>
 
 #include "os/assert.hpp"
@@ -118,6 +119,14 @@ void Regions::return_zeroed(RegionIndex region) {
   set_flags(region, 0);
   pages()[number(region)] = Pages::zeroed;
   note_free({region, 1});
+}
+
+void Regions::pre_touch(std::size_t bytes) {
+  const RegionRun run{take(bytes / region_size), bytes / region_size};
+  if (run.first == RegionIndex::none) throw std::bad_alloc();
+  commitment_.populate(span_of(run));
+  free(run);
+  std::fill_n(pages() + number(run.first), run.count, Pages::zeroed);
 }
 
 void Regions::release_pages(Span hole) {

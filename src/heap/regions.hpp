@@ -125,6 +125,9 @@ class Regions {
   [[nodiscard]] std::size_t held_bytes() const { return in_use_ * region_size - released_bytes_; }
   [[nodiscard]] std::size_t resident_bytes() const { return touched_count_ * region_size - released_bytes_; }
 
+  // Makes the first `bytes` of an unused heap resident, with their tables. Throws std::bad_alloc.
+  void pre_touch(std::size_t bytes);
+
   // Gives the whole pages of a hole back to the system. They count as held again once they are restored.
   void release_pages(Span hole);
   void restore_pages(RegionIndex region);

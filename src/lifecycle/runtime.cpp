@@ -32,7 +32,9 @@ namespace {
 
 constinit std::atomic<Runtime*> Runtime::instance{nullptr};
 
-Runtime::Runtime(Settings resolved) : settings(std::move(resolved)) {}
+Runtime::Runtime(Settings resolved) : settings(std::move(resolved)) {
+  if (settings.options.always_pre_touch) space.regions.pre_touch(settings.initial_heap);
+}
 
 Outcome Runtime::collect(const Plan& plan, os::Deadline pause_start, CollectionEvent& event) {
   Outcome outcome = collector.collect(plan, pause_start, event);

@@ -53,6 +53,7 @@ inline constexpr auto flag_table = std::to_array<Flag>({
     {"InitialRAMPercentage", &Options::initial_ram_percentage, 0, 100},
     {"MaxRAMPercentage", &Options::max_ram_percentage, 0, 100},
     {"MinRAMPercentage", &Options::min_ram_percentage, 0, 100},
+    {"AlwaysPreTouch", &Options::always_pre_touch},
     {"NewSize", &Options::new_size, 1, largest_heap},
     {"MaxNewSize", &Options::max_new_size, 1, largest_heap},
     {"NewRatio", &Options::new_ratio, 1, 1'000'000},

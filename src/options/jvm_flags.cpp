@@ -48,7 +48,6 @@ constexpr auto names_without_effect = std::to_array<std::string_view>({
     "UseAdaptiveSizePolicy",
     "UseCMSInitiatingOccupancyOnly",
     "UseStringDeduplication",
-    "AlwaysPreTouch",
     "UseTLAB",
     "UseNUMA",
     "UseLargePages",

@@ -1,6 +1,8 @@
 #include "heap/prefaulter.hpp"
 
 #include <cstddef>
+#include <stop_token>
+#include <thread>
 
 #include <gtest/gtest.h>
 
@@ -49,6 +51,23 @@ TEST_F(PrefaulterTest, FollowsALeapEitherWayAndStopsAtTheEnd) {
   EXPECT_EQ(grow_to(20 * mib), 3);
   EXPECT_EQ(grow_to(60 * mib), 1);
   EXPECT_EQ(grow_to(62 * mib), 0);
+}
+
+TEST(Commitment, CoversWhatIsAskedWhilePagesAreTouchedAndThenRegainsItsLead) {
+  constexpr std::size_t size = 128 * mib;
+  Regions regions(2 * size, false);
+  Commitment& memory = regions.commitment();
+  {
+    const std::jthread toucher([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) memory.populate(regions.span_of(RegionIndex{}));
+    });
+    for (std::size_t bytes = region_size; bytes <= size; bytes += region_size) {
+      ASSERT_TRUE(memory.cover(bytes));
+      ASSERT_GE(memory.bytes(), bytes);
+    }
+  }
+  ASSERT_TRUE(memory.cover(size));
+  EXPECT_GE(memory.bytes(), size + Commitment::lead);
 }
 
 }  // namespace

@@ -207,6 +207,7 @@ TEST(ParseOptions, ACommandLineFromAJvmIsAccepted) {
       "-XX:+ParallelRefProcEnabled -XX:+AlwaysPreTouch -XX:MaxMetaspaceSize=256m -Xlog:async "
       "-Xlog:GC*=INFO,safepoint,gc+humongous=Debug:file=GC-%hn.log:Time,TAGS");
   EXPECT_EQ(options.max_heap_size, 2048 * mib);
+  EXPECT_TRUE(options.always_pre_touch);
   EXPECT_THAT(options.log, ElementsAre("GC*=INFO,safepoint,gc+humongous=Debug:file=GC-%hn.log:Time,TAGS"));
   // To ignore this one would be to promise what does not happen.
   EXPECT_THAT(error_in("-XX:+ExitOnOutOfMemoryError"), StartsWith("Unrecognized"));

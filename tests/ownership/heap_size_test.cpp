@@ -64,6 +64,21 @@ TEST_F(HeapSize, CollectGoesBelowTheDefaultInitialSize) {
   EXPECT_LT(footprint().resident, before + 40 * mib);
 }
 
+TEST_F(HeapSize, APreTouchedHeapIsResidentFromTheStartAndStaysSo) {
+  if (under_a_sanitizer) GTEST_SKIP() << "The sanitizer's own memory would count";
+  const std::size_t before = footprint().resident;
+  const Heap heap(Options::parse("-Xms128m -Xmx256m -XX:+AlwaysPreTouch"));
+  const std::size_t at_start = footprint().resident;
+  EXPECT_GT(at_start, before + 120 * mib);
+  EXPECT_LT(at_start, before + 192 * mib);
+
+  const Root kept = make_blocks(48 * mib);
+  EXPECT_LT(footprint().resident, at_start + 24 * mib);
+  collect();
+  EXPECT_GT(footprint().resident, before + 120 * mib);
+  EXPECT_EQ(bytes_of(kept.get()), 48 * mib);
+}
+
 TEST_F(HeapSize, AnIdleProgramShrinksByItself) {
   if (under_thread_sanitizer) GTEST_SKIP() << "The sanitizer's own memory would count";
   struct Heavy : Mortal {

@@ -3,9 +3,10 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
+#include <system_error>
 
-#include "harness/pages.hpp"
 #include "memory.hpp"
 
 namespace bench {
@@ -30,12 +31,19 @@ void borrow_heap(std::size_t heap_bytes, void (*use)(void* block, std::size_t by
 // Tenure and HotSpot run on huge pages. This collector has no such option.
 void advise_huge_pages(void* block, std::size_t bytes) { madvise(block, bytes, MADV_HUGEPAGE); }
 
+void touch_pages(void* block, std::size_t bytes) {
+  if (madvise(block, bytes, MADV_POPULATE_WRITE) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot touch the heap");
+  }
+}
+
 void fix_heap_size(std::size_t heap_bytes) {
   const std::size_t growth = heap_bytes - std::min(heap_bytes, GC_get_heap_size());
   if (GC_expand_hp(growth) == 0) throw std::bad_alloc();
   GC_set_max_heap_size(GC_get_heap_size());
   GC_set_max_retries(2);  // at the limit, collect before giving up
   borrow_heap(growth, advise_huge_pages);
+  borrow_heap(heap_bytes, touch_pages);
 }
 
 }  // namespace
@@ -70,8 +78,6 @@ void start_collector(std::optional<std::size_t> heap_mib) {
   add_free_lists_to_roots();
   if (heap_mib) fix_heap_size(*heap_mib * mib);
 }
-
-void touch_heap(std::size_t heap_bytes) { borrow_heap(heap_bytes, touch_pages); }
 
 std::optional<Totals> totals_so_far() { return std::nullopt; }
 

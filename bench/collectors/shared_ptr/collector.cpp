@@ -13,8 +13,6 @@ void start_collector(std::optional<std::size_t> /*heap_mib*/) {
   mi_option_enable(mi_option_large_os_pages);  // falls back to the transparent huge pages the others get
 }
 
-void touch_heap(std::size_t /*heap_bytes*/) {}
-
 std::optional<Totals> totals_so_far() { return std::nullopt; }
 
 std::optional<std::size_t> measure_live_bytes() { return std::nullopt; }
