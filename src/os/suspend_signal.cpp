@@ -49,6 +49,7 @@ TENURE_UNINSTRUMENTED bool is_ours(const siginfo_t& info) {
 
 void stop_here(int signal, ucontext_t& context, bool is_from_timer) {
   const int saved_errno = errno;
+  note_acquire(&aimed_at);
   const SystemCall call = aimed_at;
   Interruption where(signal, context, is_from_timer ? nullptr : &call);
   callback.load()(where);
@@ -133,6 +134,7 @@ void Addressee::interrupt(SuspendSignal& signal, const SystemCall& call, std::ch
   signal.claim();
   if (probe.cpu_time() != cpu_time) return;
   aimed_at_ = call;
+  note_release(&aimed_at_);
   ::pthread_sigqueue(handle, signal.number(), sigval{.sival_ptr = &host_actions});
 }
 

@@ -67,8 +67,9 @@ void expect_pins_intact(const std::vector<Pin<Node>>& pins, const std::vector<st
   }
 }
 
+// With this goal only the pins could shrink Eden, however slow the machine.
 TEST_F(Pinning, TenThousandPinsAmongGarbageFitInASmallHeap) {
-  start_heap("-Xmx8m -XX:-VerifyHeap");
+  start_heap("-Xmx8m -XX:-VerifyHeap -XX:MaxGCPauseMillis=1000");
   std::vector<Pin<Node>> pins;
   std::vector<std::uintptr_t> addresses;
   for (int index = 0; index < pin_count; ++index) {

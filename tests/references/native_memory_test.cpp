@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "references/fixtures.hpp"
+#include "support/process.hpp"
 
 namespace tenure::test {
 namespace {
@@ -74,6 +75,8 @@ TEST_F(DirectBuffers, AfterAnExplicitCollectionThereIsRoomAgain) {
 
 // The collection is not the program's own request, so unlike in HotSpot the flag does not stop it.
 TEST_F(DirectBuffers, TheLimitCausesOneFullCollectionEvenIfExplicitOnesAreDisabled) {
+  if (under_thread_sanitizer)
+    GTEST_SKIP() << "Its calloc touches the block, which starts a young collection first";
   for (const char* flag : {"", "-XX:+DisableExplicitGC"}) {
     start_heap(std::string(ten_mib_limit) + flag);
     {

@@ -51,8 +51,9 @@ TEST_P(ReferenceProcessing, LongListsAreSharedAmongWorkersAndEachEntryIsSettledO
     (*watches)[index].begin(node, queue);
     weak_roots[index] = node;
     if (index % 3 == 0) kept[index] = node;
-    make<Testator>(will);
   }
+  // Last, since from the first of them on a sanitizer's growing memory can start a collection.
+  for (std::size_t index = 0; index < count; ++index) make<Testator>(will);
   GetParam().run();
 
   const std::vector<CollectionEvent> events = history.take();
