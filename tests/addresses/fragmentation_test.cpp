@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "support/heap_fixture.hpp"
+#include "support/process.hpp"
 
 namespace tenure::test {
 namespace {
@@ -38,7 +39,8 @@ TEST_F(Fragmentation, SmallObjectsFillTheHolesBetweenSurvivors) {
 }
 
 TEST_F(Fragmentation, SparseSurvivorsGatherAndLeaveRoomForALargeObject) {
-  start_heap("-Xmx64m");
+  // ThreadSanitizer would take minutes to verify its hundreds of collections.
+  start_heap(under_thread_sanitizer ? "-Xmx64m -XX:-VerifyHeap" : "-Xmx64m");
   for (int count = 0; count < 8'000'000; ++count) {
     const Root node = make<Node>(static_cast<int>(survivors.size()));
     if (count % 100 == 0) survivors.push_back(node);
