@@ -54,6 +54,7 @@ bool Commitment::Table::cover(std::size_t heap_bytes) {
 Commitment::Commitment(os::Reservation& heap) : heap_(heap) {
   heap_.prefer_huge_pages();
   if (!heap_.commit_at_least(os::huge_page_size)) throw std::bad_alloc();
+  touchable_bytes_.store(heap_.committed());
 }
 
 const os::Reservation& Commitment::add_table(std::size_t entry_size, unsigned shift, Use use) {
@@ -65,7 +66,7 @@ const os::Reservation& Commitment::add_table(std::size_t entry_size, unsigned sh
 // The tables first: a pause would otherwise have to wait for several of their huge pages.
 void Commitment::populate(Span span) const {
   const auto touch = [&](Address begin, std::size_t size) {
-    if (!wants_to_grow_.load()) os::populate(begin, size);
+    if (span.end - heap_.address() <= touchable_bytes_.load()) os::populate(begin, size);
   };
   is_populating_.store(true);
   for (const Table& table : tables_) {
@@ -83,13 +84,13 @@ void Commitment::populate(Span span) const {
 bool Commitment::cover(std::size_t bytes) {
   const bool is_covered = bytes <= heap_.committed();
   if (is_covered && bytes + std::min(bytes / 2, lead) <= heap_.committed()) return true;
-  wants_to_grow_.store(true);
+  touchable_bytes_.store(0);
   if (is_covered && is_populating_.load()) return true;  // a later call will do it
   os::spare_memory::restore();                           // or the heap might take its place
   const std::size_t room = subtract_or_zero(os::room_under_data_limit(), room_to_collect(bytes));
   const auto grow_to = [&](std::size_t size) { return size - heap_.committed() <= room && commit(size); };
   const bool has_room = grow_to(with_room_to_grow(bytes)) || is_covered || grow_to(bytes);
-  wants_to_grow_.store(false);
+  touchable_bytes_.store(heap_.committed());
   return has_room;
 }
 
@@ -98,6 +99,11 @@ bool Commitment::commit(std::size_t bytes) {
          heap_.commit_at_least(bytes);
 }
 
-void Commitment::shrink_to(std::size_t bytes) { heap_.commit_at_most(with_room_to_grow(bytes)); }
+void Commitment::shrink_to(std::size_t bytes) {
+  const std::size_t kept = std::min(with_room_to_grow(bytes), heap_.committed());
+  touchable_bytes_.store(kept);
+  os::discard_whole_pages(heap_.address() + kept, heap_.committed() - kept);  // some were touched ahead
+  heap_.commit_at_most(kept);
+}
 
 }  // namespace tenure::internal

@@ -33,7 +33,7 @@ class Commitment {
   const os::Reservation& add_table(std::size_t entry_size, unsigned shift, Use use = Use::sparse);
 
   // By one thread at a time, once all tables are added: touches this part of the heap, and of the dense
-  // tables. It gives up if the heap has to grow.
+  // tables. It gives up if the heap has to grow, or has shrunk below that part.
   void populate(Span span) const;
 
   // Makes the heap's first `bytes` usable. False if the system refuses.
@@ -63,7 +63,7 @@ class Commitment {
 
   // The kernel makes each step of growing wait for the page that is being touched. So the two take turns.
   mutable std::atomic<bool> is_populating_{false};
-  std::atomic<bool> wants_to_grow_{false};
+  std::atomic<std::size_t> touchable_bytes_{0};  // those committed, or none while the heap waits to grow
 };
 
 }  // namespace tenure::internal
