@@ -199,6 +199,7 @@ TEST_F(Finalizers, OutrunningThemDoesNotExceedTheOverheadLimit) {
   };
   make<Heavy>(slow);
   while (stats().full_collections < 10) make_array<char>(mib);
+  await_cleanup();  // concurrent collections may have made the room without it
   EXPECT_EQ(deaths, 1);
 }
 
