@@ -4,7 +4,7 @@
 
 #include <atomic>
 #include <cstddef>
-#include <memory>
+#include <functional>
 #include <span>
 #include <utility>
 
@@ -36,10 +36,15 @@ class NativeBytes {
   std::size_t bytes_ = 0;
 };
 
+namespace detail {
+// Does nothing, but declares the bytes for as long as it exists.
+std::function<void()> action_declaring(std::size_t bytes);
+}  // namespace detail
+
 // The same for an object of any type, until it dies or the returned Cleaner is run.
 template <class Pointer>
 Root<Cleaner> declare_native_bytes(const Pointer& object, std::size_t bytes) {
-  return Cleaner::create(object, [declared = std::make_shared<NativeBytes>(bytes)] {});
+  return Cleaner::create(object, detail::action_declaring(bytes));
 }
 
 // The managed owner of a block of zeroed native memory, or a view of a part of one. The block does not
@@ -53,7 +58,7 @@ class DirectBuffer {
   // Null and 0 after the block is released.
   [[nodiscard]] std::byte* data() const;
   [[nodiscard]] std::size_t size() const { return data() != nullptr ? size_ : 0; }
-  [[nodiscard]] std::span<std::byte> bytes() const { return {data(), size()}; }
+  [[nodiscard]] std::span<std::byte> bytes() const;
 
   // A view that keeps the whole block alive. Throws std::out_of_range.
   Root<DirectBuffer> slice(std::size_t offset, std::size_t size);

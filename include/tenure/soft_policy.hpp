@@ -7,7 +7,6 @@
 
 #include <chrono>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 
 namespace tenure {
@@ -24,17 +23,11 @@ using SoftPolicy = std::function<std::chrono::milliseconds(const SoftPolicyInput
 namespace soft_policy {
 
 // HotSpot's, and the default: so long for each free MiB. See -XX:SoftRefLRUPolicyMSPerMB.
-inline SoftPolicy by_free_memory(std::chrono::milliseconds per_mib) {
-  return [per_mib](const SoftPolicyInput& heap) {
-    return per_mib * static_cast<std::int64_t>(heap.free_bytes >> 20);
-  };
-}
+SoftPolicy by_free_memory(std::chrono::milliseconds per_mib);
 
-inline SoftPolicy older_than(std::chrono::milliseconds idle) {
-  return [idle](const SoftPolicyInput& /*heap*/) { return idle; };
-}
+SoftPolicy older_than(std::chrono::milliseconds idle);
 
-inline SoftPolicy only_under_pressure() { return older_than(std::chrono::milliseconds::max()); }
+SoftPolicy only_under_pressure();
 
 }  // namespace soft_policy
 }  // namespace tenure

@@ -1,43 +1,33 @@
 #include "cleanup/cleanup.hpp"
 
-#include <array>
+#include <algorithm>
+#include <span>
 #include <utility>
 
 #include "cleanup/last_calls.hpp"
 #include "heap/reference_access.hpp"
-#include "os/units.hpp"
 
 namespace tenure::internal {
-namespace {
 
-// How far doomed_bytes() may lag behind a runner.
-constexpr std::size_t bytes_per_task = 16 * kib;
-
-}  // namespace
-
-void Cleanup::destroy(Cleanup& self, void* payload) {
-  std::size_t bytes = 0;
-  while (payload != nullptr) {
-    bytes += Object::of_payload(payload)->size();  // while it cannot have been freed
-    run_destructor(payload);
-    payload = bytes < bytes_per_task ? self.threads_.next_in_batch() : nullptr;
-  }
-  self.doomed_bytes_ -= bytes;
+std::size_t Cleanup::destroy(Cleanup& /*self*/, void* payload) {
+  const std::size_t bytes = Object::of_payload(payload)->size();  // while it cannot have been freed
+  run_destructor(payload);
+  return bytes;
 }
 
-void Cleanup::finalize(Cleanup& self, void* payload) {
+std::size_t Cleanup::finalize(Cleanup& /*self*/, void* payload) {
   run_finalizer(payload);
-  --self.unfinished_notifications_;
+  return 1;
 }
 
-void Cleanup::call_back(Cleanup& self, void* reference) {
+std::size_t Cleanup::call_back(Cleanup& self, void* reference) {
   call_for_instance("action", self.space_.object_named_by(reference)->type(),
                     [&] { ReferenceAccess::call_back(*static_cast<Reference*>(reference)); });
-  --self.unfinished_notifications_;
+  return 1;
 }
 
 // If a listener is stuck, its runner takes over the later calls too, so that they stay in order.
-void Cleanup::notify_listeners(Cleanup& self, void* /*no_object*/) {
+std::size_t Cleanup::notify_listeners(Cleanup& self, void* /*no_object*/) {
   const auto next_notice = [&](bool is_first) -> std::optional<Notice> {
     const RuntimeCall call;
     const std::lock_guard lock(self.threads_.mutex());
@@ -46,18 +36,15 @@ void Cleanup::notify_listeners(Cleanup& self, void* /*no_object*/) {
   };
   for (std::optional<Notice> notice = next_notice(true); notice; notice = next_notice(false))
     deliver(*notice);
+  return 0;
 }
 
 void Cleanup::add(Notifications& notifications, DoomedObjects& doomed) {
   queued.divert(notifications.to_finalize, doomed);
   reference_handler_.add(notifications.to_enqueue);
-  const auto add_all = [&](const CleanupTask::Kind& kind, os::MappedVector<void*>& objects) {
-    unfinished_notifications_ += objects.size();
-    threads_.add(kind, objects);
-    objects.reset();
-  };
-  add_all(finalizer, notifications.to_finalize);
-  add_all(action, notifications.to_call_back);
+  unfinished_notifications_ += notifications.to_finalize.size() + notifications.to_call_back.size();
+  threads_.add_batch(finalizer, notifications.to_finalize);
+  threads_.add_batch(action, notifications.to_call_back);
 
   doomed_bytes_ += std::exchange(doomed.bytes, 0);
   threads_.add_batch(destructor, doomed.objects);
@@ -66,8 +53,9 @@ void Cleanup::add(Notifications& notifications, DoomedObjects& doomed) {
 void Cleanup::trace_pending(Tracer& tracer) {
   reference_handler_.trace_roots(tracer);
   queued.for_each_to_finalize([&](void*& object) { tracer.visit(&object); });
-  threads_.for_each_waiting([&](CleanupTask& task) {
-    if (task.kind->keeps_object_alive) tracer.visit(&task.object);
+  threads_.for_each_waiting([&](const TaskKind& kind, std::span<void*> objects) {
+    if (!kind.keeps_object_alive) return;
+    for (void*& object : objects) tracer.visit(&object);
   });
 }
 
@@ -78,7 +66,7 @@ void Cleanup::add_listener_task(const CollectionEvent& event) {
     const std::lock_guard lock(threads_.mutex());
     notices_.push(*notice);
   }
-  threads_.add(listener, std::array<void*, 1>{nullptr});
+  threads_.add(listener);
 }
 
 bool Cleanup::wake() {
@@ -109,8 +97,8 @@ std::map<std::string, std::size_t> Cleanup::waiting_finalizers() {
     ++counts[std::string(Object::of_payload(object)->type().name())];
   };
   const std::scoped_lock lock(threads_.mutex(), queued.mutex());
-  threads_.for_each_waiting([&](const CleanupTask& task) {
-    if (task.kind == &finalizer) count(task.object);
+  threads_.for_each_waiting([&](const TaskKind& kind, std::span<void*> objects) {
+    if (&kind == &finalizer) std::ranges::for_each(objects, count);
   });
   queued.for_each_to_finalize(count);
   return counts;
@@ -123,9 +111,12 @@ void Cleanup::forget_threads_after_fork() {
   const Mutator* const self = Mutator::current_if_attached();
   if (self != nullptr && self->runs_cleanup()) return;  // its own task was the one running, and goes on
   doomed_bytes_ = unfinished_notifications_ = notices_due_ = 0;
-  for (const Object* object : threads_.waiting_in_batches()) doomed_bytes_ += object->size();
-  threads_.for_each_waiting([&](const CleanupTask& task) {
-    if (task.kind->keeps_object_alive) ++unfinished_notifications_;
+  threads_.for_each_waiting([&](const TaskKind& kind, std::span<void*> objects) {
+    if (&kind == &destructor) {
+      for (const void* payload : objects) doomed_bytes_ += Object::of_payload(payload)->size();
+    } else {
+      unfinished_notifications_ += objects.size();
+    }
   });
 }
 

@@ -76,15 +76,20 @@ class Cleanup final : public PendingRoots {
   QueuedCleanup queued;
 
  private:
-  static void destroy(Cleanup& self, void* payload);
-  static void finalize(Cleanup& self, void* payload);
-  static void call_back(Cleanup& self, void* reference);
-  static void notify_listeners(Cleanup& self, void* no_object);
+  // A destructor weighs its object's bytes, and a finalizer or an action one.
+  static std::size_t destroy(Cleanup& self, void* payload);
+  static std::size_t finalize(Cleanup& self, void* payload);
+  static std::size_t call_back(Cleanup& self, void* reference);
+  static std::size_t notify_listeners(Cleanup& self, void* no_object);
+  static void finish_destructors(Cleanup& self, std::size_t bytes) { self.doomed_bytes_ -= bytes; }
+  static void finish_notifications(Cleanup& self, std::size_t count) {
+    self.unfinished_notifications_ -= count;
+  }
 
-  static constexpr CleanupTask::Kind destructor{"destructor", false, destroy};
-  static constexpr CleanupTask::Kind finalizer{"finalizer", true, finalize};
-  static constexpr CleanupTask::Kind action{"action", true, call_back};
-  static constexpr CleanupTask::Kind listener{"collection listener", false, notify_listeners};
+  static constexpr TaskKind destructor{"destructor", false, destroy, finish_destructors};
+  static constexpr TaskKind finalizer{"finalizer", true, finalize, finish_notifications};
+  static constexpr TaskKind action{"action", true, call_back, finish_notifications};
+  static constexpr TaskKind listener{"collection listener", false, notify_listeners, finish_notifications};
 
   const Space& space_;
   ReferenceHandler reference_handler_;

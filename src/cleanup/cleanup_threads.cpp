@@ -19,6 +19,9 @@ namespace {
 constexpr std::chrono::milliseconds tick{250};
 constexpr unsigned ticks_until_stuck = 5;
 
+// How far a count of doomed bytes may lag behind a runner.
+constexpr std::size_t most_weight_unreported = 16 * kib;
+
 // A runner that stops here keeps nothing alive, whatever its tasks have left on its stack.
 TENURE_INLINE RuntimeCall between_tasks() {
   Mutator::current().set_role(Mutator::Role::service);
@@ -33,19 +36,19 @@ bool CleanupThreads::Runner::is_stuck() const {
   return state == State::in_task && (is_awaiting || ticks_in_task >= ticks_until_stuck);
 }
 
-void CleanupThreads::add(const CleanupTask::Kind& kind, std::span<void* const> objects) {
-  const std::lock_guard lock(mutex_);
-  for (void* const object : objects) tasks_.push({&kind, object});
-}
-
-void CleanupThreads::add_batch(const CleanupTask::Kind& kind, os::MappedVector<Object*>& objects) {
+void CleanupThreads::add_batch(const TaskKind& kind, os::MappedVector<void*>& objects) {
   if (objects.empty()) return;
   const std::lock_guard lock(mutex_);
-  tasks_.push({&kind, nullptr, doomed_.add(objects)});
+  batches_.push({&kind, objects_.add(objects)});
+}
+
+void CleanupThreads::add(const TaskKind& kind) {
+  const std::lock_guard lock(mutex_);
+  batches_.push({&kind});
 }
 
 bool CleanupThreads::wake() {
-  if (const std::lock_guard lock(mutex_); tasks_.empty() || is_stopping_) return true;
+  if (const std::lock_guard lock(mutex_); batches_.empty() || is_stopping_) return true;
   exit_gate::arm();
   const bool exists =
       supervisor_.ensure<&CleanupThreads::supervise>("tenure-watch", *this, os::small_stack_size);
@@ -97,13 +100,13 @@ void CleanupThreads::note_tick() {
       continue;
     const Type* const type = runner.task_type.load(std::memory_order_acquire);
     const std::string_view name = type != nullptr ? type->name() : "";
-    os::warn("the %s%s%.*s has run for over a second; other cleanup goes on without it", runner.task_noun,
-             name.empty() ? "" : " of ", TENURE_TEXT(name));
+    os::warn("the %s%s%.*s has run for over a second; other cleanup goes on without it",
+             runner.batch.kind->noun, name.empty() ? "" : " of ", TENURE_TEXT(name));
   }
 }
 
 bool CleanupThreads::is_idle() const {
-  return tasks_.empty() && std::ranges::none_of(runners_, [](const Runner& runner) {
+  return batches_.empty() && std::ranges::none_of(runners_, [](const Runner& runner) {
            return runner.state == Runner::State::in_task;
          });
 }
@@ -121,7 +124,7 @@ bool CleanupThreads::has_free_runner(const Runner* other_than) const {
 }
 
 CleanupThreads::Runner* CleanupThreads::runner_to_start() {
-  if (tasks_.empty() || has_free_runner(nullptr)) return nullptr;
+  if (batches_.empty() || has_free_runner(nullptr)) return nullptr;
   for (Runner& runner : runners_) {
     if (runner.state != Runner::State::unused) continue;
     runner.state = Runner::State::idle;
@@ -160,15 +163,27 @@ bool CleanupThreads::dismiss_runners() {
 
 void CleanupThreads::run(Runner& runner) {
   current_runner = &runner;
-  while (const std::optional<CleanupTask> task = next_task(runner)) {
-    const Root<void> owner(task->kind->keeps_object_alive ? task->object : nullptr);
-    exit_gate::enter();
-    task->kind->run(cleanup_, task->object);
-    exit_gate::leave();
-  }
+  while (const std::optional<void*> object = next_task(runner)) run_some(runner, *object);
 }
 
-std::optional<CleanupTask> CleanupThreads::next_task(Runner& runner) {
+void CleanupThreads::run_some(Runner& runner, void* first) {
+  const TaskKind& kind = *runner.batch.kind;
+  Root<void> owner(kind.keeps_object_alive ? first : nullptr);
+  exit_gate::enter();
+  std::size_t weight = kind.run(cleanup_, first);
+  while (weight < most_weight_unreported) {
+    owner = nullptr;
+    void* const object = next_in_batch(runner);
+    if (object == nullptr) break;
+    if (kind.keeps_object_alive) owner = object;
+    weight += kind.run(cleanup_, object);
+  }
+  kind.finish(cleanup_, weight);
+  exit_gate::leave();
+}
+
+// Its object, or nothing if the runner is to end.
+std::optional<void*> CleanupThreads::next_task(Runner& runner) {
   const RuntimeCall call = between_tasks();
   call.mutator().accept_suspend_signal();
   std::unique_lock lock(mutex_);
@@ -178,62 +193,56 @@ std::optional<CleanupTask> CleanupThreads::next_task(Runner& runner) {
     runner.state = Runner::State::idle;
     runner.count_finished();
     progress_.reach(started_);
-    if (is_idle()) doomed_.drop_taken();
+    if (is_idle()) objects_.drop_taken();
   }
   const auto must_end = [&] { return is_stopping_ || is_spare || runner.state == Runner::State::unused; };
-  while (tasks_.empty() && !must_end()) wait_unlocked(work_changed_, lock);
+  while (batches_.empty() && !must_end()) wait_unlocked(work_changed_, lock);
   if (must_end()) {
     runner.state = Runner::State::unused;
     return std::nullopt;
   }
 
   runner.state = Runner::State::in_task;
-  runner.task_number = started_;
-  const CleanupTask task = take_task();
-  runner.task_noun = task.kind->noun;
-  runner.batch_end = task.batch_end;
+  runner.batch_number = started_;
+  runner.batch = batches_.front();
   runner.ticks_in_task.store(0, std::memory_order_relaxed);
   call.mutator().set_role(Mutator::Role::cleanup_task);
-  return task;
+  return take_object();
 }
 
-CleanupTask CleanupThreads::take_task() {
-  CleanupTask task = tasks_.items().front();
-  if (task.batch_end != 0) {
-    const auto [object, is_last] = doomed_.take(task.batch_end);
-    task.object = object->payload();
-    if (!is_last) return task;
-  }
-  drop_front_task();
-  return task;
+void* CleanupThreads::take_object() {
+  const Batch& batch = batches_.front();
+  const auto [object, is_last] =
+      batch.has_objects() ? objects_.take(batch.end) : BatchQueue::Taken{nullptr, true};
+  if (is_last) drop_front_batch();
+  return object;
 }
 
-void CleanupThreads::drop_front_task() {
-  tasks_.drop(1);
+void CleanupThreads::drop_front_batch() {
+  batches_.drop(1);
   ++started_;
 }
 
-// Hot. A tick sends the runner back to next_task(), so ticks add up only within one destructor.
-void* CleanupThreads::next_in_batch() {
-  Runner& runner = *current_runner;
+// Null if the runner has to go back to next_task(). A tick sends it there, so ticks add up only within one
+// task.
+void* CleanupThreads::next_in_batch(Runner& runner) {
   const RuntimeCall call = between_tasks();
   call.mutator().set_role(Mutator::Role::cleanup_task);
   runner.count_finished();
   if (runner.ticks_in_task.load(std::memory_order_relaxed) != 0 || is_stopping_ || !exit_gate::is_open())
     return nullptr;
-  const Object* const object = doomed_.take_unless_last(runner.batch_end);
-  return object != nullptr ? object->payload() : nullptr;
+  return objects_.take_unless_last(runner.batch.end);
 }
 
 // Tasks that await do not wait for each other, or none would finish.
-bool CleanupThreads::is_any_running_below(TaskNumber end) const {
+bool CleanupThreads::is_any_running_below(BatchNumber end) const {
   return std::ranges::any_of(runners_, [&](const Runner& runner) {
-    return runner.state == Runner::State::in_task && runner.task_number < end &&
+    return runner.state == Runner::State::in_task && runner.batch_number < end &&
            (!runner.is_awaiting || current_runner == nullptr);
   });
 }
 
-bool CleanupThreads::wait_for_tasks_below(const RuntimeCall& /*call*/, TaskNumber end, Patience patience) {
+bool CleanupThreads::wait_for_batches_below(const RuntimeCall& /*call*/, BatchNumber end, Patience patience) {
   const exit_gate::Override even_during_exit;
   std::unique_lock lock(mutex_);
   const std::uint64_t earlier_refusals = refusals_;
@@ -257,25 +266,28 @@ bool CleanupThreads::await(const RuntimeCall& call, Patience patience) {
       work_changed_.notify();
       progress_.wake_all();
     }
-    return started_ + tasks_.size();
+    return started_ + batches_.size();
   };
-  const bool is_done = wait_for_tasks_below(call, set_awaiting(true), patience);
+  const bool is_done = wait_for_batches_below(call, set_awaiting(true), patience);
   set_awaiting(false);
   return is_done;
 }
 
 bool CleanupThreads::stop(const RuntimeCall& call) {
-  TaskNumber started = 0;
+  BatchNumber started = 0;
   bool any_is_stuck = false;
   {
     const std::lock_guard lock(mutex_);
     is_stopping_ = true;
-    if (!tasks_.empty() && tasks_.items().front().batch_end != 0) drop_front_task();  // it may have begun
+    if (!batches_.empty() && batches_.front().has_objects()) {  // it may have begun
+      objects_.skip_to(batches_.front().end);
+      drop_front_batch();
+    }
     started = started_;
     any_is_stuck = std::ranges::any_of(runners_, &Runner::is_stuck);
   }
   work_changed_.notify();
-  const bool all_finished = !any_is_stuck && wait_for_tasks_below(call, started, past_one_stuck_task);
+  const bool all_finished = !any_is_stuck && wait_for_batches_below(call, started, past_one_stuck_task);
 
   const BlockingScope blocking;
   supervisor_.join();

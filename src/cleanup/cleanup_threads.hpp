@@ -4,10 +4,10 @@
 // second, names it and starts another runner for the rest. Both start when first needed. Before it retires
 // (see os/own_thread.hpp), the supervisor ends the runners.
 //
-// The destructors that one collection finds are a *batch*, which has one place in the queue and keeps it
-// until its last object is taken. A runner takes an object under the mutex, like any task, and then more of
-// them without it, one at a time. So it never holds work that it has not begun, and whoever replaces it, here
-// or in the child of a fork, finds the rest of the batch at the front of the queue.
+// The tasks of one kind that a collection finds are a *batch*, which has one place in the queue and keeps it
+// until its last object is taken. A runner takes an object under the mutex, and then more of them without it,
+// one at a time. So it never holds work that it has not begun, and whoever replaces it, here or in the child
+// of a fork, finds the rest of the batch at the front of the queue.
 #pragma once
 
 #include <array>
@@ -16,9 +16,9 @@
 #include <cstdint>
 #include <mutex>
 #include <optional>
-#include <span>
+#include <utility>
 
-#include "cleanup/doomed_queue.hpp"
+#include "cleanup/batch_queue.hpp"
 #include "cleanup/throttle.hpp"
 #include "heap/type.hpp"
 #include "os/event.hpp"
@@ -31,16 +31,12 @@ namespace tenure::internal {
 
 class Cleanup;
 
-struct CleanupTask {
-  struct Kind {
-    const char* noun;  // for messages: "destructor"
-    bool keeps_object_alive;
-    void (*run)(Cleanup& cleanup, void* object);
-  };
-
-  const Kind* kind;
-  void* object;                         // a managed object, or null
-  DoomedQueue::Position batch_end = 0;  // zero unless it is a batch
+struct TaskKind {
+  const char* noun;  // for messages: "destructor"
+  bool keeps_object_alive;
+  // Returns the task's weight. finish() is told the sum after a few, which spares each a shared counter.
+  std::size_t (*run)(Cleanup& cleanup, void* object);
+  void (*finish)(Cleanup& cleanup, std::size_t weight);
 };
 
 class CleanupThreads {
@@ -54,14 +50,11 @@ class CleanupThreads {
 
   explicit CleanupThreads(Cleanup& cleanup) : cleanup_(cleanup) {}
 
-  // A task for each object. Inside a RuntimeCall, or in a pause. Nothing runs until wake().
-  void add(const CleanupTask::Kind& kind, std::span<void* const> objects);
+  // In a pause: a task for each of `objects`, which is emptied. Nothing runs until wake().
+  void add_batch(const TaskKind& kind, os::MappedVector<void*>& objects);
 
-  // In a pause. Empties `objects`.
-  void add_batch(const CleanupTask::Kind& kind, os::MappedVector<Object*>& objects);
-
-  // For a task that has finished with an object of a batch: the next, or null if the task must now return.
-  void* next_in_batch();
+  // Inside a RuntimeCall: one that has no object.
+  void add(const TaskKind& kind);
 
   // For a task: the type to name if it gets stuck. A type can be unloaded, so the task sets null again while
   // it still owns the instance.
@@ -78,25 +71,34 @@ class CleanupThreads {
   // Ends the threads, leaving any tasks unrun. False if one is stuck in a task; this object must then stay.
   bool stop(const RuntimeCall& call);
 
-  // With mutex(), or in a pause.
+  // With mutex(), or in a pause. Calls visit(kind, objects) for what is left of each batch.
   template <class Visit>
   void for_each_waiting(Visit visit) {
-    for (CleanupTask& task : tasks_.items()) visit(task);
+    BatchQueue::Position begin = objects_.taken();
+    for (const Batch& batch : batches_.items()) {
+      if (batch.has_objects())
+        visit(*batch.kind, objects_.between(std::exchange(begin, batch.end), batch.end));
+    }
   }
 
   [[nodiscard]] Backlog backlog() const {
-    return {tasks_.size() + doomed_.waiting().size(), started_ + doomed_.taken()};
+    const BatchQueue::Position taken = objects_.taken();
+    return {batches_.size() + (objects_.added() - taken), started_ + taken};
   }
-
-  // While no runner is running.
-  [[nodiscard]] std::span<Object* const> waiting_in_batches() const { return doomed_.waiting(); }
 
   std::mutex& mutex() { return mutex_; }
   void forget_threads_after_fork();
   void rouse_idle_threads() { work_changed_.notify(); }
 
  private:
-  using TaskNumber = std::uint64_t;
+  using BatchNumber = std::uint64_t;
+
+  struct Batch {
+    const TaskKind* kind = nullptr;
+    BatchQueue::Position end = 0;
+
+    [[nodiscard]] bool has_objects() const { return end != 0; }
+  };
 
   struct Runner {
     // An unused runner has no thread, or one that is ending.
@@ -105,15 +107,14 @@ class CleanupThreads {
     CleanupThreads* threads = nullptr;
     os::OwnThread thread;  // only the supervisor starts and joins it, until stop() has joined the supervisor
     State state = State::unused;
-    TaskNumber task_number = 0;
-    const char* task_noun = nullptr;
-    DoomedQueue::Position batch_end = 0;
+    BatchNumber batch_number = 0;
+    Batch batch;
     bool is_awaiting = false;  // its task called await()
 
     // The runner uses these without the mutex.
     std::atomic<unsigned> ticks_in_task{0};
     std::atomic<const Type*> task_type{nullptr};
-    std::atomic<std::uint64_t> finished{0};  // tasks, and objects of batches
+    std::atomic<std::uint64_t> finished{0};  // tasks
 
     void count_finished() {
       finished.store(finished.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
@@ -130,15 +131,17 @@ class CleanupThreads {
   bool wait_or_retire(os::Event::Ticket ticket, os::Deadline next_tick);
 
   void run(Runner& runner);
-  std::optional<CleanupTask> next_task(Runner& runner);
-  CleanupTask take_task();
-  void drop_front_task();
+  void run_some(Runner& runner, void* first);
+  std::optional<void*> next_task(Runner& runner);
+  void* next_in_batch(Runner& runner);
+  void* take_object();
+  void drop_front_batch();
 
   [[nodiscard]] bool is_idle() const;
   [[nodiscard]] std::uint64_t finished() const;
   [[nodiscard]] bool has_free_runner(const Runner* other_than) const;
-  [[nodiscard]] bool is_any_running_below(TaskNumber end) const;
-  bool wait_for_tasks_below(const RuntimeCall& call, TaskNumber end, Patience patience);
+  [[nodiscard]] bool is_any_running_below(BatchNumber end) const;
+  bool wait_for_batches_below(const RuntimeCall& call, BatchNumber end, Patience patience);
 
   static __thread Runner* current_runner __attribute__((tls_model("initial-exec")));
 
@@ -146,9 +149,9 @@ class CleanupThreads {
 
   // Held only inside a RuntimeCall and never while waiting, so all that it guards stands still in a pause.
   std::mutex mutex_;
-  os::MappedQueue<CleanupTask> tasks_;
-  DoomedQueue doomed_;          // but see next_in_batch()
-  TaskNumber started_ = 0;      // the number of the task at the front
+  os::MappedQueue<Batch> batches_;
+  BatchQueue objects_;          // but see next_in_batch()
+  BatchNumber started_ = 0;     // the number of the batch at the front
   std::uint64_t refusals_ = 0;  // to start a runner
   Progress progress_;
   std::array<Runner, 64> runners_{};

@@ -25,11 +25,11 @@ void QueuedCleanup::divert(os::MappedVector<void*>& to_finalize, DoomedObjects& 
     if (queue != nullptr) queue->to_finalize.push(object);
     return queue != nullptr;
   });
-  doomed.objects.erase_if([&](const Object* object) {
-    Queue* const queue = queue_for(object->payload());
+  doomed.objects.erase_if([&](void* object) {
+    Queue* const queue = queue_for(object);
     if (queue == nullptr) return false;
-    queue->to_destroy.push(object->payload());
-    doomed.bytes -= object->size();
+    queue->to_destroy.push(object);
+    doomed.bytes -= Object::of_payload(object)->size();
     return true;
   });
 }

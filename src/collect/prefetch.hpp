@@ -34,18 +34,17 @@ class Neighbourhood {
  public:
   // A trace has got from one object to another in its region. It forgets a long way a line at a time.
   TENURE_INLINE void note(Address from, Address to) {
-    const std::size_t lines = align_up(subtract_or_zero(from, to), line_size) / line_size;
+    const std::size_t lines = align_up(subtract_or_zero(from, to), cache_line_size) / cache_line_size;
     lines_ = std::max(std::min(lines, most_lines), subtract_or_zero(lines_, 1));
   }
 
   TENURE_INLINE void prefetch(Address payload) const {
     prefetch_object(payload - header_size);
     for (std::size_t line = 1; line <= lines_; ++line)
-      __builtin_prefetch(Object::at(payload - line * line_size));
+      __builtin_prefetch(Object::at(payload - line * cache_line_size));
   }
 
  private:
-  static constexpr std::size_t line_size = 64;
   static constexpr std::size_t most_lines = 8;  // from there on the processor follows by itself
 
   std::size_t lines_ = 0;

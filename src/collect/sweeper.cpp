@@ -59,7 +59,7 @@ TENURE_INLINE bool Sweeper::try_doom(Object* object, DoomedObjects& found) const
   type.note_instance();
   if (is_doomed_already) return true;
   object->set_header(header.doomed());
-  found.objects.push_back(object);
+  found.objects.push_back(object->payload());
   found.bytes += size;
   return true;
 }

@@ -13,7 +13,7 @@ namespace tenure::internal {
 
 // Dead objects whose destructors are still to run, and the bytes that they take.
 struct DoomedObjects {
-  os::MappedVector<Object*> objects;
+  os::MappedVector<void*> objects;
   std::size_t bytes = 0;
 };
 

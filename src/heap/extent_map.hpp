@@ -166,7 +166,7 @@ class ExtentMap : public Extents<ExtentMap> {
   }
 
   TENURE_INLINE void prefetch(Span blocks) const {
-    constexpr std::size_t heap_per_line = 8 * block_size;
+    constexpr std::size_t heap_per_line = cache_line_size / word_size * block_size;
     for (Address block = blocks.begin; block < blocks.end; block += heap_per_line)
       __builtin_prefetch(&table[block]);
   }

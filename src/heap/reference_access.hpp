@@ -11,8 +11,6 @@ namespace tenure::internal {
 
 // The private parts of references and their queues, for the collector and the reference handler.
 struct ReferenceAccess {
-  static constexpr std::size_t cache_line = 64;
-
   static Slot referent(Reference& reference) { return &reference.referent_; }
   static Field<void>& link(Reference& reference) { return reference.link_; }
   static std::atomic_ref<Activity> activity(Reference& reference) {
@@ -25,14 +23,14 @@ struct ReferenceAccess {
 
   // Taking references from a queue would otherwise be one cache miss after another.
   static void set_lookahead(Reference& reference, const void* later) {
-    reference.lookahead_ =
-        static_cast<std::int16_t>((address_of(later) / cache_line) - (address_of(&reference) / cache_line));
+    reference.lookahead_ = static_cast<std::int16_t>((address_of(later) / cache_line_size) -
+                                                     (address_of(&reference) / cache_line_size));
   }
   static void prefetch_lookahead(const Reference& reference) {
     const Address later =
-        address_of(&reference) + static_cast<Address>(reference.lookahead_ * std::ptrdiff_t{cache_line});
+        address_of(&reference) + static_cast<Address>(reference.lookahead_ * std::ptrdiff_t{cache_line_size});
     __builtin_prefetch(reinterpret_cast<const void*>(later), 1);
-    __builtin_prefetch(reinterpret_cast<const void*>(later + cache_line), 1);
+    __builtin_prefetch(reinterpret_cast<const void*>(later + cache_line_size), 1);
   }
 
   static std::int64_t timestamp(const Reference& soft) {

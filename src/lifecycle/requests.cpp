@@ -63,8 +63,8 @@ Stats stats() {
   Runtime* const runtime = Runtime::current();
   Stats stats;
   stats.native_bytes = internal::native_ledger.declared();
-  stats.direct_bytes = internal::direct_ledger.bytes.load();
-  stats.direct_buffers = internal::direct_ledger.buffers.load();
+  stats.direct_bytes = internal::direct_ledger.bytes();
+  stats.direct_buffers = internal::direct_ledger.buffers();
   stats.objects_move = internal::build_kinds.objects_move();
   stats.loaded_types = internal::TypeTable::loaded();
   if (runtime == nullptr) return stats;

@@ -1,11 +1,16 @@
+// Native memory is mostly taken on one thread and released on another. So each total here is the difference
+// of two sums that only grow, in cache lines of their own. What was released is read first, so that it is
+// never the larger.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 
 #include <tenure/stats.hpp>
 
 #include "heap/address.hpp"
+#include "os/units.hpp"
 
 namespace tenure::internal {
 
@@ -18,22 +23,27 @@ class NativeLedger {
     std::size_t left_by_full;
   };
 
-  [[nodiscard]] std::size_t declared() const { return declared_.load(); }
+  [[nodiscard]] std::size_t declared() const {
+    const std::size_t released = released_.load();
+    return added_.load() - released;
+  }
 
-  [[nodiscard]] Growth growth() const {
+  Growth growth() {
     const std::size_t total = declared();
-    const std::size_t left_by_full = lowest_since_full_.load();
-    return {subtract_or_zero(total, lowest_since_any_.load()), subtract_or_zero(total, left_by_full),
-            left_by_full};
+    const std::size_t left_by_full = lower(lowest_since_full_, total);
+    return {total - lower(lowest_since_any_, total), total - left_by_full, left_by_full};
   }
 
-  void add(std::size_t bytes) { declared_ += bytes; }
-
-  void release(std::size_t bytes) {
-    const std::size_t remaining = declared_ -= bytes;
-    lower(lowest_since_any_, remaining);
-    lower(lowest_since_full_, remaining);
+  // Before `bytes` are added. False while they, and all since it was last true, are too few to matter.
+  bool passes_milestone(std::size_t bytes) {
+    const std::size_t added = added_.load();
+    if (added + bytes - load_relaxed(last_milestone_) < bytes_per_milestone) return false;
+    store_relaxed(last_milestone_, added);
+    return true;
   }
+
+  void add(std::size_t bytes) { added_ += bytes; }
+  void release(std::size_t bytes) { released_ += bytes; }
 
   void note_collection(CollectionKind kind) {
     lowest_since_any_.store(declared());
@@ -41,25 +51,70 @@ class NativeLedger {
   }
 
  private:
-  static void lower(std::atomic<std::size_t>& lowest, std::size_t value) {
-    for (std::size_t found = lowest.load(); value < found && !lowest.compare_exchange_weak(found, value);) {
+  static constexpr std::size_t bytes_per_milestone = 32 * kib;
+
+  // Returns the lower of the two.
+  static std::size_t lower(std::atomic<std::size_t>& lowest, std::size_t value) {
+    std::size_t found = lowest.load();
+    while (value < found && !lowest.compare_exchange_weak(found, value)) {
     }
+    return std::min(found, value);
   }
 
-  std::atomic<std::size_t> declared_{0};
+  alignas(cache_line_size) std::atomic<std::size_t> added_{0};
+  std::size_t last_milestone_ = 0;
   // What a collection finds dead is released a little later, so its effect shows here and not at its end.
   std::atomic<std::size_t> lowest_since_any_{0};
   std::atomic<std::size_t> lowest_since_full_{0};
+
+  alignas(cache_line_size) std::atomic<std::size_t> released_{0};
 };
 
 // The process's, since a NativeBytes can outlive a heap.
 inline constinit NativeLedger native_ledger;
 
-// Those of direct buffers, which are among the declared bytes too.
-struct DirectLedger {
-  std::atomic<std::size_t> bytes{0};
-  std::atomic<std::size_t> buffers{0};
-  std::atomic<std::size_t> releases{0};
+// Direct buffers, whose bytes are among the declared ones too.
+class DirectLedger {
+ public:
+  [[nodiscard]] std::size_t bytes() const {
+    const std::size_t released = released_bytes_.load();
+    return reserved_bytes_.load() - released;
+  }
+  [[nodiscard]] std::size_t buffers() const {
+    const std::size_t released = releases();
+    return reservations_.load() - released;
+  }
+  [[nodiscard]] std::size_t releases() const { return releases_.load(); }
+
+  // For one buffer. False if all would then exceed the limit.
+  bool try_reserve(std::size_t bytes, std::size_t limit) {
+    std::size_t released = known_released_bytes_.load();
+    for (;;) {
+      std::size_t reserved = reserved_bytes_.load();
+      if (bytes <= subtract_or_zero(limit, reserved - released)) {
+        if (reserved_bytes_.compare_exchange_weak(reserved, reserved + bytes)) break;
+      } else if (const std::size_t latest = released_bytes_.load(); latest != released) {
+        known_released_bytes_.store(released = latest);
+      } else {
+        return false;
+      }
+    }
+    ++reservations_;
+    return true;
+  }
+
+  void release(std::size_t bytes) {
+    ++releases_;
+    released_bytes_ += bytes;
+  }
+
+ private:
+  alignas(cache_line_size) std::atomic<std::size_t> reserved_bytes_{0};
+  std::atomic<std::size_t> reservations_{0};
+  std::atomic<std::size_t> known_released_bytes_{0};  // brought up to date only at the limit
+
+  alignas(cache_line_size) std::atomic<std::size_t> released_bytes_{0};
+  std::atomic<std::size_t> releases_{0};
 };
 
 inline constinit DirectLedger direct_ledger;

@@ -26,8 +26,9 @@ const char* to_string(QueueState state) {
 void Reference::clear() {
   const internal::RuntimeCall whole_step;
   detail::store_relaxed(referent_, nullptr);
-  Activity active = Activity::active;
-  ReferenceAccess::activity(*this).compare_exchange_strong(active, Activity::inactive);
+  const std::atomic_ref activity = ReferenceAccess::activity(*this);
+  if (Activity found = activity.load(); found == Activity::active)
+    activity.compare_exchange_strong(found, Activity::inactive);
 }
 
 bool Reference::enqueue() {

@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <stdexcept>
 
 #include <tenure/array.hpp>
 #include <tenure/field.hpp>
@@ -85,14 +84,10 @@ class HashIndex {
     buckets[hole] = {};
   }
 
-  void clear() noexcept {
-    if (buckets_) buckets_->fill(Bucket{});
-  }
+  void clear() noexcept;
 
   // Copying is in two steps, so that a map can do all that may throw before it changes.
-  [[nodiscard]] Root<Buckets> copy_buckets() const {
-    return buckets_ ? make_array<Bucket>(*buckets_) : nullptr;
-  }
+  [[nodiscard]] Root<Buckets> copy_buckets() const;
   void adopt(const Root<Buckets>& buckets) noexcept { buckets_ = buckets; }
 
   void swap(HashIndex& other) noexcept { buckets_.swap(other.buckets_); }
@@ -118,20 +113,7 @@ class HashIndex {
 
   static void place(Buckets& buckets, Bucket bucket) { buckets[locate(buckets, bucket.hash, 0)] = bucket; }
 
-  void grow(std::size_t entries) {
-    if (entries > max_entries_in(max_buckets))
-      throw std::length_error("tenure: too many entries for a hash table");
-    std::size_t count = min_buckets;
-    while (max_entries_in(count) < entries) count *= 2;
-
-    const Root<Buckets> grown = make_array<Bucket>(count);
-    if (buckets_) {
-      for (const Bucket bucket : *buckets_) {
-        if (bucket.ordinal != 0) place(*grown, bucket);
-      }
-    }
-    buckets_ = grown;
-  }
+  void grow(std::size_t entries);
 
   Field<Buckets> buckets_;  // null, or a power of two of them with at least a quarter empty
   TENURE_FIELDS(buckets_)

@@ -1,31 +1,32 @@
-// Dead objects on their way from a pause to the threads that run their destructors.
+// Objects on their way from a pause to the threads that clean up after them.
 #pragma once
 
 #include <algorithm>
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
-#include "heap/object.hpp"
+#include "heap/address.hpp"
 #include "os/mapped_queue.hpp"
 
 namespace tenure::internal {
 
 // Several threads may take objects at once, inside a RuntimeCall. The rest is for when none can.
-class DoomedQueue {
+class BatchQueue {
  public:
   using Position = std::uint64_t;  // counts every object ever added
 
   struct Taken {
-    Object* object;
+    void* object;
     bool is_last;
   };
 
   // Empties `objects`, which become a *batch*. Returns the batch's end.
-  Position add(os::MappedVector<Object*>& objects) {
+  Position add(os::MappedVector<void*>& objects) {
     drop_taken();
     objects_.take_all(objects);
-    return first_ + objects_.size();
+    return added();
   }
 
   // For one thread at a time, until it gets the last object of the batch.
@@ -35,17 +36,25 @@ class DoomedQueue {
   }
 
   // For any thread. Null in place of the batch's last object, which is left to take().
-  Object* take_unless_last(Position batch_end) {
+  void* take_unless_last(Position batch_end) {
     for (Position position = next_.load(std::memory_order_relaxed); position + 1 < batch_end;) {
-      __builtin_prefetch(at(std::min(position + objects_fetched_ahead, batch_end - 1)), 1);
+      const void* const later = at(std::min(position + objects_fetched_ahead, batch_end - 1));
+      __builtin_prefetch(static_cast<const std::byte*>(later) - header_size, 1);
       if (next_.compare_exchange_weak(position, position + 1, std::memory_order_relaxed)) return at(position);
     }
     return nullptr;
   }
 
-  [[nodiscard]] Position taken() const { return next_.load(std::memory_order_relaxed); }
+  // In place of the take() that would get the last object.
+  void skip_to(Position batch_end) { next_.store(batch_end, std::memory_order_relaxed); }
 
-  [[nodiscard]] std::span<Object* const> waiting() const { return objects_.items().subspan(next_ - first_); }
+  [[nodiscard]] Position taken() const { return next_.load(std::memory_order_relaxed); }
+  [[nodiscard]] Position added() const { return first_ + objects_.size(); }
+
+  // Neither may be below a value that taken() has had since the last drop_taken().
+  [[nodiscard]] std::span<void*> between(Position begin, Position end) const {
+    return objects_.items().subspan(begin - first_, end - begin);
+  }
 
   void drop_taken() {
     objects_.drop(next_ - first_);
@@ -55,9 +64,9 @@ class DoomedQueue {
  private:
   static constexpr Position objects_fetched_ahead = 16;  // another core has written them last
 
-  [[nodiscard]] Object* at(Position position) const { return objects_.items()[position - first_]; }
+  [[nodiscard]] void* at(Position position) const { return objects_.items()[position - first_]; }
 
-  os::MappedQueue<Object*> objects_;  // those before next_ may have been freed
+  os::MappedQueue<void*> objects_;  // those before next_ may have been freed
   Position first_ = 0;
   std::atomic<Position> next_{0};
 };
