@@ -99,8 +99,8 @@ bool Cycle::sweep_in_pause() {
   return true;
 }
 
-void Cycle::trim_to(std::size_t bytes) {
-  sweeper_.trim_to(bytes);
+void Cycle::trim_to(TrimTarget target) {
+  sweeper_.trim_to(target);
   publish();
 }
 

@@ -59,7 +59,7 @@ class Cycle {
   [[nodiscard]] unsigned failed_endings() const { return failed_endings_; }
 
   // Once the stage is `sweeping`: free memory beyond this much goes back to the system.
-  void trim_to(std::size_t bytes);
+  void trim_to(TrimTarget target);
 
   // ---- In a pause, before a full collection ----
 

@@ -33,7 +33,8 @@ void OldSweeper::begin() {
 }
 
 void OldSweeper::clear() {
-  next_ = end_ = resident_target_ = 0;
+  next_ = end_ = 0;
+  trim_target_.reset();
   put_off_.clear();
 }
 
@@ -63,9 +64,8 @@ void OldSweeper::gather_batch() {
 
 bool OldSweeper::sweep_batch() {
   if (next_ == end_) {
-    if (!may_trim()) return false;
-    if (const std::lock_guard lock(space_.mutex); !space_.trim_a_little(resident_target_))
-      resident_target_ = 0;
+    if (!trim_target_ || !put_off_.empty()) return false;
+    if (const std::lock_guard lock(space_.mutex); !space_.trim_a_little(*trim_target_)) trim_target_.reset();
     return true;
   }
   gather_batch();

@@ -4,6 +4,8 @@
 // been swept. That needs a pause only for a region with objects to doom.
 #pragma once
 
+#include <optional>
+
 #include "collect/sweeper.hpp"
 #include "heap/object_finder.hpp"
 #include "heap/space.hpp"
@@ -18,20 +20,21 @@ class OldSweeper {
 
   // In a pause, after a young collection. It sweeps the young regions at once.
   void begin();
-  // Afterwards, free regions go back to the system until only about this much is resident.
-  void trim_to(std::size_t bytes) { resident_target_ = bytes; }
+  // Afterwards, memory goes back to the system.
+  void trim_to(TrimTarget target) { trim_target_ = target; }
   void clear();
 
   // Each takes some microseconds, and is false if there was nothing for it to do.
   bool sweep_batch();
   bool doom_batch();  // in a pause
 
-  [[nodiscard]] bool has_work_beside_program() const { return next_ < end_ || may_trim(); }
+  [[nodiscard]] bool has_work_beside_program() const {
+    return next_ < end_ || (trim_target_ && put_off_.empty());
+  }
   [[nodiscard]] bool is_done() const { return !has_work_beside_program() && put_off_.empty(); }
   [[nodiscard]] float progress() const;
 
  private:
-  [[nodiscard]] bool may_trim() const { return resident_target_ != 0 && put_off_.empty(); }
   void prepare(RegionIndex region) const;
   void sweep_batch_in_pause();
   void gather_batch();
@@ -41,7 +44,7 @@ class OldSweeper {
   Sweeper& sweeper_;
   std::size_t next_ = 0;
   std::size_t end_ = 0;
-  std::size_t resident_target_ = 0;  // zero once it is met
+  std::optional<TrimTarget> trim_target_;  // until it is met
   os::MappedVector<RegionIndex> batch_;
   os::MappedVector<RegionIndex> put_off_;
 };

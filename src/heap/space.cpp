@@ -237,13 +237,14 @@ void Space::trim_to(std::size_t bytes) {
   release_empty_pages(Regions::bytes_to_hold(bytes));
 }
 
-bool Space::trim_a_little(std::size_t bytes) {
+bool Space::trim_a_little(TrimTarget target) {
   const std::size_t resident = regions.resident_bytes();
-  trim_free_regions(std::max(Regions::bytes_to_hold(bytes), subtract_or_zero(resident, os::huge_page_size)));
+  trim_free_regions(
+      std::max(Regions::bytes_to_hold(target.in_all), subtract_or_zero(resident, os::huge_page_size)));
   if (regions.resident_bytes() < resident) return true;
   constexpr std::size_t regions_per_step = 8;
-  release_empty_pages(Regions::bytes_to_hold(bytes), regions_per_step);
-  return empty_pages_end_ > 0 && regions.held_bytes() > Regions::bytes_to_hold(bytes);
+  release_empty_pages(Regions::bytes_to_hold(target.in_use), regions_per_step);
+  return empty_pages_end_ > 0 && regions.held_bytes() > Regions::bytes_to_hold(target.in_use);
 }
 
 // From a sample of the regions.

@@ -46,6 +46,12 @@ enum class OldMarking : std::uint8_t {
   complete,  // the program can no longer get at what is not in it, and all that becomes old is added
 };
 
+// About how much may stay resident.
+struct TrimTarget {
+  std::size_t in_use;  // in the regions that hold something
+  std::size_t in_all;  // with the free ones
+};
+
 class Space {
  public:
   explicit Space(const Settings& settings);
@@ -238,7 +244,7 @@ class Space {
   // Gives memory back to the system until only about `bytes` are resident, as far as the objects allow.
   void trim_to(std::size_t bytes);
   // The same, but little enough not to hold up others. False once it is done.
-  bool trim_a_little(std::size_t bytes);
+  bool trim_a_little(TrimTarget target);
 
   const Poison poison;
   Regions regions;

@@ -18,6 +18,14 @@ void find_watched_leaks(Runtime& runtime) {
     os::warn("out of native memory: the search for leaks is put off until the next full collection");
 }
 
+// A busy program will fill as many regions again as it `held` before this sweep. With their unused ends,
+// those can come to much more than the heap's size.
+TrimTarget trim_target(Runtime& runtime, std::size_t held) {
+  const Sizing& sizing = runtime.policy.sizing();
+  if (runtime.cycle_is_for_idleness) return {sizing.idle_total(), sizing.idle_total()};
+  return {sizing.total(), std::max(sizing.total(), held)};
+}
+
 }  // namespace
 
 bool may_pause_unasked(const Mutator& self) {
@@ -123,6 +131,7 @@ void Pause::serve_cycle(CollectionEvent& young, const Demand& demand, os::Deadli
 
   PhaseClock clock;
   const Stage before = cycle.stage();
+  const std::size_t held = runtime_.space.regions.held_bytes();
   policy.pacer().update();
   cycle.advance(policy.budget_for_concurrent_work(cycle.failed_endings()).deadline(pause_start),
                 runtime_.may_doom());
@@ -133,8 +142,7 @@ void Pause::serve_cycle(CollectionEvent& young, const Demand& demand, os::Deadli
     Sizing& sizing = policy.sizing();
     if (runtime_.cycle_is_for_idleness) sizing.shrink_without_steps();
     sizing.after_full(0, runtime_.space.mean_old_size());
-    cycle.trim_to(runtime_.cycle_is_for_idleness ? std::max(sizing.idle_total(), region_size)
-                                                 : sizing.total());
+    cycle.trim_to(trim_target(runtime_, held));
     runtime_.cycle_event.after = young.after = runtime_.space.usage;
     if (runtime_.settings.options.verify_heap) verify_heap(runtime_.space, "after a concurrent marking");
   } else if (cycle.stage() == Stage::idle) {
