@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "everyday/operation.hpp"
 
@@ -20,7 +21,12 @@ struct Destructible {
   Destructible() = default;
   Destructible(const Destructible&) = delete;
   Destructible& operator=(const Destructible&) = delete;
-  ~Destructible() { use(this); }
+  ~Destructible() { value = 1; }
+  volatile long value = 0;  // or the destructor would be empty
+};
+
+struct Polymorphic {
+  virtual ~Polymorphic() = default;
   long value = 0;
 };
 
@@ -43,6 +49,26 @@ struct Pair<OnTenure> {
   tenure::Field<Small> first, second;
   TENURE_FIELDS(first, second)
 };
+
+template <class On>
+struct Parent {
+  std::vector<std::shared_ptr<Small>> children;
+};
+
+template <>
+struct Parent<OnTenure> {
+  std::vector<tenure::Root<Small>> children;
+  TENURE_FIELDS(children)
+};
+
+template <class On>
+void make_parent() {
+  repeat([](std::size_t) {
+    const auto parent = On::template make<Parent<On>>();
+    parent->children.push_back(On::template make<Small>());
+    use(parent.get());
+  });
+}
 
 template <class On, class T>
 void make_one() {
@@ -123,6 +149,8 @@ std::vector<operation> object_operations() {
       making<Aligned>("make, aligned to 64"),
       {"make, two Fields", make_pair<OnTenure>, make_pair<OnStd>},
       making<Destructible>("make, with a destructor"),
+      making<Polymorphic>("make, with an empty virtual destructor"),
+      {"make, with a listed std::vector of one Root", make_parent<OnTenure>, make_parent<OnStd>},
       making<Named>("make, with a std::string"),
       {"make, with a finalizer", make_one<OnTenure, Finalized>, make_one<OnStd, Destructible>},
       {"make, with a Cleaner",

@@ -89,7 +89,7 @@ tenure_handle* tenure_handle_new(tenure_handle_kind kind, void* object) {
     const Root<void> owner(object);
     const detail::RootKind root_kind = kind_from_c(kind);
     auto* const handle = new tenure_handle{root_kind, {root_kind, owner.get()}};
-    internal::RootSet::set_purpose(&handle->cell, internal::RootPurpose::c_handle);
+    internal::RootSet::set_purpose(internal::RuntimeCall(), &handle->cell, internal::RootPurpose::c_handle);
     return handle;
   });
 }

@@ -11,6 +11,7 @@
 #include "cleanup/exit_gate.hpp"
 #include "os/program_end.hpp"
 #include "os/report.hpp"
+#include "threads/world.hpp"
 
 namespace tenure::internal {
 namespace {
@@ -21,12 +22,6 @@ constexpr unsigned ticks_until_stuck = 5;
 
 // How far a count of doomed bytes may lag behind a runner.
 constexpr std::size_t most_weight_unreported = 16 * kib;
-
-// A runner that stops here keeps nothing alive, whatever its tasks have left on its stack.
-TENURE_INLINE RuntimeCall between_tasks() {
-  Mutator::current().set_role(Mutator::Role::service);
-  return RuntimeCall(RuntimeCall::At::safepoint);
-}
 
 }  // namespace
 
@@ -39,7 +34,8 @@ bool CleanupThreads::Runner::is_stuck() const {
 void CleanupThreads::add_batch(const TaskKind& kind, os::MappedVector<void*>& objects) {
   if (objects.empty()) return;
   const std::lock_guard lock(mutex_);
-  batches_.push({&kind, objects_.add(objects)});
+  batches_.push({&kind, objects_.added(), objects_.added() + objects.size()});
+  objects_.add(objects);
 }
 
 void CleanupThreads::add(const TaskKind& kind) {
@@ -93,10 +89,12 @@ bool CleanupThreads::wait_or_retire(os::Event::Ticket ticket, os::Deadline next_
   return !dismiss_runners() || !supervisor_.retire();
 }
 
+// A runner that the system has stopped in the middle of taking is not stuck. One that starts to take later
+// sees its first tick, which is a second old by the last.
 void CleanupThreads::note_tick() {
   for (Runner& runner : runners_) {
     if (runner.state != Runner::State::in_task || runner.is_awaiting ||
-        ++runner.ticks_in_task != ticks_until_stuck)
+        (runner.ticks_in_task != 0 && runner.is_taking.load()) || ++runner.ticks_in_task != ticks_until_stuck)
       continue;
     const Type* const type = runner.task_type.load(std::memory_order_acquire);
     const std::string_view name = type != nullptr ? type->name() : "";
@@ -166,6 +164,22 @@ void CleanupThreads::run(Runner& runner) {
   while (const std::optional<void*> object = next_task(runner)) run_some(runner, *object);
 }
 
+// Null if the runner has to go back to next_task(). A tick sends it there, so ticks add up only within one
+// task. So does a pause, and the last object of the batch.
+TENURE_INLINE void* CleanupThreads::next_in_batch(Runner& runner) {
+  runner.count_finished();
+  if (World::get().is_stopping() || is_stopping_ || !exit_gate::is_open()) return nullptr;
+  void* object = nullptr;
+  runner.is_taking.store(true, std::memory_order_relaxed);
+  try_quickly([&](const Mutator&) {
+    if (runner.ticks_in_task.load(std::memory_order_relaxed) == 0 && objects_.taken() + 1 < runner.batch.end)
+      object = objects_.take();
+    return true;
+  });
+  runner.is_taking.store(false, std::memory_order_release);
+  return object;
+}
+
 void CleanupThreads::run_some(Runner& runner, void* first) {
   const TaskKind& kind = *runner.batch.kind;
   Root<void> owner(kind.keeps_object_alive ? first : nullptr);
@@ -184,7 +198,9 @@ void CleanupThreads::run_some(Runner& runner, void* first) {
 
 // Its object, or nothing if the runner is to end.
 std::optional<void*> CleanupThreads::next_task(Runner& runner) {
-  const RuntimeCall call = between_tasks();
+  // A runner that stops here keeps nothing alive, whatever its tasks have left on its stack.
+  Mutator::current().set_role(Mutator::Role::service);
+  const RuntimeCall call(RuntimeCall::At::safepoint);
   call.mutator().accept_suspend_signal();
   std::unique_lock lock(mutex_);
   bool is_spare = false;
@@ -212,26 +228,14 @@ std::optional<void*> CleanupThreads::next_task(Runner& runner) {
 
 void* CleanupThreads::take_object() {
   const Batch& batch = batches_.front();
-  const auto [object, is_last] =
-      batch.has_objects() ? objects_.take(batch.end) : BatchQueue::Taken{nullptr, true};
-  if (is_last) drop_front_batch();
+  void* const object = batch.has_objects() ? objects_.take() : nullptr;
+  if (objects_.taken() >= batch.end) drop_front_batch();
   return object;
 }
 
 void CleanupThreads::drop_front_batch() {
   batches_.drop(1);
   ++started_;
-}
-
-// Null if the runner has to go back to next_task(). A tick sends it there, so ticks add up only within one
-// task.
-void* CleanupThreads::next_in_batch(Runner& runner) {
-  const RuntimeCall call = between_tasks();
-  call.mutator().set_role(Mutator::Role::cleanup_task);
-  runner.count_finished();
-  if (runner.ticks_in_task.load(std::memory_order_relaxed) != 0 || is_stopping_ || !exit_gate::is_open())
-    return nullptr;
-  return objects_.take_unless_last(runner.batch.end);
 }
 
 // Tasks that await do not wait for each other, or none would finish.
@@ -279,10 +283,7 @@ bool CleanupThreads::stop(const RuntimeCall& call) {
   {
     const std::lock_guard lock(mutex_);
     is_stopping_ = true;
-    if (!batches_.empty() && batches_.front().has_objects()) {  // it may have begun
-      objects_.skip_to(batches_.front().end);
-      drop_front_batch();
-    }
+    if (!batches_.empty() && batches_.front().has_objects()) drop_front_batch();  // it may have begun
     started = started_;
     any_is_stuck = std::ranges::any_of(runners_, &Runner::is_stuck);
   }

@@ -8,6 +8,9 @@
 // until its last object is taken. A runner takes an object under the mutex, and then more of them without it,
 // one at a time. So it never holds work that it has not begun, and whoever replaces it, here or in the child
 // of a fork, finds the rest of the batch at the front of the queue.
+//
+// That needs no atomic exchange, since only one runner at a time is not stuck, and one that has had a tick
+// takes no more without the mutex.
 #pragma once
 
 #include <array>
@@ -16,7 +19,6 @@
 #include <cstdint>
 #include <mutex>
 #include <optional>
-#include <utility>
 
 #include "cleanup/batch_queue.hpp"
 #include "cleanup/throttle.hpp"
@@ -74,10 +76,8 @@ class CleanupThreads {
   // With mutex(), or in a pause. Calls visit(kind, objects) for what is left of each batch.
   template <class Visit>
   void for_each_waiting(Visit visit) {
-    BatchQueue::Position begin = objects_.taken();
     for (const Batch& batch : batches_.items()) {
-      if (batch.has_objects())
-        visit(*batch.kind, objects_.between(std::exchange(begin, batch.end), batch.end));
+      if (batch.has_objects()) visit(*batch.kind, objects_.waiting_between(batch.begin, batch.end));
     }
   }
 
@@ -95,9 +95,10 @@ class CleanupThreads {
 
   struct Batch {
     const TaskKind* kind = nullptr;
+    BatchQueue::Position begin = 0;
     BatchQueue::Position end = 0;
 
-    [[nodiscard]] bool has_objects() const { return end != 0; }
+    [[nodiscard]] bool has_objects() const { return begin != end; }
   };
 
   struct Runner {
@@ -113,6 +114,7 @@ class CleanupThreads {
 
     // The runner uses these without the mutex.
     std::atomic<unsigned> ticks_in_task{0};
+    std::atomic<bool> is_taking{false};
     std::atomic<const Type*> task_type{nullptr};
     std::atomic<std::uint64_t> finished{0};  // tasks
 
@@ -133,7 +135,7 @@ class CleanupThreads {
   void run(Runner& runner);
   void run_some(Runner& runner, void* first);
   std::optional<void*> next_task(Runner& runner);
-  void* next_in_batch(Runner& runner);
+  TENURE_INLINE void* next_in_batch(Runner& runner);
   void* take_object();
   void drop_front_batch();
 

@@ -13,6 +13,9 @@ class BuildKinds {
   void add(tenure_build_kind kind) { kinds_ |= 1U << kind; }
 
   [[nodiscard]] bool objects_move() const { return kinds_.load() == 1U << TENURE_BUILT_MOVING; }
+  [[nodiscard]] bool objects_never_move() const {
+    return (kinds_.load() & ~(1U << TENURE_BUILT_MOVING)) != 0;
+  }
   [[nodiscard]] bool all_are_plain() const { return kinds_.load() == 1U << TENURE_BUILT_PLAIN; }
 
   // By a file of a moving program that was built without NDEBUG.

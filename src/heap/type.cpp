@@ -2,11 +2,24 @@
 
 #include <utility>
 
+#include "heap/build_kinds.hpp"
 #include "os/class_layout.hpp"
+#include "os/processor.hpp"
 #include "os/report.hpp"
 
 namespace tenure::internal {
 namespace {
+
+// To C++ a virtual destructor is never trivial, though it is often empty. Only its code tells, as a
+// finalizer's does in HotSpot. A moving program may rely on such objects keeping their addresses.
+void drop_empty_destructor(detail::TypeInfo& info) {
+  if (info.is_described || info.destroy == nullptr ||
+      !os::returns_at_once(reinterpret_cast<const void*>(info.destroy)))
+    return;
+  info.destroy = nullptr;
+  info.has_destructor = false;
+  info.immovable |= !build_kinds.objects_never_move();
+}
 
 // Anchoring the awkward cases lets the collector assume of all others that a slot points at the start of the
 // object, that it needs no attention when dead, and that any word will do as its new address.
@@ -32,6 +45,7 @@ TypeIndex TypeTable::enter(detail::TypeInfo& info) {
   if (count == types.size() && vacant.value.empty())
     os::fatal("more than %zu managed types are in use", types.size() - 1);
 
+  drop_empty_destructor(info);
   const bool has_elements = info.element_size != 0;
   const TypeIndex index = vacant.value.empty() ? TypeIndex{count++} : vacant.value.pop_back();
   at(index) = Type{

@@ -33,6 +33,7 @@ TENURE_UNINSTRUMENTED inline bool has_code_before(std::uintptr_t program_counter
 //   signal_frame_mark  a word that the kernel writes in every signal frame, at this offset of the ucontext_t
 //   fence              orders earlier accesses before later ones; ThreadSanitizer refuses the standard's
 //   read_counter       a clock in no known unit, at half the cost of the system's
+//   returns_at_once    whether a function has no instruction but its return, and a mark for indirect calls
 //   call_in            the call that has just returned, if one has, as far as the registers still tell
 //   result_in          where its result is
 //   is_at_system_call  just after one, or on one that the kernel will restart
@@ -48,6 +49,12 @@ inline constexpr long poll_call = SYS_poll;
 inline void relax_in_spin() { __builtin_ia32_pause(); }
 inline void fence() { asm volatile("mfence" : : : "memory"); }
 inline std::uint64_t read_counter() { return __builtin_ia32_rdtsc(); }
+
+TENURE_UNINSTRUMENTED inline bool returns_at_once(const void* function) {
+  const auto* code = static_cast<const std::uint8_t*>(function);
+  if (code[0] == 0xf3 && code[1] == 0x0f && code[2] == 0x1e && code[3] == 0xfa) code += 4;  // endbr64
+  return code[0] == 0xc3;
+}
 
 TENURE_UNINSTRUMENTED inline std::uintptr_t program_counter_of(const mcontext_t& context) {
   return static_cast<std::uintptr_t>(context.gregs[REG_RIP]);
@@ -97,6 +104,13 @@ inline std::uint64_t read_counter() {
   std::uint64_t count = 0;
   asm volatile("mrs %0, cntvct_el0" : "=r"(count));
   return count;
+}
+
+TENURE_UNINSTRUMENTED inline bool returns_at_once(const void* function) {
+  constexpr std::uint32_t bti_c = 0xd503245f;
+  constexpr std::uint32_t ret = 0xd65f03c0;
+  const auto* const code = static_cast<const std::uint32_t*>(function);
+  return code[code[0] == bti_c ? 1 : 0] == ret;
 }
 
 TENURE_UNINSTRUMENTED inline std::uintptr_t program_counter_of(const mcontext_t& context) {

@@ -40,7 +40,7 @@ Values* find_values() { return owner != nullptr ? owner->get() : nullptr; }
     owner = fresh.release();
   }
   *owner = make<Values>();
-  internal::RootSet::set_purpose(owner, internal::RootPurpose::thread_locals);
+  internal::RootSet::set_purpose(internal::RuntimeCall(), owner, internal::RootPurpose::thread_locals);
   return owner->get();
 }
 

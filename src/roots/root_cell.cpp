@@ -26,6 +26,14 @@ TENURE_INLINE void remember(std::intptr_t link, const void* object) {
     __atomic_fetch_or(&chunk.dirty, chunk.group_of(entry), __ATOMIC_RELAXED);
 }
 
+// Returns the cell's link.
+std::intptr_t add_entry(const internal::RuntimeCall& call, RootKind kind, RootCell* cell,
+                        const void* object) {
+  const auto link = static_cast<std::intptr_t>(address_of(RootSet::get().add_cell(call, kind, cell)));
+  remember(link, object);
+  return link;
+}
+
 // The write barrier of a cell that has a seal or an entry.
 void note_store(const internal::RuntimeCall& call, const RootCell* cell, const void* object) {
   if (cell->link() > 0) return remember(cell->link(), object);
@@ -50,9 +58,8 @@ bool is_in_object_that_lists_roots(const RootCell* cell) {
 // A Cleaner has a destructor, so it is anchored.
 RootCell::RootCell(Cleaner& cleaner) : object_(&cleaner) {
   const internal::RuntimeCall call;
-  link_ = static_cast<std::intptr_t>(address_of(RootSet::get().add_cell(call, RootKind::strong, this)));
-  RootSet::set_purpose(this, internal::RootPurpose::cleaner);
-  remember(link_, object_);
+  link_ = add_entry(call, RootKind::strong, this, object_);
+  RootSet::set_purpose(call, this, internal::RootPurpose::cleaner);
 }
 
 void* RootCell::attach_and_load() const noexcept {
@@ -87,8 +94,7 @@ void RootCell::enlist(RootKind kind, void* object) {
         "for ever. Write Field<T> or WeakField<T> and list it in TENURE_FIELDS. To give a Function an "
         "object, bind it with closure() rather than capture it.");
   }
-  link_ = static_cast<std::intptr_t>(address_of(RootSet::get().add_cell(call, kind, this)));
-  remember(link_, object);
+  link_ = add_entry(call, kind, this, object);
 }
 
 // A collection knows that a constructor is running by a Root on the stack. But the compiler may build the

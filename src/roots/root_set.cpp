@@ -43,8 +43,7 @@ void RootSet::remove_source(const RuntimeCall& /*call*/, const RootSource::Regis
   World::get().has_root_callbacks.store(!sources_.empty());
 }
 
-void RootSet::set_purpose(const void* root, RootPurpose purpose) {
-  const RuntimeCall call;
+void RootSet::set_purpose(const RuntimeCall& /*call*/, const void* root, RootPurpose purpose) {
   entry_of(root) |= static_cast<RootTable::Entry>(purpose);
 }
 

@@ -67,7 +67,7 @@ class RootSet {
   void remove_source(const RuntimeCall& call, const RootSource::Registration& source);
 
   // `root` is a Root or a Pin that is not on a stack, or its slot.
-  static void set_purpose(const void* root, RootPurpose purpose);
+  static void set_purpose(const RuntimeCall& call, const void* root, RootPurpose purpose);
   static RootPurpose purpose_of(const void* root);
 
   // With the WorldLock, as a heap starts and ends.
