@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <functional>
 #include <ranges>
 #include <sstream>
@@ -24,6 +25,21 @@ TEST_F(StringTest, IsTerminatedAtEveryLength) {
     EXPECT_EQ(string->size(), size);
     EXPECT_EQ(string->empty(), size == 0);
     EXPECT_EQ(string->c_str(), text);
+  }
+}
+
+using LargeStringTest = test::HeapTest;
+
+TEST_F(LargeStringTest, IsTerminatedInMemoryThatWasUsedBeforeAndLeavesItToBeZeroed) {
+  start_heap("-Xms32m -Xmx32m");
+  for (const std::size_t size : {20'000, 100'000, 2'000'000}) {
+    make_string(std::string(size + 64, 'x'));
+    collect();
+    const std::string text(size, 'y');
+    EXPECT_EQ(make_string(text)->c_str(), text);
+    collect();
+    const Root zeroes = make_array<char>(size);
+    EXPECT_EQ(std::ranges::count(*zeroes, 0), size);
   }
 }
 

@@ -1,5 +1,6 @@
 // A destructor runs once, on a cleanup thread, with its Fields already null.
 #include <algorithm>
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <stdexcept>
@@ -41,6 +42,45 @@ TEST_F(Destructors, RunOnceEach) {
   EXPECT_EQ(deaths_after_full(), 10'000);
   end_heap();
   EXPECT_EQ(deaths, 10'000);
+}
+
+struct Hollow {
+  virtual ~Hollow() = default;
+  Field<Hollow> next;
+  TENURE_FIELDS(next)
+};
+
+struct Tallied : Hollow {
+  explicit Tallied(std::atomic<int>& count) : count(count) {}
+  ~Tallied() override { ++count; }
+  std::atomic<int>& count;
+};
+
+TEST_F(Destructors, AnEmptyOneCostsNoSecondCollection) {
+#ifndef __OPTIMIZE__
+  GTEST_SKIP() << "Only the optimiser leaves a function empty";
+#endif
+  if (under_a_sanitizer) GTEST_SKIP() << "The sanitizer adds code to every function";
+  for (int count = 0; count < 10'000; ++count) make<Hollow>();
+  collect();
+  EXPECT_EQ(stats().used_bytes, 0U);
+}
+
+TEST_F(Destructors, OneThatOverridesAnEmptyOneRuns) {
+  std::atomic<int> count = 0;
+  for (int round = 0; round < 1000; ++round) make<Hollow>()->next = make<Tallied>(count);
+  collect();
+  await_cleanup();
+  EXPECT_EQ(count, 1000);
+}
+
+TEST_F(Destructors, AnEmptyOneStillKeepsItsObjectInPlace) {
+  make<Hollow>();
+  const Root hollow = make<Hollow>();
+  const std::string address = testing::PrintToString(hollow.get());
+  collect_young();
+  collect();
+  EXPECT_EQ(testing::PrintToString(hollow.get()), address);
 }
 
 TEST_F(Destructors, SeeTheirFieldsNull) {

@@ -69,6 +69,17 @@ TEST_F(SpaceTest, TrimmingZeroesTheHighestFreeRegionsAndNoneInUse) {
     ASSERT_EQ(space.regions.state(region_numbered(index)).was_touched, first_byte(index) == 1) << index;
 }
 
+TEST_F(SpaceTest, TrimmingKeepsTheFreeRegionsThatAreWantedAndStillEmptiesThoseInUse) {
+  take(200);
+  for (std::size_t region = 0; region < 100; ++region) take_back_with_hole(region, region_size - 16);
+  for (std::size_t region = 100; region < 200; ++region) first_byte(region) = 1;
+  space.regions.free({region_numbered(100), 100});
+  while (space.trim_a_little({.in_use = 0, .in_all = 200 * region_size})) {
+  }
+  EXPECT_LE(space.regions.held_bytes(), Regions::bytes_to_hold(0));
+  for (std::size_t region = 100; region < 200; ++region) ASSERT_EQ(first_byte(region), 1) << region;
+}
+
 TEST_F(SpaceTest, ARunInFreshMemoryIsPaidForByTheFreeRegionsThatItCouldNotUse) {
   take(most_regions);
   first_byte(most_regions - 2) = 1;
