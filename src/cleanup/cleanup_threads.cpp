@@ -20,7 +20,7 @@ namespace {
 constexpr std::chrono::milliseconds tick{250};
 constexpr unsigned ticks_until_stuck = 5;
 
-// How far a count of doomed bytes may lag behind a runner.
+// How far Cleanup's counts of unfinished work may lag behind a runner.
 constexpr std::size_t most_weight_unreported = 16 * kib;
 
 }  // namespace

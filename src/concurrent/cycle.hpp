@@ -58,7 +58,7 @@ class Cycle {
   // How many pauses in a row have been too short to end the marking, though it had caught up.
   [[nodiscard]] unsigned failed_endings() const { return failed_endings_; }
 
-  // Once the stage is `sweeping`: free memory beyond this much goes back to the system.
+  // Once the stage is `sweeping`: memory beyond the target goes back to the system.
   void trim_to(TrimTarget target);
 
   // ---- In a pause, before a full collection ----

@@ -19,11 +19,12 @@ void find_watched_leaks(Runtime& runtime) {
 }
 
 // A busy program will fill as many regions again as it `held` before this sweep. With their unused ends,
-// those can come to much more than the heap's size.
+// those can come to half as much again as the heap's size.
 TrimTarget trim_target(Runtime& runtime, std::size_t held) {
   const Sizing& sizing = runtime.policy.sizing();
   if (runtime.cycle_is_for_idleness) return {sizing.idle_total(), sizing.idle_total()};
-  return {sizing.total(), std::max(sizing.total(), held)};
+  const std::size_t total = sizing.total();
+  return {total, std::clamp(held, total, total + total / 2)};
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 // Native memory is mostly taken on one thread and released on another. So each total here is the difference
-// of two sums that only grow, in cache lines of their own. What was released is read first, so that it is
-// never the larger.
+// of two sums that only grow, in cache lines of their own.
 #pragma once
 
 #include <algorithm>
@@ -14,6 +13,15 @@
 
 namespace tenure::internal {
 
+// As it was at some moment during the call.
+inline std::size_t balance(const std::atomic<std::size_t>& added, const std::atomic<std::size_t>& released) {
+  for (;;) {
+    const std::size_t gone = released.load();
+    const std::size_t rest = added.load() - gone;
+    if (released.load() == gone) return rest;
+  }
+}
+
 // The native memory that objects have declared, and how it has grown since the last collections.
 class NativeLedger {
  public:
@@ -23,10 +31,7 @@ class NativeLedger {
     std::size_t left_by_full;
   };
 
-  [[nodiscard]] std::size_t declared() const {
-    const std::size_t released = released_.load();
-    return added_.load() - released;
-  }
+  [[nodiscard]] std::size_t declared() const { return balance(added_, released_); }
 
   Growth growth() {
     const std::size_t total = declared();
@@ -76,14 +81,8 @@ inline constinit NativeLedger native_ledger;
 // Direct buffers, whose bytes are among the declared ones too.
 class DirectLedger {
  public:
-  [[nodiscard]] std::size_t bytes() const {
-    const std::size_t released = released_bytes_.load();
-    return reserved_bytes_.load() - released;
-  }
-  [[nodiscard]] std::size_t buffers() const {
-    const std::size_t released = releases();
-    return reservations_.load() - released;
-  }
+  [[nodiscard]] std::size_t bytes() const { return balance(reserved_bytes_, released_bytes_); }
+  [[nodiscard]] std::size_t buffers() const { return balance(reservations_, releases_); }
   [[nodiscard]] std::size_t releases() const { return releases_.load(); }
 
   // For one buffer. False if all would then exceed the limit.
