@@ -59,7 +59,7 @@ void CleanupThreads::supervise() {
     const os::Event::Ticket ticket = work_changed_.ticket();
     Runner* new_runner = nullptr;
     {
-      const RuntimeCall call;
+      const RuntimeCall call(RuntimeCall::At::safepoint);
       const std::lock_guard lock(mutex_);
       if (is_stopping_) return;
       const os::Deadline now = os::Clock::now();

@@ -68,7 +68,7 @@ bool BackgroundThread::note_resident_size() {
 }
 
 void BackgroundThread::run() {
-  const RuntimeCall call;
+  const RuntimeCall call(RuntimeCall::At::safepoint);  // or the registers that it has inherited might own
   call.mutator().set_role(Mutator::Role::service);
   for (;;) {
     const os::Event::Ticket ticket = changed_.ticket();

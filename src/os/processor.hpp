@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <ucontext.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -32,9 +33,9 @@ TENURE_UNINSTRUMENTED inline bool has_code_before(std::uintptr_t program_counter
 //   red_zone           what a function may use below its stack pointer
 //   signal_frame_mark  a word that the kernel writes in every signal frame, at this offset of the ucontext_t
 //   fence              orders earlier accesses before later ones; ThreadSanitizer refuses the standard's
-//   read_counter       a clock in no known unit, at half the cost of the system's
-//   returns_at_once    whether a function has no instruction but its return, and a mark for indirect calls
-//   call_in            the call that has just returned, if one has, as far as the registers still tell
+//   read_counter       a clock in no known unit, at half the cost of the system's; no thread reads a time
+//   twice returns_at_once    whether a function has no instruction but its return, and a mark for indirect
+//   calls call_in            the call that has just returned, if one has, as far as the registers still tell
 //   result_in          where its result is
 //   is_at_system_call  just after one, or on one that the kernel will restart
 
@@ -100,10 +101,12 @@ inline constexpr long poll_call = SystemCall::unknown;
 inline void relax_in_spin() { asm volatile("yield"); }
 inline void fence() { asm volatile("dmb ish" : : : "memory"); }
 
+// It may tick only every 40 ns, so the low bits count the readings in between.
 inline std::uint64_t read_counter() {
+  static __thread std::uint64_t last __attribute__((tls_model("initial-exec")));
   std::uint64_t count = 0;
   asm volatile("mrs %0, cntvct_el0" : "=r"(count));
-  return count;
+  return last = std::max(count << 4, last + 1);
 }
 
 TENURE_UNINSTRUMENTED inline bool returns_at_once(const void* function) {

@@ -36,7 +36,7 @@ bool ReferenceHandler::wake() {
 }
 
 void ReferenceHandler::run() {
-  const RuntimeCall call;
+  const RuntimeCall call(RuntimeCall::At::safepoint);  // or the registers that it has inherited might own
   call.mutator().set_role(Mutator::Role::service);
   for (;;) {
     const os::Event::Ticket ticket = work_changed_.ticket();

@@ -150,6 +150,7 @@ TEST_F(Threads, AThreadAttachesWhenItReadsAnotherThreadsRoot) {
 }
 
 TEST_F(Threads, AThreadThatInheritsAFullSignalMaskStillStops) {
+  if (under_emulation()) GTEST_SKIP() << "There only a signal shows that a thread is blocked";
   start_heap();
   Gate attached;
   Gate collected;

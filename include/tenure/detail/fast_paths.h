@@ -98,8 +98,8 @@ struct tenure_site {
 extern __thread struct tenure_thread_context tenure_this_thread __attribute__((tls_model("initial-exec")));
 extern struct tenure_heap_layout tenure_heap;
 
-/* How inline code names the context. clang would keep its address in a register, even across a switch after
- * which a fiber runs on another thread. Its offset in the segment is the same for all. */
+/* How inline code names the context. A compiler may keep its address in a register, even across a switch
+ * after which a fiber runs on another thread. Only its offset from the thread pointer is the same for all. */
 #if defined(__clang__) && defined(__x86_64__) && !defined(TENURE_BUILDING_LIBRARY)
 typedef struct tenure_thread_context __attribute__((address_space(257))) tenure_context_in_fs;
 TENURE_INLINE tenure_context_in_fs* tenure_find_context(void) {
@@ -107,6 +107,16 @@ TENURE_INLINE tenure_context_in_fs* tenure_find_context(void) {
   __asm__("mov {tenure_this_thread@gottpoff(%%rip), %0|%0, [rip + tenure_this_thread@gottpoff]}"
           : "=r"(context));
   return context;
+}
+#define TENURE_THREAD (*tenure_find_context())
+#elif defined(__aarch64__) && !defined(TENURE_BUILDING_LIBRARY)
+TENURE_INLINE struct tenure_thread_context* tenure_find_context(void) {
+  uintptr_t offset;
+  uintptr_t thread;
+  __asm__("adrp %0, :gottprel:tenure_this_thread; ldr %0, [%0, #:gottprel_lo12:tenure_this_thread]"
+          : "=r"(offset));
+  __asm__("mrs %0, tpidr_el0" : "=r"(thread) : "m"(tenure_heap.size)); /* which any call may have changed */
+  return (struct tenure_thread_context*)(thread + offset);
 }
 #define TENURE_THREAD (*tenure_find_context())
 #else
