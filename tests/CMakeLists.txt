@@ -47,7 +47,8 @@ set(TENURE_TEST_LIBRARY_FLAGS "" CACHE STRING "Flags for the library alone, to t
 target_compile_options(tenure PRIVATE ${TENURE_TEST_LIBRARY_FLAGS})
 
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
-set_property(SOURCE support/emulator.cpp PROPERTY COMPILE_DEFINITIONS TENURE_TEST_EMULATOR="${emulator}")
+set_property(SOURCE support/emulator.cpp model/unannotated_steps.cpp
+             PROPERTY COMPILE_DEFINITIONS TENURE_TEST_EMULATOR="${emulator}")
 
 function(discover_tests suite)
   gtest_discover_tests(

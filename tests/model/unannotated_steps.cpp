@@ -5,6 +5,7 @@
 #include <chrono>
 #include <csignal>
 #include <memory>
+#include <string_view>
 #include <thread>
 
 #include <tenure/heap.hpp>
@@ -76,9 +77,9 @@ void Turn::wake_in_collection(Random& random) {
   plan_.block([&] { collector.join(); });
 }
 
-// Threads that these steps start inherit the mask.
+// Threads that these steps start inherit the mask. Under an emulator only a signal shows that one is blocked.
 void Turn::mask_signals(Random& random) {
-  if (plan_.calls_safepoint) return;
+  if (plan_.calls_safepoint || !std::string_view(TENURE_TEST_EMULATOR).empty()) return;
   sigset_t all;
   sigset_t previous;
   ::sigfillset(&all);
