@@ -29,8 +29,8 @@ class FiberStack {
 //
 //   { tenure::FiberSwitch leaving; swapcontext(&from, &to); }
 //
-// It records the registers and how much of the stack is in use. On x86-64 the fiber may resume on another
-// thread; on AArch64 compilers keep the address of thread-local data across the switch.
+// It records the registers and how much of the stack is in use. The fiber may resume on another
+// thread, but compilers may keep the address of your own thread-local data across the switch.
 class FiberSwitch {
  public:
   FiberSwitch();

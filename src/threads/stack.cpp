@@ -137,6 +137,12 @@ bool Stack::admit_in_fake_frame(const void* local) {
   return true;
 }
 
+void Stack::forget_fake_stack() {
+  fake_stack_ = suspension_.fake_stack = standpoint.fake_stack = {};
+  fake_frames_.clear();
+  fields_.erase_if([&](const StackWord& field) { return !bounds_.contains(field.holder.address()); });
+}
+
 bool Stack::follow_growth(Address frame) {
   const std::optional<os::StackBounds> grown = os::grown_stack(bounds_, frame);
   if (grown) bounds_ = *grown;

@@ -68,6 +68,10 @@ class Stack {
   }
 
   [[nodiscard]] os::FakeStack fake_stack() const { return fake_stack_; }
+  [[nodiscard]] bool knows_fake_stack() const {
+    return fake_stack_ || suspension_.fake_stack || standpoint.fake_stack;
+  }
+  void forget_fake_stack();  // in a pause
 
   // A thread's own. False unless it has outgrown its bounds as far as `frame`, which they then take in.
   bool follow_growth(Address frame);

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "os/fault_guard.hpp"
 #include "os/report.hpp"
 #include "os/thread_probe.hpp"
 #include "threads/fibers.hpp"
@@ -20,6 +21,19 @@ bool is_mapped(const Stack& stack) {
     if (os::copy_readable(page, word) == 0) return false;
   }
   return true;
+}
+
+// AddressSanitizer unmaps a fiber's fake stack as the fiber ends, which a thread can get to without its door.
+std::size_t find_words_of_fiber(Stack& fiber, Span heap, Stack::Reading reading,
+                                os::MappedVector<StackWord>& found) {
+  if (fiber.knows_fake_stack()) {
+    const std::size_t first = found.size();
+    std::size_t skipped = 0;
+    if (os::FaultGuard().attempt([&] { skipped = fiber.find_words(heap, reading, found); })) return skipped;
+    found.truncate(first);
+    fiber.forget_fake_stack();
+  }
+  return fiber.find_words(heap, reading, found);
 }
 
 // Tells each stack where its thread stands, for the length of a scan.
@@ -111,7 +125,9 @@ void StackScan::add(Stack& stack, const Mutator* thread, Of which) {
   using Reading = Stack::Reading;
   const Reading exact =
       which == Of::changes || which == Of::stirred_threads ? Reading::changes : Reading::whole;
-  skipped_ += stack.find_words(heap_, all_own ? Reading::whole_as_owners : exact, words_);
+  const Reading reading = all_own ? Reading::whole_as_owners : exact;
+  skipped_ += thread != nullptr ? stack.find_words(heap_, reading, words_)
+                                : find_words_of_fiber(stack, heap_, reading, words_);
   if (ends_ != nullptr) ends_->push_back({&stack, thread, words_.size()});
 }
 

@@ -189,6 +189,18 @@ TEST_F(Fibers, OneThatHasEndedIsNotScannedBelowWhereItRan) {
   EXPECT_EQ(::mprotect(depths, 4 * kib, PROT_READ | PROT_WRITE), 0);
 }
 
+// By then AddressSanitizer has unmapped its fake stack.
+TEST_F(Fibers, OneThatAnnouncedItsLastSwitchCanStillBeScanned) {
+  start_heap();
+  alignas(FiberSwitch) std::array<std::byte, sizeof(FiberSwitch)> never_resumed{};
+  const Fiber fiber([&](Fiber&) {
+    make<Mortal>(deaths);
+    new (never_resumed.data()) FiberSwitch;
+  });
+  fiber.resume();
+  EXPECT_EQ(deaths_after_full(), 1);
+}
+
 TEST_F(Fibers, OneThatADestructorRunsIsScannedFromWhereItStands) {
   struct Host {
     ~Host() {
