@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "os/proc_file.hpp"
+#include "os/race_detector.hpp"
 
 namespace tenure::os {
 
@@ -23,6 +24,12 @@ Footprint Footprint::measure() {
                                     static_cast<std::size_t>(::getpagesize()),
                    .descriptors = std::max(lowest_free, static_cast<std::size_t>(descriptors.st_size)),
                    .descriptor_limit = limit.rlim_cur};
+}
+
+// The detector's shadow of the heap is resident too. It would start collections, which hide races.
+std::int64_t Footprint::bytes_outside(std::size_t heap_resident) const {
+  if (has_race_detector()) return static_cast<std::int64_t>(__sanitizer_get_current_allocated_bytes());
+  return static_cast<std::int64_t>(private_bytes) - static_cast<std::int64_t>(heap_resident);
 }
 
 }  // namespace tenure::os

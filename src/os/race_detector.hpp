@@ -3,12 +3,14 @@
 #pragma once
 
 #include <csignal>
+#include <cstddef>
 #include <cstdint>
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the sanitizer's own names
 extern "C" {
 __attribute__((weak)) void __tsan_acquire(void* key);
 __attribute__((weak)) void __tsan_release(void* key);
+__attribute__((weak)) std::size_t __sanitizer_get_current_allocated_bytes();
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 

@@ -32,7 +32,7 @@ bool ResourceWatch::wants_look(std::size_t holders, os::Deadline now) {
 
 void ResourceWatch::note_look(const os::Footprint& footprint, std::size_t heap_resident, os::Deadline now) {
   const std::size_t holders = holders_.load(std::memory_order_relaxed);
-  outside_ = static_cast<std::int64_t>(footprint.private_bytes) - static_cast<std::int64_t>(heap_resident);
+  outside_ = footprint.bytes_outside(heap_resident);
   young_.observe(outside_, holders);
 
   descriptor_limit_ = footprint.descriptor_limit;

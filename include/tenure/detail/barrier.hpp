@@ -42,6 +42,7 @@ TENURE_INLINE void store(typename Word::Bits& slot, typename Word::Bits value) {
     tenure_keep(place);
   } else {
     store_slowly(Slot::at<Word>(place), Word::decode(value));
+    tenure_after_slow_store(&slot);
   }
   assume_attached();
 }
@@ -116,6 +117,7 @@ TENURE_INLINE void clear(Bits& slot) {
     slot = Bits{};
   } else {
     store_slowly(&slot, nullptr);
+    tenure_after_slow_store(&slot);
   }
   assume_attached();
 }

@@ -136,7 +136,9 @@ TENURE_INLINE uintptr_t tenure_hold(const volatile void* pointer) {
 TENURE_INLINE void tenure_keep(uintptr_t word) { __asm__ volatile("" : : "r"(word)); }
 
 /* Before an owner is dropped. A blocked thread takes no part in a collection, so this is how ThreadSanitizer
- * learns that the thread's use of an object comes before its destructor and the reuse of its memory. */
+ * learns that the thread's use of an object comes before its destructor and the reuse of its memory.
+ *
+ * And after the library has stored in a slot, since it may have been built without the sanitizer. */
 #if defined(__has_feature)
 #if __has_feature(thread_sanitizer)
 #define TENURE_DETECTS_RACES
@@ -145,8 +147,11 @@ TENURE_INLINE void tenure_keep(uintptr_t word) { __asm__ volatile("" : : "r"(wor
 #if defined(TENURE_DETECTS_RACES) || defined(__SANITIZE_THREAD__)
 void __tsan_release(void* key); /* NOLINT(bugprone-reserved-identifier) */
 TENURE_INLINE void tenure_before_drop(void) { __tsan_release(&tenure_this_thread); }
+void __tsan_write1(void* address); /* NOLINT(bugprone-reserved-identifier) */
+TENURE_INLINE void tenure_after_slow_store(void* slot) { __tsan_write1(slot); }
 #else
 TENURE_INLINE void tenure_before_drop(void) {}
+TENURE_INLINE void tenure_after_slow_store(void* slot) { (void)slot; }
 #endif
 
 /* Sets a bit for every word but the last. No other thread allocates in the same region. */

@@ -78,6 +78,7 @@ class RootCell {
       barrier::store_root(object_, object);
     } else {
       store_elsewhere(kind, object);
+      tenure_after_slow_store(&object_);
     }
     assume_attached();
   }
