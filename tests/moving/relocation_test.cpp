@@ -74,7 +74,7 @@ TEST_F(Relocation, StressPoisonsWhereAnUnpinnedObjectWas) {
   const Root box = make<Box<unsigned char>>();
   const auto unpinned = std::make_unique<unsigned char*>();
   on_another_thread([&] {
-    const Root spacer = make<Node>();  // a stale pointer to the box's end would pin what follows it
+    const Root spacer = make_array<char>(3000);  // making the box has left stale addresses just past it
     box->content = make<unsigned char>(1);
     *unpinned = box->content.get();
   });
