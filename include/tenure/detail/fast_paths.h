@@ -23,6 +23,14 @@ extern "C" {
 #define TENURE_INLINE static inline __attribute__((always_inline))
 #endif
 
+#if defined(__SANITIZE_THREAD__)
+#define TENURE_DETECTS_RACES
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define TENURE_DETECTS_RACES
+#endif
+#endif
+
 #define TENURE_HEADER_SIZE 8U
 #define TENURE_REGION_SHIFT 15U
 #define TENURE_CARD_SHIFT 6U
@@ -100,27 +108,38 @@ extern struct tenure_heap_layout tenure_heap;
 
 /* How inline code names the context. A compiler may keep its address in a register, even across a switch
  * after which a fiber runs on another thread. Only its offset from the thread pointer is the same for all. */
-#if defined(__clang__) && defined(__x86_64__) && !defined(TENURE_BUILDING_LIBRARY)
-typedef struct tenure_thread_context __attribute__((address_space(257))) tenure_context_in_fs;
-TENURE_INLINE tenure_context_in_fs* tenure_find_context(void) {
-  tenure_context_in_fs* context;
-  __asm__("mov {tenure_this_thread@gottpoff(%%rip), %0|%0, [rip + tenure_this_thread@gottpoff]}"
-          : "=r"(context));
-  return context;
-}
-#define TENURE_THREAD (*tenure_find_context())
-#elif defined(__aarch64__) && !defined(TENURE_BUILDING_LIBRARY)
-TENURE_INLINE struct tenure_thread_context* tenure_find_context(void) {
+#if defined(TENURE_BUILDING_LIBRARY) || (defined(__x86_64__) && !defined(__clang__))
+#define TENURE_THREAD tenure_this_thread
+#else
+TENURE_INLINE uintptr_t tenure_context_offset(void) {
   uintptr_t offset;
-  uintptr_t thread;
+#ifdef __x86_64__
+  __asm__("mov {tenure_this_thread@gottpoff(%%rip), %0|%0, [rip + tenure_this_thread@gottpoff]}"
+          : "=r"(offset));
+#else
   __asm__("adrp %0, :gottprel:tenure_this_thread; ldr %0, [%0, #:gottprel_lo12:tenure_this_thread]"
           : "=r"(offset));
-  __asm__("mrs %0, tpidr_el0" : "=r"(thread) : "m"(tenure_heap.size)); /* which any call may have changed */
-  return (struct tenure_thread_context*)(thread + offset);
+#endif
+  return offset;
 }
-#define TENURE_THREAD (*tenure_find_context())
+
+/* The operand, which any call may change, has it read again after each. */
+TENURE_INLINE uintptr_t tenure_thread_pointer(void) {
+  uintptr_t pointer;
+#ifdef __x86_64__
+  __asm__("mov {%%fs:0, %0|%0, fs:[0]}" : "=r"(pointer) : "m"(tenure_heap.size));
 #else
-#define TENURE_THREAD tenure_this_thread
+  __asm__("mrs %0, tpidr_el0" : "=r"(pointer) : "m"(tenure_heap.size));
+#endif
+  return pointer;
+}
+
+#if defined(__x86_64__) && !defined(TENURE_DETECTS_RACES) /* the sanitizer knows no segments */
+#define TENURE_THREAD \
+  (*(struct tenure_thread_context __attribute__((address_space(257)))*)tenure_context_offset())
+#else
+#define TENURE_THREAD (*(struct tenure_thread_context*)(tenure_thread_pointer() + tenure_context_offset()))
+#endif
 #endif
 
 /* Moves the buffer to a later hole of its region. Returns its new top, or zero if there is more to do. */
@@ -139,12 +158,7 @@ TENURE_INLINE void tenure_keep(uintptr_t word) { __asm__ volatile("" : : "r"(wor
  * learns that the thread's use of an object comes before its destructor and the reuse of its memory.
  *
  * And after the library has stored in a slot, since it may have been built without the sanitizer. */
-#if defined(__has_feature)
-#if __has_feature(thread_sanitizer)
-#define TENURE_DETECTS_RACES
-#endif
-#endif
-#if defined(TENURE_DETECTS_RACES) || defined(__SANITIZE_THREAD__)
+#ifdef TENURE_DETECTS_RACES
 void __tsan_release(void* key); /* NOLINT(bugprone-reserved-identifier) */
 TENURE_INLINE void tenure_before_drop(void) { __tsan_release(&tenure_this_thread); }
 void __tsan_write1(void* address); /* NOLINT(bugprone-reserved-identifier) */
