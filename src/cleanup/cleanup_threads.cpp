@@ -93,9 +93,9 @@ bool CleanupThreads::wait_or_retire(os::Event::Ticket ticket, os::Deadline next_
 // sees its first tick, which is a second old by the last.
 void CleanupThreads::note_tick() {
   for (Runner& runner : runners_) {
-    if (runner.state != Runner::State::in_task || runner.is_awaiting ||
-        (runner.ticks_in_task != 0 && runner.is_taking.load()) || ++runner.ticks_in_task != ticks_until_stuck)
-      continue;
+    if (runner.state != Runner::State::in_task || runner.is_awaiting) continue;
+    if (runner.ticks_in_task != 0 && runner.is_taking.load()) continue;
+    if (++runner.ticks_in_task != ticks_until_stuck) continue;
     const Type* const type = runner.task_type.load(std::memory_order_acquire);
     const std::string_view name = type != nullptr ? type->name() : "";
     os::warn("the %s%s%.*s has run for over a second; other cleanup goes on without it",
