@@ -33,9 +33,9 @@ TENURE_UNINSTRUMENTED inline bool has_code_before(std::uintptr_t program_counter
 //   red_zone           what a function may use below its stack pointer
 //   signal_frame_mark  a word that the kernel writes in every signal frame, at this offset of the ucontext_t
 //   fence              orders earlier accesses before later ones; ThreadSanitizer refuses the standard's
-//   read_counter       a clock in no known unit, at half the cost of the system's; no thread reads a time
-//   twice returns_at_once    whether a function has no instruction but its return, and a mark for indirect
-//   calls call_in            the call that has just returned, if one has, as far as the registers still tell
+//   read_counter       a clock in no known unit, at half the cost of the system's; each reading is later
+//   returns_at_once    whether a function is only its return, after any mark for indirect calls
+//   call_in            the call that has just returned, if one has, as far as the registers still tell
 //   result_in          where its result is
 //   is_at_system_call  just after one, or on one that the kernel will restart
 
