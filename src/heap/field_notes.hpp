@@ -43,22 +43,11 @@ class FieldNotes {
 
   static unsigned bit_of(Address field) { return field % piece_size / spacing; }
 
-  // Most have none, so they are read eight pieces at a time.
-  [[nodiscard]] Address skip_empty_pieces(Address piece, Address end) const {
-    using Eight [[gnu::may_alias]] = std::uint64_t;
-    constexpr std::size_t stride = sizeof(Eight) * piece_size;
-    while (piece % stride == 0 && piece < end &&
-           __atomic_load_n(reinterpret_cast<const Eight*>(&table[piece]), __ATOMIC_RELAXED) == 0)
-      piece += stride;
-    return piece;
-  }
-
   // Calls visit(piece, notes) for each piece that has notes within `span`, for as long as that returns true.
   template <class Visit>
   void for_each_byte(Span span, Visit visit) const {
     unsigned mask = ~0U << bit_of(span.begin);
-    for (Address piece = align_down(span.begin, piece_size); piece < span.end;
-         piece = skip_empty_pieces(piece + piece_size, span.end)) {
+    for (Address piece = align_down(span.begin, piece_size); piece < span.end; piece += piece_size) {
       if (span.end - piece < piece_size) mask &= ~(~0U << (span.end - piece + spacing - 1) / spacing);
       if (const unsigned notes = load_relaxed(table[piece]) & mask; notes != 0 && !visit(piece, notes))
         return;
