@@ -54,7 +54,6 @@ class String : public detail::Indexable<String, const char, const char*, const c
  public:
   using traits_type = std::char_traits<char>;
   static constexpr std::size_t npos = std::string_view::npos;
-  static constexpr bool tenure_sets_own_elements = true;
 
   String() = delete;                      // Write make_string("text"), and Field<String> for a member.
   explicit String(const char*) = delete;  // Write make_string("text"), and Field<String> for a member.
@@ -142,12 +141,11 @@ class String : public detail::Indexable<String, const char, const char*, const c
     std::size_t size = 0;
     for (const std::string_view part : parts) size += part.size();
 
-    String* const storage = Layout::allocate(size + 1);
+    String* const storage = Layout::allocate(size + 1);  // zeroed, so the NUL is there
     Root<String> string(storage);
     detail::Construction construction(storage);
     char* next = Layout::elements(storage);
     for (const std::string_view part : parts) next += part.copy(next, part.size());
-    *next = '\0';
     construction.finish();
     return string;
   }

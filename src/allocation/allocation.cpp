@@ -243,7 +243,7 @@ TENURE_INLINE void* try_lasting(const detail::TypeInfo& info, std::size_t length
     heed_holders(runtime, call, type);
     Allocation allocation(runtime, call, request);
     if (Object* const object = allocation.run()) {
-      if (request.is_zeroed_by_caller()) finish_large(runtime.space, call, object, request);
+      if (size >= large_object_size) finish_large(runtime.space, call, object, request);
       const bool may_inline = is_learned && type.fixed_size <= max_inline_size &&
                               (!info.is_described || info.finalize == nullptr) &&
                               !allocation.is_pretenured() && runtime.settings.options.stress_interval == 0;

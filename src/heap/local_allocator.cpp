@@ -176,9 +176,8 @@ Object* LocalAllocator::allocate_run(const Request& request, bool is_old) {
     initialize(*space_, object, {request.header.with_phase(Phase::inert), request.length, request.size});
     if (is_old) pretenure(*space_, object, request.size);
   }
-  if (request.is_zeroed_by_caller()) return object;
-  if (request.needs_zeroes())
-    space_->zero_run({address_of(object->payload()), object->start() + request.size});
+  if (request.size >= large_object_size) return object;
+  space_->zero_run({address_of(object->payload()), object->start() + request.size});
   initialize(*space_, object, request);
   os::fence();  // a concurrent marking may read it as soon as the program has stored a pointer to it
   return object;

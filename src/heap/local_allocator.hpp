@@ -11,9 +11,6 @@
 
 namespace tenure::internal {
 
-// Zeroing an object of this size or more would hold up a pause.
-inline constexpr std::size_t large_object_size = 1 * mib;
-
 struct Request {
   // The header comes after the length, since a walk may meet the object at any step.
   TENURE_INLINE void initialize(const Space& space, Object* object, const detail::TypeInfo& info) const {
@@ -23,16 +20,14 @@ struct Request {
     if (header.is_anchored()) space.anchor(object->start(), mapped_size_of(size));
   }
 
-  [[nodiscard]] bool needs_zeroes() const { return !header.type().info->sets_own_elements; }
-
-  // Such an object comes inert.
-  [[nodiscard]] bool is_zeroed_by_caller() const { return size >= large_object_size && needs_zeroes(); }
-
   Header header;
   std::size_t length;  // of the elements, if the type has any
   std::size_t size;    // with the header
   bool is_lasting = false;
 };
+
+// Zeroing an object of this size or more would hold up a pause. It comes inert, and the caller does that.
+inline constexpr std::size_t large_object_size = 1 * mib;
 
 // The part of Eden that one thread has claimed: some regions, and a *credit* of bytes from Eden's budget. The
 // *buffer* that inline code fills is as much of the current hole as the credit covers.

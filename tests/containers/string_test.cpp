@@ -30,16 +30,15 @@ TEST_F(StringTest, IsTerminatedAtEveryLength) {
 
 using LargeStringTest = test::HeapTest;
 
-TEST_F(LargeStringTest, IsTerminatedInMemoryThatWasUsedBeforeAndLeavesItToBeZeroed) {
+// Another thread may dump the heap before the text is in place.
+TEST_F(LargeStringTest, StartsWithNoBytesOfAFreedObject) {
   start_heap("-Xms32m -Xmx32m");
+  using Layout = detail::Sequence<String, char>;
   for (const std::size_t size : {20'000, 100'000, 2'000'000}) {
     make_string(std::string(size + 64, 'x'));
     collect();
-    const std::string text(size, 'y');
-    EXPECT_EQ(make_string(text)->c_str(), text);
-    collect();
-    const Root zeroes = make_array<char>(size);
-    EXPECT_EQ(std::ranges::count(*zeroes, 0), size);
+    const Root<String> string(Layout::allocate(size));
+    EXPECT_EQ(std::count(string->data(), string->data() + size, 0), size);
   }
 }
 

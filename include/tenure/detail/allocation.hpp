@@ -20,7 +20,7 @@ inline namespace with_wide_fields {
 #else
 inline namespace with_narrow_fields {
 #endif
-// Storage with its header and length in place, zeroed but for `sets_own_elements`. Throws OutOfMemory.
+// Returns zeroed storage with its header and length in place, or throws OutOfMemory.
 void* allocate_slowly(TypeInfo& info, std::size_t length, tenure_site* site);
 }
 

@@ -35,8 +35,7 @@ using ElementList = std::initializer_list<typename OutsideHeap<T>::type>;
 template <class Object, class T>
 class Sequence {
  public:
-  // Zeroed but for the length, unless the Object sets its own elements. The caller must put it in a Root
-  // before anything can collect.
+  // Zeroed but for the length. The caller must put it in a Root before anything can collect.
   TENURE_INLINE static Object* allocate(std::size_t length) {
     return static_cast<Object*>(
         allocate_with_elements<elements_offset(), sizeof(T), alignof(T), describe().may_be_anchored()>(
@@ -82,7 +81,6 @@ class Sequence {
       type.elements_may_have_virtual_base = !std::is_standard_layout_v<T>;
     }
     if constexpr (HoldsRoots<T>) type.find_roots = &find_roots;
-    type.sets_own_elements = requires { requires Object::tenure_sets_own_elements; };
     type.counts_built = counts_built();
     if constexpr (!std::is_trivially_destructible_v<T>) type.destroy = &destroy;
     return type;

@@ -36,7 +36,6 @@ struct TypeInfo {
   void (*find_roots)(const void* object, Tracer& tracer) = nullptr;  // null unless a list leads to one
   bool elements_are_slots = false;              // each is one Field, so `trace_elements` is not needed
   bool elements_may_have_virtual_base = false;  // which tracing finds by way of a half-built element
-  bool sets_own_elements = false;               // so they need not be zeroed; a large object's are not
   bool counts_built = false;  // the word after the length says how many elements have been constructed
 
   // A type described at run time has no constructor, and may know its slots without `trace`.
