@@ -46,6 +46,14 @@ set(test_timeout_seconds 120)
 set(TENURE_TEST_LIBRARY_FLAGS "" CACHE STRING "Flags for the library alone, to test it built unlike its program")
 target_compile_options(tenure PRIVATE ${TENURE_TEST_LIBRARY_FLAGS})
 
+# The verifier reads the whole heap at each pause, on one thread, which gcc's ThreadSanitizer takes hours to watch.
+# What it does not inline would be linked to a watched copy.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_FLAGS_CHECKED MATCHES "-fsanitize=thread")
+  set_source_files_properties(
+    ${PROJECT_SOURCE_DIR}/src/collect/verifier.cpp TARGET_DIRECTORY tenure
+    PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=thread;-finline-limit=10000" SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
 set_property(SOURCE support/emulator.cpp model/unannotated_steps.cpp
              PROPERTY COMPILE_DEFINITIONS TENURE_TEST_EMULATOR="${emulator}")
