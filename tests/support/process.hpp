@@ -37,6 +37,12 @@ inline constexpr bool under_thread_sanitizer = __has_feature(thread_sanitizer);
 inline constexpr bool under_thread_sanitizer = false;
 #endif
 
+#ifdef __clang__
+inline constexpr bool under_gccs_address_sanitizer = false;
+#else
+inline constexpr bool under_gccs_address_sanitizer = under_address_sanitizer;
+#endif
+
 inline constexpr bool under_a_sanitizer = under_address_sanitizer || under_thread_sanitizer;
 
 // Whether the tests were cross-compiled, and run under qemu-user.
@@ -138,6 +144,7 @@ inline Footprint footprint() {
 inline void expect_success_after_fork(const std::function<void()>& in_child) {
   if (under_thread_sanitizer || under_emulation())
     GTEST_SKIP() << "Neither the sanitizer nor the emulator allows threads in the child";
+  if (under_gccs_address_sanitizer) GTEST_SKIP() << "Another thread may leave the child its malloc locked";
   const pid_t child = ::fork();
   ASSERT_NE(child, -1);
   if (child == 0) {
