@@ -46,7 +46,7 @@ set(test_timeout_seconds 120)
 set(TENURE_TEST_LIBRARY_FLAGS "" CACHE STRING "Flags for the library alone, to test it built unlike its program")
 target_compile_options(tenure PRIVATE ${TENURE_TEST_LIBRARY_FLAGS})
 
-# The verifier reads the whole heap at each pause, on one thread, which gcc's ThreadSanitizer takes hours to watch.
+# The verifier reads the whole heap at each pause, on one thread, which times out under gcc's ThreadSanitizer.
 # What it does not inline would be linked to a watched copy.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_FLAGS_CHECKED MATCHES "-fsanitize=thread")
   set_source_files_properties(

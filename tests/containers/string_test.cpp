@@ -30,6 +30,19 @@ TEST_F(StringTest, IsTerminatedAtEveryLength) {
 
 using LargeStringTest = test::HeapTest;
 
+TEST_F(LargeStringTest, IsTerminatedInMemoryThatWasUsedBeforeAndLeavesItToBeZeroed) {
+  start_heap("-Xms32m -Xmx32m");
+  for (const std::size_t size : {20'000, 100'000, 2'000'000}) {
+    make_string(std::string(size + 64, 'x'));
+    collect();
+    const std::string text(size, 'y');
+    EXPECT_EQ(make_string(text)->c_str(), text);
+    collect();
+    const Root zeroes = make_array<char>(size);
+    EXPECT_EQ(std::ranges::count(*zeroes, 0), size);
+  }
+}
+
 // Another thread may dump the heap before the text is in place.
 TEST_F(LargeStringTest, StartsWithNoBytesOfAFreedObject) {
   start_heap("-Xms32m -Xmx32m");
